@@ -16,9 +16,9 @@ from playwright.sync_api import Browser, ElementHandle, Locator, Page
 
 from examples import applications
 from qagpt.browser.chromium import chromium
-from qagpt.browser.healing.fingerprint import Fingerprint, Traits, take_fingerprint
-from qagpt.browser.healing.healer import Healed, Healer, heal
-from qagpt.browser.healing.matching import Refusal, difference
+from qagpt.runtime.healing.fingerprint import Fingerprint, Traits, take_fingerprint
+from qagpt.runtime.healing.healer import Healed, Healer, heal
+from qagpt.runtime.healing.matching import Refusal, difference
 
 UPGRADES = {"Django": (applications.django, "2.2", "5.2"), "Wagtail": (applications.wagtail, "2.16", "7.0")}
 LOGIN = "login/"

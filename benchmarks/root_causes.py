@@ -17,9 +17,9 @@ from textwrap import indent
 from urllib.parse import urlsplit
 
 from examples import applications
-from qagpt.browser.healing.plugin.memory import Memory
 from qagpt.execution.job import Job
 from qagpt.execution.runner import run_job
+from qagpt.runtime.healing.memory import Memory
 from qagpt.target import AllowList, Target
 
 APPLICATIONS = {

@@ -7,8 +7,8 @@ from typing import Any
 from qagpt.files import decode, read_text
 from qagpt.limits import SUITE_BYTES, TICKET_BYTES
 from qagpt.ticket import Ticket
-from qagpt.tickets.payloads import load_payload
-from qagpt.tickets.read import read_ticket
+from qagpt.trackers.payloads import load_payload
+from qagpt.trackers.read import read_ticket
 
 
 def read_ticket_from(source: str) -> Ticket:

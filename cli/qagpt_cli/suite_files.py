@@ -6,7 +6,6 @@ from pathlib import Path
 
 import typer
 
-from qagpt.browser.healing.patches import heal_patch
 from qagpt.browser.memory import FOLDER
 from qagpt.browser.suite.generate import HEADER
 from qagpt.browser.suite.outcome import SuiteOutcome
@@ -15,6 +14,7 @@ from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
 from qagpt.execution.job import Job
 from qagpt.execution.masking import Secrets
+from qagpt.execution.patches import heal_patch
 from qagpt.execution.requirements import requirements_txt
 from qagpt.files import write_files
 from qagpt.knowledge.profile_file import read_profile

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from qagpt.tickets.issue import Ignored
-from qagpt.tickets.read import read_ticket
-from qagpt.tickets.signatures import SignatureError
-from qagpt.tickets.webhooks import receive
+from qagpt.trackers.issue import Ignored
+from qagpt.trackers.read import read_ticket
+from qagpt.trackers.signatures import SignatureError
+from qagpt.trackers.webhooks import receive
 from tests.support.trackers.webhooks import SECRET, signed
 
 DATA = Path(__file__).parents[3] / "shared" / "data"

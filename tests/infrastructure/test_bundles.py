@@ -34,7 +34,7 @@ NEVER_REACHED = {
     # Only the image starts a browser.
     "playwright": set(MODULES),
     "qagpt.browser.discovery": set(MODULES),
-    "qagpt.browser.support.by_name": set(MODULES),
+    "qagpt.runtime.support.by_name": set(MODULES),
     "cryptography": {"runner"},
     "qagpt.browser.*": {"runner"},
 }

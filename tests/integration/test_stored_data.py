@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from qagpt.browser.healing.plugin.memory import Memory
 from qagpt.documents.kinds import Kind
 from qagpt.files import write_files
 from qagpt.runs.control import restart
+from qagpt.runtime.healing.memory import Memory
 from qagpt.settings import Settings
 from qagpt_cli.local.runtime import local_runtime
 from tests.support.pipeline import ROOT, Pipeline

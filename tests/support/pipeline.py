@@ -21,7 +21,7 @@ from qagpt.settings import Settings
 from qagpt.stages.work import Work
 from qagpt.store.objects import RunRequest
 from qagpt.store.records import ACTIVE, Status
-from qagpt.tickets.read import read_ticket
+from qagpt.trackers.read import read_ticket
 
 ROOT = Path(__file__).parents[2]
 KINTO_TICKET = (ROOT / "examples/kinto.md").read_text(encoding="utf-8")

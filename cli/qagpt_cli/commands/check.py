@@ -50,7 +50,7 @@ def _context(ticket: Path | None, repo: Path | None, openapi: str) -> "CheckCont
 def _ticket_text(path: Path) -> str:
     from qagpt.files import read_text
     from qagpt.limits import TICKET_BYTES
-    from qagpt.tickets.read import read_ticket
+    from qagpt.trackers.read import read_ticket
 
     ticket = read_ticket(read_text(path, TICKET_BYTES, "ticket"), str(path))
     return f"{ticket.description}\n\n{ticket.title}"

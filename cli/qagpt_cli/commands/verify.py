@@ -35,7 +35,7 @@ def verify(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report alone on stdout.")] = False,
 ) -> None:
     """Run existing pytest tests, with root causes, healing and proof."""
-    from qagpt.browser.healing.patches import heal_patch
+    from qagpt.execution.patches import heal_patch
     from qagpt.execution.runner import run_job
     from qagpt.files import write_files
     from qagpt.results import Report, run_verdict

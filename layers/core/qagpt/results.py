@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from qagpt.model import Model
+from qagpt.datamodel import DataModel
 
 TestVerdict = Literal["pass", "healed", "flaky", "fail", "error", "not_run", "not_automated"]
 RunVerdict = Literal["pass", "healed", "incomplete", "fail"]
@@ -14,7 +14,7 @@ CauseClass = Literal[
 ]
 
 
-class Evidence(Model):
+class Evidence(DataModel):
     step: str = ""
     log: str = ""
     screenshot_jpeg_base64: str = ""
@@ -22,7 +22,7 @@ class Evidence(Model):
     network_errors: list[str] = []
 
 
-class RootCause(Model):
+class RootCause(DataModel):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     cause: CauseClass = Field(alias="class")
@@ -31,7 +31,7 @@ class RootCause(Model):
     evidence: Evidence = Field(default_factory=Evidence)
 
 
-class Step(Model):
+class Step(DataModel):
     """One executed step: a browser action, an assertion or an HTTP exchange."""
 
     description: str
@@ -40,7 +40,7 @@ class Step(Model):
     duration_ms: int = 0
 
 
-class Heal(Model):
+class Heal(DataModel):
     old_locator: str
     new_locator: str
     confidence: float
@@ -48,14 +48,14 @@ class Heal(Model):
     line: int = 0
 
 
-class Fault(Model):
+class Fault(DataModel):
     """A fault injected to see whether a test notices it."""
 
     description: str
     outcome: Literal["caught", "survived", "inconclusive"]
 
 
-class CaseResult(Model):
+class CaseResult(DataModel):
     tc_id: str
     row_id: str | None = None
     title: str = ""
@@ -75,7 +75,7 @@ class CaseResult(Model):
     duration_ms: int = 0
 
 
-class Report(Model):
+class Report(DataModel):
     schema_version: Literal[1] = 1
     req_id: str
     title: str = ""

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, SecretStr, ValidationError, model_validator
 
+from qagpt.datamodel import DataModel
 from qagpt.environment import AS_JSON, variables
 from qagpt.errors import InputError
-from qagpt.model import Model
 
 
-class Settings(Model):
+class Settings(DataModel):
     llm_provider: Literal["rules", "bedrock", "gemini", "gemini-legacy", "openai"] = "rules"
     bedrock_model_id: str = ""
     bedrock_prompt_caching: bool = True

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from qagpt.datamodel import DataModel
 from qagpt.documents.kinds import Kind
-from qagpt.model import Model
 
 JudgeResult = Literal["PASS", "FAIL", "NEEDS_HUMAN"]
 Decision = Literal["approve", "reject", "edit", "answer", "cancel", "expire"]
@@ -16,7 +16,7 @@ HOUR_S = 3600
 DAY_S = 24 * HOUR_S
 
 
-class Limits(Model):
+class Limits(DataModel):
     confidence_threshold: float = 0.85
     max_batches: int = 3
     max_attempts: int = 3
@@ -26,7 +26,7 @@ class Limits(Model):
     expire_after_s: int = 14 * DAY_S
 
 
-class RunState(Model):
+class RunState(DataModel):
     run_id: str
     execution: str
     resume_at: str = "clarify"

@@ -5,12 +5,12 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from qagpt.model import Model
+from qagpt.datamodel import DataModel
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
-class SignIn(Model):
+class SignIn(DataModel):
     """One way to sign in before snapshots and tests: example notation, or a saved browser state as JSON."""
 
     steps: str = ""
@@ -18,7 +18,7 @@ class SignIn(Model):
     browser_state: str = ""
 
 
-class AllowList(Model):
+class AllowList(DataModel):
     urls: list[str] = []
     loopback: bool = False
     # QA-GPT's own addresses, which no other entry can allow.
@@ -31,7 +31,7 @@ class AllowList(Model):
         return (self.loopback and is_loopback(url)) or wanted in map(origin, self.urls)
 
 
-class Target(Model):
+class Target(DataModel):
     base_url: str = ""
     api_url: str = ""
     # Local paths. A deployed instance has pushed source in their place.

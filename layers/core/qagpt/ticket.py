@@ -1,9 +1,9 @@
 """A ticket, wherever it came from."""
 
-from qagpt.model import Model
+from qagpt.datamodel import DataModel
 
 
-class Origin(Model):
+class Origin(DataModel):
     """Where a ticket lives, so that the result can be reported there."""
 
     tracker: str
@@ -12,7 +12,7 @@ class Origin(Model):
     url: str = ""
 
 
-class Ticket(Model):
+class Ticket(DataModel):
     title: str
     # Markdown. For a ticket from a file this is the whole file, so that line numbers hold.
     description: str

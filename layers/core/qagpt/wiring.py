@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
+from qagpt.datamodel import DataModel
 from qagpt.environment import AS_JSON, variables
-from qagpt.model import Model
 from qagpt.state import Limits
 
 _LIMITS = Limits.model_fields
 
 
-class Wiring(Model):
+class Wiring(DataModel):
     environment: str = "local"
     table: str = ""
     bucket: str = ""

@@ -4,12 +4,12 @@
 import pytest
 from playwright.sync_api import Error, expect
 
+from qagpt.browser.causes import NO_SUCH_OPTION
 from qagpt.browser.discovery import Miss, Query, discover
-from qagpt.browser.healing.causes import NO_SUCH_OPTION
 from qagpt.browser.kinds import KINDS
 from qagpt.browser.plain_locators import candidates, first_that_agrees, locator_of
-from qagpt.browser.support import by_name
 from qagpt.notation.steps import parse_step
+from qagpt.runtime.support import by_name
 from tests.support.site import serve_site
 
 ROWS = """<table><tr><th></th><th>Name</th><th>Quantity</th><th></th></tr>

@@ -19,8 +19,8 @@ from qagpt.browser.snapshots import take_snapshots
 from qagpt.browser.suite.generate import Run, generate
 from qagpt.browser.suite.load import load_suite_data
 from qagpt.browser.suite.run import run_suite
-from qagpt.browser.support.by_name import prepare
 from qagpt.files import write_files
+from qagpt.runtime.support.by_name import prepare
 from qagpt.target import AllowList, SignIn, Target
 from tests.support.site import serve_site
 from tests.support.suites import case, suite

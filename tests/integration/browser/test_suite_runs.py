@@ -8,9 +8,9 @@ from itertools import count
 import pytest
 
 from examples.applications import free_port
-from qagpt.browser.healing.patches import heal_patch
 from qagpt.browser.suite.load import load_suite, load_suite_data
 from qagpt.browser.suite.run import RunOptions, run_suite
+from qagpt.execution.patches import heal_patch
 from qagpt.target import AllowList, Target
 from tests.support.site import serve_site
 from tests.support.suites import case, suite

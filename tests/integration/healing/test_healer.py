@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from qagpt.browser.healing.fingerprint import Fingerprint, take_fingerprint
-from qagpt.browser.healing.healer import Healed, Healer, heal
-from qagpt.browser.healing.matching import Refusal, difference
+from qagpt.runtime.healing.fingerprint import Fingerprint, take_fingerprint
+from qagpt.runtime.healing.healer import Healed, Healer, heal
+from qagpt.runtime.healing.matching import Refusal, difference
 
 TARGET = "[data-target]"
 

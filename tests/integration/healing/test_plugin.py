@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from qagpt.browser.healing.guard import weakenings
-from qagpt.browser.healing.patches import heal_patch
+from qagpt.documents.guard.weakenings import weakenings
 from qagpt.execution.job import Job
+from qagpt.execution.patches import heal_patch
 from qagpt.execution.runner import run_job
 from qagpt.files import write_files
 from qagpt.target import AllowList, Target

@@ -7,8 +7,8 @@ import pytest
 
 from qagpt.runs.intake import follow_ticket
 from qagpt.store.records import Status
-from qagpt.tickets.read import read_ticket
-from qagpt.tickets.webhooks import Received
+from qagpt.trackers.read import read_ticket
+from qagpt.trackers.webhooks import Received
 from tests.support.pipeline import API_KEY, SMALL_TICKET, WEBHOOK_SECRET, eventually
 from tests.support.trackers.webhooks import github_event, signed
 

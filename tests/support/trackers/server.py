@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from qagpt.tickets.client import Access
+from qagpt.trackers.client import Access
 
 TOKEN = "token-of-the-tests"
 US, SOMEONE = 1, 2

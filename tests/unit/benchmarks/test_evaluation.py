@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.evaluation import HERE, TRIALS, Outcome, Trial, table
-from qagpt.notation.ticket import parse_ticket
+from qagpt.notation.parsed_ticket import parse_ticket
 
 
 def failure(requirement, cause):

@@ -4,8 +4,8 @@ from datetime import date, timedelta
 import pytest
 
 from qagpt.browser.codegen.pages import Found
-from qagpt.browser.healing.fingerprint import Fingerprint, Traits
 from qagpt.browser.memory import Intent, Memory, Remembered
+from qagpt.runtime.healing.fingerprint import Fingerprint, Traits
 
 TODAY = date(2026, 1, 1)
 SAVE = Intent("/profile", "clickable save@", "arrival/1")

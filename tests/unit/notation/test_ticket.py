@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from qagpt.errors import InputError
 from qagpt.limits import TICKET_BYTES
-from qagpt.notation.ticket import parse_ticket
+from qagpt.notation.parsed_ticket import parse_ticket
 
 A = "```http\nGET /a\n\nHTTP/1.1 200 OK\n```"
 B = "```http\nGET /b\n\nHTTP/1.1 404 Not Found\n```"

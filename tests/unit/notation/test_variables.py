@@ -4,7 +4,7 @@ import pytest
 
 from qagpt.errors import InputError
 from qagpt.notation.outside import absolute_urls, refuse_unbound
-from qagpt.notation.ticket import environment_variables, parse_ticket
+from qagpt.notation.parsed_ticket import environment_variables, parse_ticket
 
 TICKET = """# Items
 ## Setup

@@ -16,8 +16,8 @@ from qagpt.auth import ForbiddenError, UnauthorizedError, authenticate, key_in
 from qagpt.errors import ConflictError, InputError, NotFoundError, QaGptError, TransientError
 from qagpt.observability import logger
 from qagpt.services import current_services
-from qagpt.tickets.payloads import load_payload
-from qagpt.tickets.signatures import SignatureError
+from qagpt.trackers.payloads import load_payload
+from qagpt.trackers.signatures import SignatureError
 from qagpt.web.app import pages
 
 KEYED = ("runs", "team")

@@ -12,8 +12,8 @@ from qagpt.auth import webhook_secret
 from qagpt.observability import logger
 from qagpt.runs.intake import follow_ticket
 from qagpt.services import current_services
-from qagpt.tickets.issue import Ignored
-from qagpt.tickets.webhooks import receive
+from qagpt.trackers.issue import Ignored
+from qagpt.trackers.webhooks import receive
 
 router = APIGatewayRouter()
 

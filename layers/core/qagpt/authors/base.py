@@ -3,31 +3,31 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from qagpt.datamodel import DataModel
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import Files, Kind
 from qagpt.knowledge.bundle import Knowledge
 from qagpt.knowledge.proposal import Proposal as Proposal
-from qagpt.model import Model
 from qagpt.target import Target
 from qagpt.ticket import Ticket
 
 TestKind = Literal["ui_e2e", "api", "unit", "unknown"]
 
 
-class Question(Model):
+class Question(DataModel):
     id: str
     text: str
     is_required: bool
     category: Literal["scope", "environment", "auth", "data", "integration", "error-handling"]
 
 
-class Answer(Model):
+class Answer(DataModel):
     question: Question
     # Empty when the question was left open.
     text: str = ""
 
 
-class Analysis(Model):
+class Analysis(DataModel):
     summary: str
     domain: str
     entities: list[str]
@@ -37,7 +37,7 @@ class Analysis(Model):
     questions: list[Question] = []
 
 
-class Assessment(Model):
+class Assessment(DataModel):
     """An author's view of a document. Code adds up the points and applies the caps."""
 
     # By rubric criterion. Empty when the checks alone give the score.
@@ -49,7 +49,7 @@ class Assessment(Model):
     proposal: Proposal | None = None
 
 
-class Baseline(Model):
+class Baseline(DataModel):
     """The earlier revision of an edited ticket."""
 
     ticket: Ticket

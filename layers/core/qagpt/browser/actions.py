@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from playwright.sync_api import Locator, Page, expect
 
-from qagpt.browser.support import by_name
+from qagpt.runtime.support import by_name
 
 ON_ELEMENT: dict[str, Callable[[Locator, str], object]] = {
     "click": lambda element, _: element.click(),

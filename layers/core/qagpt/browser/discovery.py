@@ -7,8 +7,8 @@ from pathlib import Path
 from playwright.sync_api import Error, Locator, Page, Playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
-from qagpt.browser.healing.fingerprint import FINGERPRINT_JS
-from qagpt.browser.support import by_name
+from qagpt.runtime.healing.fingerprint import FINGERPRINT_JS
+from qagpt.runtime.support import by_name
 
 SETTLING_MS = 10_000
 PROBLEMS = {

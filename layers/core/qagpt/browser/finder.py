@@ -8,11 +8,11 @@ from playwright.sync_api import Error, Locator, Page
 
 from qagpt.browser.codegen.pages import Found
 from qagpt.browser.discovery import Miss, Query, discover
-from qagpt.browser.healing.fingerprint import Fingerprint, read_fingerprint, take_fingerprint
-from qagpt.browser.healing.healer import heal
-from qagpt.browser.healing.matching import Refusal, difference
 from qagpt.browser.memory import Remembered
 from qagpt.browser.plain_locators import candidates, first_that_agrees, is_named, locator_of
+from qagpt.runtime.healing.fingerprint import Fingerprint, read_fingerprint, take_fingerprint
+from qagpt.runtime.healing.healer import heal
+from qagpt.runtime.healing.matching import Refusal, difference
 
 # Long enough for a loose match to settle.
 GLANCE_MS = 1000

@@ -8,8 +8,8 @@ from datetime import date
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from qagpt.browser.codegen.pages import Found
-from qagpt.browser.healing.fingerprint import Fingerprint
 from qagpt.documents.kinds import Files
+from qagpt.runtime.healing.fingerprint import Fingerprint
 
 FOLDER = "locators"
 HALF_LIFE_DAYS = 90

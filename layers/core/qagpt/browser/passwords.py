@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from qagpt.browser.healing.fingerprint import masked
 from qagpt.notation.variables import VARIABLE
+from qagpt.runtime.healing.fingerprint import masked
 
 
 def concealed(text: str, secrets: Mapping[str, str]) -> str:

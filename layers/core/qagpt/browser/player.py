@@ -18,12 +18,12 @@ from qagpt.browser.codegen.pages import Found, route_of
 from qagpt.browser.codegen.source import with_parameter
 from qagpt.browser.discovery import Query
 from qagpt.browser.finder import Finder, NoElementError, Resolved
-from qagpt.browser.healing.fingerprint import masked
 from qagpt.browser.kinds import KINDS
 from qagpt.browser.memory import Intent, Memory, Remembered
 from qagpt.errors import InputError
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import fill, names_in
+from qagpt.runtime.healing.fingerprint import masked
 from qagpt.target import Target, origin
 
 PACE_MS = (200, 800)

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, Error, Page
 
-from qagpt.browser.support.by_name import prepare
+from qagpt.runtime.support.by_name import prepare
 from qagpt.target import Target, origin
 
 TIMEOUT_MS = 10_000

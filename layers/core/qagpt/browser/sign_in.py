@@ -11,10 +11,10 @@ from qagpt.browser.memory import Memory
 from qagpt.browser.passwords import concealed
 from qagpt.browser.player import Player
 from qagpt.browser.session import TIMEOUT_MS, Session, fresh_page
-from qagpt.browser.support.by_name import wait_for_replies
 from qagpt.errors import InputError, QaGptError
 from qagpt.notation.steps import StepLine, parse_steps
 from qagpt.notation.variables import UNIQUE, environment_name, fill, names_in
+from qagpt.runtime.support.by_name import wait_for_replies
 from qagpt.target import SignIn, Target
 
 

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from qagpt.browser.healing.causes import Failure as BrowserFailure
-from qagpt.browser.healing.causes import classify
-from qagpt.execution.plugin.messages import Action, Failure, Outcome
+from qagpt.browser.causes import Failure as BrowserFailure
+from qagpt.browser.causes import classify
 from qagpt.execution.records import NOT_STARTED, STOPPED
 from qagpt.execution.steps import describe, first_line, printable
 from qagpt.results import CauseClass, Evidence, RootCause
+from qagpt.runtime.messages import Action, Failure, Outcome
 
 ASSERTIONS = {"AssertionError", "Failed"}
 TIMEOUTS = {"TimeoutError", "Timeout", "TimeoutException", "timeout"}

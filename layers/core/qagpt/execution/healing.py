@@ -2,21 +2,18 @@
 
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from qagpt.browser import healing
-from qagpt.browser.healing.patches import patched_files
 from qagpt.documents.kinds import Files
 from qagpt.execution.job import Job
+from qagpt.execution.patches import patched_files
 from qagpt.execution.records import Records
-from qagpt.execution.session import Session
+from qagpt.execution.session import RUNTIME_PACKAGE, Session
 from qagpt.execution.steps import first_line
 from qagpt.execution.workspace import Workspace
 from qagpt.files import write_files
 
-PACKAGE = "qagpt_healing"
-PLUGIN = f"{PACKAGE}.plugin.hooks"
+PLUGIN = f"{RUNTIME_PACKAGE}.healing.hooks"
 NOT_REPEATED = "It was healed, and could not be repeated with a patch."
 
 
@@ -32,7 +29,6 @@ def healing_plugins(job: Job, workspace: Workspace) -> list[str]:
     is_mentioned = any(re.search(r"playwright|\bpage\b", text) for text in job.files.values())
     if not (is_mentioned or job.target.repo or job.source_url):
         return []
-    workspace.add_plugin(Path(healing.__file__).parent, PACKAGE)
     write_files(workspace.memory, job.memory)
     return [PLUGIN]
 
@@ -52,7 +48,7 @@ def patch_and_prove(records: Records, job: Job, workspace: Workspace, session: S
     healed = {name: seen for name, seen in outcomes.items() if seen.passed and seen.reported("qagpt_heal")}
     if not healed:
         return Patch()
-    from qagpt.browser.healing.guard import weakenings
+    from qagpt.documents.guard.weakenings import weakenings
 
     edits = {
         name: [edit for heal in outcome.reported("qagpt_heal") for edit in heal["edits"]]

@@ -4,13 +4,13 @@ from typing import Any
 
 from pydantic import Field
 
+from qagpt.datamodel import DataModel
 from qagpt.documents.kinds import Files
-from qagpt.model import Model
 from qagpt.results import CaseResult
 from qagpt.target import Target
 
 
-class Job(Model):
+class Job(DataModel):
     """One shard of tests, or of a suite."""
 
     files: Files = {}
@@ -34,7 +34,7 @@ class Job(Model):
     memory_limit_mb: int = 2048
 
 
-class JobResult(Model):
+class JobResult(DataModel):
     tests: list[CaseResult]
     isolation: str = ""
     # Summed over shards: t_exec_ms, t_proof_ms, selectors_resolved and so on.

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from qagpt.execution.plugin.messages import Failure, Message, Outcome
 from qagpt.execution.process import Ending
 from qagpt.results import Fault
+from qagpt.runtime.messages import Failure, Message, Outcome
 
 # Failures that QA-GPT records itself carry one of these in place of an exception's class.
 STOPPED = "Stopped"

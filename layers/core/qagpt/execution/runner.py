@@ -9,11 +9,11 @@ from qagpt.execution.healing import changed_memory, healing_plugins, patch_and_p
 from qagpt.execution.inventory import files_with_tests
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.masking import Secrets
-from qagpt.execution.plugin.messages import Failure, Outcome
 from qagpt.execution.records import NOT_STARTED, Records
 from qagpt.execution.session import Session
 from qagpt.execution.verdicts import results_of
 from qagpt.execution.workspace import Workspace, fill, workspace_for
+from qagpt.runtime.messages import Failure, Outcome
 
 
 def run_job(job: Job) -> JobResult:

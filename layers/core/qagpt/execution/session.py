@@ -9,19 +9,21 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from qagpt import runtime
 from qagpt.browser.chromium import launch_arguments
 from qagpt.errors import InputError
 from qagpt.execution.environment import environment_for, python_for
 from qagpt.execution.job import Job
-from qagpt.execution.plugin.messages import ORDER_VARIABLE, OUTPUT_FILE, Message, Order
 from qagpt.execution.process import Ending, Limits, supervise
 from qagpt.execution.records import Records
 from qagpt.execution.sandbox import BUBBLEWRAP, PROCESS_LIMITS, private_paths, sandbox_for
 from qagpt.execution.workspace import Workspace
+from qagpt.runtime.messages import ORDER_VARIABLE, OUTPUT_FILE, Message, Order
 from qagpt.target import Target, origin
 
 # Output goes to one file whose size is watched. -vv keeps pytest from shortening values, secrets among them.
 OPTIONS = ("-vv", "--capture=no", "--tb=no", "--no-summary", "--color=no", "--maxfail=0")
+RUNTIME_PACKAGE = "qagpt_runtime"
 MESSAGE = TypeAdapter(Message)
 
 
@@ -33,7 +35,7 @@ class Session:
         self._environment = environment_for(job, workspace, self._python)
         self._sandbox = sandbox_for(workspace, self._python, self._environment)
         self.isolation = BUBBLEWRAP if self._sandbox else PROCESS_LIMITS
-        workspace.add_plugin(Path(__file__).with_name("plugin"), "qagpt_plugin")
+        workspace.add_plugin(Path(runtime.__file__).parent, RUNTIME_PACKAGE)
 
     def run(self, selected: list[str], plugins: list[str]) -> Records:
         """A test that ends its process, or has to be stopped, costs only its own result."""
@@ -55,7 +57,7 @@ class Session:
         order_file.write_text(json.dumps(asdict(order)), encoding="utf-8")
         Path(order.messages).write_bytes(b"")
         paths = dict.fromkeys(f"./{selector.partition('::')[0]}" for selector in order.selected)
-        loaded = [word for name in ["qagpt_plugin.hooks", *plugins] for word in ("-p", name)]
+        loaded = [word for name in [f"{RUNTIME_PACKAGE}.hooks", *plugins] for word in ("-p", name)]
         command = [*self._sandbox, self._python, "-m", "pytest", *loaded, *OPTIONS, "--rootdir=.", *paths]
         environment = self._environment | {ORDER_VARIABLE: str(order_file)}
         try:

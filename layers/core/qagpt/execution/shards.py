@@ -4,12 +4,12 @@ import ast
 import math
 from collections.abc import Iterator
 
-from qagpt.browser.healing.patches import patched_files
 from qagpt.documents.code import CodeTest
 from qagpt.documents.kinds import Files
 from qagpt.execution.inventory import files_with_tests, tests_in
 from qagpt.execution.job import JobResult
-from qagpt.execution.plugin.messages import ROW_SLICE
+from qagpt.execution.patches import patched_files
+from qagpt.runtime.messages import ROW_SLICE
 
 SHARD_SECONDS = 600
 # Proof runs a test up to five more times. These allow 2 s for each run over HTTP, and 10 s in a browser.

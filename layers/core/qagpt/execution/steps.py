@@ -1,7 +1,7 @@
 """What a test did, as the steps of its result."""
 
-from qagpt.execution.plugin.messages import Action, Outcome
 from qagpt.results import Step
+from qagpt.runtime.messages import Action, Outcome
 
 MAX_LINE = 300
 

@@ -8,11 +8,11 @@ from qagpt.documents.code import CodeTest
 from qagpt.execution.causes import Facts, lacks_address, root_cause
 from qagpt.execution.inventory import tests_in
 from qagpt.execution.job import Job
-from qagpt.execution.plugin.messages import ROW_SLICE, Outcome, is_within
 from qagpt.execution.records import Record, Records
 from qagpt.execution.steps import steps_of
 from qagpt.execution.workspace import Workspace
 from qagpt.results import CaseResult, Heal, RootCause
+from qagpt.runtime.messages import ROW_SLICE, Outcome, is_within
 
 NO_ADDRESS = "There is no application to run against. Give its address with --base-url."
 NO_SOURCE = "There is no code to run against. Name its repository with --repo."

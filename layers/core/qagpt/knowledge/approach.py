@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from qagpt.datamodel import DataModel
 from qagpt.knowledge.bundle import Standard
 from qagpt.knowledge.matching import ADAPT, COMBINE, Match, contradicts, match, share_mentioned, similarity
 from qagpt.knowledge.proposal import Proposal
-from qagpt.model import Model
 
 if TYPE_CHECKING:
     from qagpt.documents.spec import Requirement
@@ -20,7 +20,7 @@ QUALITY_THRESHOLD = 0.90
 APPLICABLE_SHARE = 0.5
 
 
-class Measure(Model):
+class Measure(DataModel):
     # None when there was nothing to measure against.
     value: float | None
     threshold: float
@@ -41,12 +41,12 @@ class Pattern(Match):
     text: str
 
 
-class Coverage(Model):
+class Coverage(DataModel):
     standard: Standard
     covered_by: list[str]
 
 
-class Approach(Model):
+class Approach(DataModel):
     proposal: Proposal | None
     patterns: list[Pattern]
     # The standing requirements that apply to this spec.

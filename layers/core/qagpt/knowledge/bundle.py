@@ -1,10 +1,10 @@
 """Everything that is known about the team when a run starts, gathered once and stored with the run."""
 
+from qagpt.datamodel import DataModel
 from qagpt.documents.context import Codebase, Operation
-from qagpt.model import Model
 
 
-class Standard(Model):
+class Standard(DataModel):
     """A library entry: a standing requirement, or one from a spec that a person approved."""
 
     id: str
@@ -13,7 +13,7 @@ class Standard(Model):
     standing: bool = True
 
 
-class Knowledge(Model):
+class Knowledge(DataModel):
     tech_context: str = ""
     # Markdown for prompts, ranked for this ticket and cut to its budget.
     codebase_map: str = ""

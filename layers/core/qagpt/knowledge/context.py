@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from qagpt.datamodel import DataModel
 from qagpt.documents.context import Codebase, Operation
 from qagpt.knowledge.bundle import Standard
-from qagpt.model import Model
 
 # "support" is what tests share: conftest files, page objects and helpers.
 Role = Literal["support", "test", "source"]
@@ -12,7 +12,7 @@ Role = Literal["support", "test", "source"]
 UNPLACED = "codebase_map.md"
 
 
-class Definition(Model):
+class Definition(DataModel):
     name: str
     kind: Literal["fixture", "page_object", "class", "function", "method", "constant"]
     signature: str = ""
@@ -24,7 +24,7 @@ class Definition(Model):
     methods: list["Definition"] = []
 
 
-class Import(Model):
+class Import(DataModel):
     """One name that a module imports. A relative module starts with its dots."""
 
     module: str
@@ -32,7 +32,7 @@ class Import(Model):
     bound_as: str
 
 
-class Module(Model):
+class Module(DataModel):
     path: str
     name: str = ""
     role: Role
@@ -40,13 +40,13 @@ class Module(Model):
     definitions: list[Definition] = []
 
 
-class Repository(Model):
+class Repository(DataModel):
     codebase: Codebase
     modules: list[Module]
     pytest_options: dict[str, str] = {}
 
 
-class Endpoint(Model):
+class Endpoint(DataModel):
     # One for each base path that serves it.
     operations: list[Operation]
     # Its tags and id, which help to rank it.
@@ -54,7 +54,7 @@ class Endpoint(Model):
     details: list[str] = []
 
 
-class TeamContext(Model):
+class TeamContext(DataModel):
     tech_context: str = ""
     written_map: str = ""
     written_codebase: Codebase | None = None

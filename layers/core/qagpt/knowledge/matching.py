@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from qagpt.datamodel import DataModel
 from qagpt.knowledge.bundle import Standard
 from qagpt.knowledge.relevance import FILLER, WORD, best_first, scores, stem
-from qagpt.model import Model
 
 Decision = Literal["use_as_is", "adapt", "combine", "new"]
 
@@ -35,7 +35,7 @@ NUMBERS = {word: str(value) for value, word in enumerate(SPELLED.split())}
 UNIT = re.compile(r"ms|millisecond|second|minut|hour|day|week|month|year|[kmg]b")
 
 
-class Match(Model):
+class Match(DataModel):
     # The closest entry; None when the decision is "new".
     standard: Standard | None
     score: float

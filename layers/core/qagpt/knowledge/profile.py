@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
+from qagpt.datamodel import DataModel
 from qagpt.errors import InputError
-from qagpt.model import Model
 from qagpt.target import AllowList, SignIn, Target, origin
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -47,7 +47,7 @@ Url = Annotated[str, AfterValidator(_url)]
 Emails = Annotated[list[Annotated[str, AfterValidator(_email)]], BeforeValidator(_listed)]
 
 
-class Section(Model):
+class Section(DataModel):
     model_config = ConfigDict(extra="forbid")
 
 

@@ -1,9 +1,9 @@
 """What an author proposes along with a spec."""
 
-from qagpt.model import Model
+from qagpt.datamodel import DataModel
 
 
-class Proposal(Model):
+class Proposal(DataModel):
     """The author's half of the approach that the spec gate shows."""
 
     business_summary: str

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from qagpt.errors import InputError
 from qagpt.notation.examples import Example
 from qagpt.notation.http import Exchange
+from qagpt.notation.parsed_ticket import ParsedTicket, environment_variables
 from qagpt.notation.steps import StepLine
-from qagpt.notation.ticket import ParsedTicket, environment_variables
 from qagpt.notation.variables import Variable, environment_name, fill, names_in, split
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from qagpt.model import Model
+from qagpt.datamodel import DataModel
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Request:
     stable_length: int = 0
 
 
-class Usage(Model):
+class Usage(DataModel):
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -38,7 +38,7 @@ class Usage(Model):
         )
 
 
-class Completion(Model):
+class Completion(DataModel):
     content: str
     model_id: str
     usage: Usage

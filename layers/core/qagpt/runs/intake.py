@@ -18,8 +18,8 @@ from qagpt.store.records import ACTIVE, Run
 from qagpt.store.teams import PushedContext, TrackedTicket
 from qagpt.target import origin
 from qagpt.ticket import Origin, Ticket
-from qagpt.tickets.read import read_ticket
-from qagpt.tickets.webhooks import Received
+from qagpt.trackers.read import read_ticket
+from qagpt.trackers.webhooks import Received
 
 # Each is looked up while the sender waits.
 MOST_VARIABLES = 200

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from qagpt.errors import InputError
 from qagpt.notation.outside import absolute_urls, refuse_unbound
+from qagpt.notation.parsed_ticket import parse_ticket
 from qagpt.notation.sign_in import captured_by
-from qagpt.notation.ticket import parse_ticket
 from qagpt.notation.variables import environment_name
 from qagpt.target import Target
 from qagpt.ticket import Ticket

@@ -15,7 +15,7 @@ def deliver(work: Work) -> RunState:
         return work.state
 
     # Most runs deliver nothing, and needn't import an HTTP client.
-    from qagpt.tickets.delivery import access_for, report_status
+    from qagpt.trackers.delivery import access_for, report_status
 
     settings, report = work.services.settings_with_secrets(), work.objects.report.get()
     url = _propose(work, delivery, settings, report) if delivery.tracker != "jira" else ""
@@ -26,7 +26,7 @@ def deliver(work: Work) -> RunState:
 
 
 def _propose(work: Work, delivery: Delivery, settings: Settings, report: Report) -> str:
-    from qagpt.tickets.delivery import access_for, open_request
+    from qagpt.trackers.delivery import access_for, open_request
 
     ticket = work.request.ticket
     access = access_for(delivery.tracker, settings)

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from qagpt.browser.healing.patches import heal_patch
 from qagpt.documents.kinds import Files, Kind
 from qagpt.documents.trace import TraceRow, trace
 from qagpt.execution.junit import render_junit
+from qagpt.execution.patches import heal_patch
 from qagpt.execution.requirements import requirements_txt
 from qagpt.results import Report, RootCause, run_verdict
 from qagpt.stages.execute import healed_files, shard_results

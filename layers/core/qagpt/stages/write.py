@@ -47,7 +47,7 @@ def _files_to_write(work: Work) -> list[str]:
 
 
 def _refusal_of_patch(work: Work, patched: Files) -> str:
-    from qagpt.browser.healing.guard import weakenings
+    from qagpt.documents.guard.weakenings import weakenings
 
     approved = work.approved[Kind.CODE]
     if patched == approved:

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, Field
 
 from qagpt.authors.base import Analysis
+from qagpt.datamodel import DataModel
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import Files, Kind
 from qagpt.execution.job import JobResult
@@ -13,7 +14,6 @@ from qagpt.knowledge.approach import Approach
 from qagpt.knowledge.bundle import Knowledge
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.profile import Project
-from qagpt.model import Model
 from qagpt.results import Report
 from qagpt.store.bucket import Bucket
 from qagpt.store.table import Record
@@ -26,7 +26,7 @@ class FileSet(Record):
     files: Files = {}
 
 
-class Aim(Model):
+class Aim(DataModel):
     """What a remote caller named. The team's profile and pushed context supply the rest."""
 
     project_key: str = ""

@@ -11,7 +11,7 @@ from boto3.dynamodb.conditions import Key as KeyCondition
 from boto3.dynamodb.types import TypeDeserializer, TypeSerializer
 from pydantic_core import to_json
 
-from qagpt.model import Model
+from qagpt.datamodel import DataModel
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb import DynamoDBClient
@@ -22,7 +22,7 @@ INDEX_SORT_KEY = "listing"
 IS_NEW = Attr("pk").not_exists()
 
 
-class Record(Model):
+class Record(DataModel):
     schema_version: int = 1
 
 

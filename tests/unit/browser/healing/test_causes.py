@@ -1,6 +1,6 @@
 import pytest
 
-from qagpt.browser.healing.causes import Failure, classify
+from qagpt.browser.causes import Failure, classify
 
 
 def answered(status, **facts):

@@ -1,6 +1,6 @@
 import pytest
 
-from qagpt.browser.healing.guard import weakenings
+from qagpt.documents.guard.weakenings import weakenings
 
 FILES = {
     "tests/pages.py": """

@@ -1,5 +1,5 @@
-from qagpt.browser.healing.patches import heal_patch, patched_files
 from qagpt.execution.job import JobResult
+from qagpt.execution.patches import heal_patch, patched_files
 from qagpt.execution.shards import merged_heals
 
 

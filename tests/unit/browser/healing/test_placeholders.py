@@ -1,6 +1,6 @@
 import pytest
 
-from qagpt.browser.healing.fingerprint import masked
+from qagpt.runtime.healing.fingerprint import masked
 
 SECRET = 'Zq9"x é&Kw7'
 

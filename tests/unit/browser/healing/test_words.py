@@ -1,7 +1,7 @@
 import pytest
 
-from qagpt.browser.healing.expectations import states_in, words_in
-from qagpt.browser.healing.words import Relation, relation
+from qagpt.runtime.healing.expectations import states_in, words_in
+from qagpt.runtime.healing.words import Relation, relation
 
 
 @pytest.mark.parametrize(

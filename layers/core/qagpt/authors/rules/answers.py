@@ -10,14 +10,14 @@ from qagpt.notation.binding import check_variables
 from qagpt.notation.examples import Example, read_example
 from qagpt.notation.http import REQUEST_LINE
 from qagpt.notation.outline import outline
-from qagpt.notation.sign_in import captured_by
-from qagpt.notation.ticket import (
+from qagpt.notation.parsed_ticket import (
     Criterion,
     ParsedTicket,
     environment_variables,
     parse_ticket,
     refuse_if_unchecked,
 )
+from qagpt.notation.sign_in import captured_by
 from qagpt.notation.variables import environment_name
 
 

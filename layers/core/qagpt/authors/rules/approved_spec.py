@@ -11,9 +11,9 @@ from qagpt.notation.binding import check_variables, environment_of
 from qagpt.notation.blocks import language_of
 from qagpt.notation.examples import Example, read_example
 from qagpt.notation.outline import Heading, Node, outline
+from qagpt.notation.parsed_ticket import refuse_if_unchecked
 from qagpt.notation.sections import Role, role_of
 from qagpt.notation.sign_in import SIGNED_OUT
-from qagpt.notation.ticket import refuse_if_unchecked
 from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of
 
 

@@ -2,10 +2,10 @@
 
 from qagpt.authors.base import Analysis, Question
 from qagpt.authors.rules.answers import Gap
-from qagpt.authors.rules.naming import area
 from qagpt.authors.rules.traits import entities, main_kind
 from qagpt.authors.test_kind import preset_test_kind
-from qagpt.notation.ticket import ParsedTicket
+from qagpt.codegen.naming import area
+from qagpt.notation.parsed_ticket import ParsedTicket
 
 MOST_QUESTIONS = 5
 NO_EXAMPLES = (

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from qagpt.authors.rules import phrases
 from qagpt.authors.rules.approved_spec import ApprovedSpec
-from qagpt.authors.rules.naming import slug
 from qagpt.authors.rules.phrases import Sentence
+from qagpt.codegen.naming import slug
 from qagpt.documents.kinds import STRATEGY_FILE
 from qagpt.documents.strategy import Case, Strategy
 from qagpt.errors import InputError

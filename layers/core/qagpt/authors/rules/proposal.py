@@ -5,8 +5,8 @@ from collections import Counter
 from qagpt.authors.base import Proposal
 from qagpt.authors.rules.spec import NOT_STATED
 from qagpt.authors.rules.traits import entities, kind_of
+from qagpt.notation.parsed_ticket import ParsedTicket
 from qagpt.notation.sections import Role
-from qagpt.notation.ticket import ParsedTicket
 
 _HOW = {
     "api": "through the API",

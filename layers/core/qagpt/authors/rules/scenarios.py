@@ -10,7 +10,7 @@ from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
 from qagpt.notation.binding import check_case, flow
 from qagpt.notation.examples import DataTable, Example, data_table
-from qagpt.notation.ticket import refuse_if_unchecked
+from qagpt.notation.parsed_ticket import refuse_if_unchecked
 from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of
 
 

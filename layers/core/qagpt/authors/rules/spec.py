@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from qagpt.authors.rules.markdown import document
 from qagpt.authors.rules.traits import kind_of, type_of, writes
 from qagpt.notation.examples import Example
+from qagpt.notation.parsed_ticket import Criterion, ParsedTicket, environment_variables
 from qagpt.notation.sections import Role
-from qagpt.notation.ticket import Criterion, ParsedTicket, environment_variables
 from qagpt.notation.variables import UNIQUE, environment_name
 
 NOT_STATED = "Not stated in the ticket."

@@ -11,16 +11,16 @@ from qagpt.authors.revision import Wording, carried_ids, carry_edits
 from qagpt.authors.rules.answers import answered_ticket
 from qagpt.authors.rules.approved_spec import read_spec
 from qagpt.authors.rules.code.files import draft_file
-from qagpt.authors.rules.code.tidy import sort_imports, tidy
 from qagpt.authors.rules.features import write_features
 from qagpt.authors.rules.plan import write_plan
 from qagpt.authors.rules.spec import title_of, write_spec
 from qagpt.authors.rules.strategy import write_strategy
+from qagpt.codegen.tidy import sort_imports, tidy
 from qagpt.documents.ids import case_ids
 from qagpt.documents.kinds import PLAN_FILE, SPEC_FILE, STRATEGY_FILE, Files, Kind
 from qagpt.documents.strategy import parse_strategy
+from qagpt.notation.parsed_ticket import ParsedTicket
 from qagpt.notation.sign_in import captured_by
-from qagpt.notation.ticket import ParsedTicket
 
 
 def write_document(kind: Kind, brief: Brief) -> Files:

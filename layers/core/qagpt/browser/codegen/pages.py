@@ -12,8 +12,9 @@ from qagpt.browser.kinds import KINDS
 from qagpt.documents.kinds import Files
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import VARIABLE, names_in
+from qagpt.runtime import support
 
-SUPPORT = Path(__file__).parents[1] / "support"
+SUPPORT = Path(support.__file__).parent
 SUFFIXES = {"field": "field", "value": "value", "list": "list", "box": "box", "file": "upload"}
 # Each action's statement, and the names that it imports.
 STATEMENTS = {

@@ -7,8 +7,8 @@ from typing import Literal
 
 from playwright.sync_api import Browser, Error, Page
 
+from qagpt.browser.causes import Failure
 from qagpt.browser.finder import NoElementError
-from qagpt.browser.healing.causes import Failure
 from qagpt.browser.memory import Memory
 from qagpt.browser.player import Played, Player
 from qagpt.browser.session import Session, fresh_page
@@ -16,9 +16,9 @@ from qagpt.browser.sign_in import fresh_unique
 from qagpt.browser.suite.hindsight import Hindsight
 from qagpt.browser.suite.literal_passwords import Secrets
 from qagpt.browser.suite.plan import Case
-from qagpt.browser.support.by_name import text_on
 from qagpt.errors import InputError
 from qagpt.notation.variables import UNIQUE, fill
+from qagpt.runtime.support.by_name import text_on
 from qagpt.target import Target
 
 

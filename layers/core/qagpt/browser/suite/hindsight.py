@@ -6,7 +6,7 @@ from typing import Any
 
 from playwright.sync_api import Error, Page
 
-from qagpt.browser.healing.evidence import Watcher
+from qagpt.runtime.healing.evidence import Watcher
 
 
 class Hindsight(Watcher):

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from qagpt.datamodel import DataModel
 from qagpt.errors import InputError
 from qagpt.limits import SUITE_CASES
-from qagpt.model import Model
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import UNIQUE, fill, names_in
 
 
-class Case(Model):
+class Case(DataModel):
     """One run of a test case: a case with data has one for each row."""
 
     tc_id: str
@@ -42,7 +42,7 @@ class Case(Model):
                 yield from ((name, step) for name in names_in(self.with_data(text)) if name != UNIQUE)
 
 
-class Suite(Model):
+class Suite(DataModel):
     req_id: str
     file: str = ""
     meta: dict[str, Any] = {}

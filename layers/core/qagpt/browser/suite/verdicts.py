@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from qagpt.browser.causes import classify
 from qagpt.browser.codegen.pages import Found
-from qagpt.browser.healing.causes import classify
 from qagpt.browser.passwords import concealed
 from qagpt.browser.player import Played
 from qagpt.browser.suite.attempts import Attempt

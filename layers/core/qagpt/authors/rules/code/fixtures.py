@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 
-from qagpt.authors.rules.code.bodies import Body, Library
-from qagpt.authors.rules.code.cleaning_up import cleanup_fixtures, followed_by
-from qagpt.authors.rules.code.function import Function, module
-from qagpt.authors.rules.code.helpers import FIXTURES
-from qagpt.authors.rules.code.scope import Surroundings
-from qagpt.authors.rules.code.signing_in import send_headers, share_session, signed_out
-from qagpt.authors.rules.code.statements import is_import, names_bound, single_imports, trees_of
 from qagpt.authors.rules.scenarios import Case, Scenarios
 from qagpt.browser.codegen.fixtures import browser_fixtures
 from qagpt.browser.codegen.pages import PageObjects
+from qagpt.codegen.bodies import Body, Library
+from qagpt.codegen.cleaning_up import cleanup_fixtures, followed_by
+from qagpt.codegen.function import Function, module
+from qagpt.codegen.helpers import FIXTURES
+from qagpt.codegen.scope import Surroundings
+from qagpt.codegen.signing_in import send_headers, share_session, signed_out
+from qagpt.codegen.statements import is_import, names_bound, single_imports, trees_of
 from qagpt.notation.binding import flow, text_captures
 from qagpt.notation.examples import Example
 from qagpt.notation.sign_in import sign_in_example

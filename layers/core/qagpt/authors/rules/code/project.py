@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from qagpt.authors.rules.code.bodies import Body
 from qagpt.authors.rules.code.fixtures import Fixtures
-from qagpt.authors.rules.code.function import Function, module
-from qagpt.authors.rules.code.scope import Scope
 from qagpt.authors.rules.scenarios import Case, Scenarios, read_scenarios
 from qagpt.browser.codegen.pages import PageObjects
+from qagpt.codegen.bodies import Body
+from qagpt.codegen.function import Function, module
+from qagpt.codegen.scope import Scope
 from qagpt.documents.kinds import Files
 from qagpt.notation.examples import Example
 from qagpt.target import SignIn

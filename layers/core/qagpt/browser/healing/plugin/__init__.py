@@ -1,1 +1,0 @@
-"""The pytest plugin. Load it with `-p <this package>.hooks`."""

@@ -1,1 +1,0 @@
-"""Reading test code, to compare it before and after a patch."""

@@ -1,0 +1,1 @@
+"""Examples and suites as plain pytest."""

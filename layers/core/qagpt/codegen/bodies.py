@@ -1,0 +1,86 @@
+"""The body of a test or a fixture, from its actions."""
+
+import ast
+from dataclasses import dataclass
+
+from qagpt.browser.codegen.pages import PageObjects
+from qagpt.codegen.function import Function
+from qagpt.codegen.responses import exchange_lines
+from qagpt.codegen.scope import Scope, Surroundings
+from qagpt.codegen.statements import names_bound, names_read, statement_lines, trees_of
+from qagpt.notation.examples import Example
+from qagpt.notation.http import Exchange
+from qagpt.notation.pycon import Statement
+from qagpt.notation.steps import StepLine
+
+_OPEN_BASE_URL = StepLine("open", "./")
+
+
+@dataclass(frozen=True)
+class Library:
+    """What every function may draw on."""
+
+    # Setup's opening imports, one name each. They stand at the top of each file that uses them.
+    imports: list[ast.stmt]
+    pages: PageObjects
+
+
+class Body:
+    def __init__(
+        self, example: Example, around: Surroundings, library: Library, is_on_page: bool = False
+    ) -> None:
+        trees = trees_of(example.actions)
+        self._example, self._library, self._is_on_page = example, library, is_on_page
+        self._read, self._bound = names_read(trees), names_bound(trees)
+        self._imported = names_bound(library.imports)
+        self.scope = Scope(around, example, self._read | self._bound)
+        self._browser = library.pages.case(self.scope.text)
+
+    def function(self, docstring: str, must_succeed: bool = True) -> Function:
+        """`must_succeed` applies to a request that states no response."""
+        self._take_names()
+        lines, actions = self._shared_columns(), self._example.actions
+        for before, action in zip([None, *actions], actions, strict=False):
+            if lines and (isinstance(action, Exchange) or type(action) is not type(before)):
+                lines.append("")
+            self.scope.in_python = isinstance(action, Statement)
+            if isinstance(action, Exchange):
+                lines += exchange_lines(action, self.scope, must_succeed)
+            else:
+                lines += self._statement(action) if isinstance(action, Statement) else self._step(action)
+        function = self.scope.function
+        function.docstring, function.body = docstring, self.scope.prologue + lines
+        function.imports |= self._browser.imports
+        return function
+
+    def _take_names(self) -> None:
+        statements = [action for action in self._example.actions if isinstance(action, Statement)]
+        raised = {each.expected.partition(":")[0].rpartition(".")[2] for each in statements if each.raises}
+        for node in self._library.imports if statements else ():
+            names = names_bound([node])
+            if names & self._bound & (self._read | raised):
+                self.scope.prologue.append(ast.unparse(node))
+            elif names & (self._read | raised) or not names:
+                self.scope.function.imports.add(ast.unparse(node))
+        for name in sorted(self._read.intersection(self.scope.around.inherited_names)):
+            self.scope.inherit(name, name)
+
+    def _shared_columns(self) -> list[str]:
+        wanted = [name for name in self._example.columns if name in self.scope.around.wanted]
+        wanted = [name for name in wanted if name not in self.scope.around.environment]
+        return [f"{self.scope.shared(name)} = {self.scope.value(name).code}" for name in wanted]
+
+    def _statement(self, statement: Statement) -> list[str]:
+        lines = statement_lines(
+            statement, self.scope, self._imported, keeps_last="_" in self._read - self._bound
+        )
+        bound = set() if statement.raises else names_bound([statement.tree])
+        self._imported |= bound
+        wanted = sorted(bound.intersection(self.scope.around.wanted_names))
+        return lines + [f"{self.scope.shared(name)} = {name}" for name in wanted]
+
+    def _step(self, step: StepLine) -> list[str]:
+        self.scope.fixture("page")
+        steps = [step] if self._is_on_page or step.action == "open" else [_OPEN_BASE_URL, step]
+        self._is_on_page = True
+        return [line for each in steps for line in self._browser.lines(each)]

@@ -1,0 +1,104 @@
+"""The httpx call that sends a request."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from qagpt.codegen.scope import Scope
+from qagpt.notation.http import METHODS, Header, Message, Request
+from qagpt.notation.json_body import parse_json
+from qagpt.notation.variables import VARIABLE, Variable, names_in, sole_variable
+
+
+def call(request: Request, scope: Scope) -> str:
+    client, request = scope.fixture("api"), _with_content_type(request, scope)
+    arguments = [_url(request.target, scope), *_headers(request, scope), *_body(request, scope)]
+    takes_body = request.method in ("POST", "PUT", "PATCH")
+    if request.method in METHODS and (takes_body or not request.body):
+        return f"{client}.{request.method.lower()}({', '.join(arguments)})"
+    return f"{client}.request({', '.join([scope.text(request.method), *arguments])})"
+
+
+def json_code(value: Any, scope: Scope) -> str:
+    if isinstance(value, dict):
+        members = (f"{scope.text(key)}: {json_code(member, scope)}" for key, member in value.items())
+        return f"{{{', '.join(members)}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(json_code(item, scope) for item in value)}]"
+    if isinstance(value, Variable):
+        return scope.value(value.name, partial(_cell_code, scope=scope)).code
+    return scope.text(value) if isinstance(value, str) else repr(value)
+
+
+def json_cells(body: str, scope: Scope) -> list[bool]:
+    """For a body that is one column, whether each row's cell is a JSON object or array."""
+    cells = scope.cells(sole_variable(body) or "")
+    return [Message(line=0, body=cell).json is not None for cell in cells]
+
+
+def _with_content_type(request: Request, scope: Scope) -> Request:
+    if request.content_type or not (request.is_form or any(json_cells(request.body, scope))):
+        return request
+    implied = "application/x-www-form-urlencoded" if request.is_form else "application/json"
+    return replace(request, headers=(*request.headers, Header("Content-Type", implied, request.line)))
+
+
+def _cell_code(cell: str, scope: Scope) -> str:
+    try:
+        value = parse_json(cell)
+    except ValueError:
+        value = cell
+    return json_code(value, scope)
+
+
+def _url(target: str, scope: Scope) -> str:
+    # A variable that opens the target is a path or a URL, such as a captured Location.
+    if not (lead := VARIABLE.match(target)):
+        return scope.text(target, quote=True)
+    rest = target[lead.end() :]
+    return " + ".join([scope.text(lead[0]), *([scope.text(rest, quote=True)] if rest else [])])
+
+
+def _headers(request: Request, scope: Scope) -> list[str]:
+    pairs, auth = [], []
+    for header in request.headers:
+        name = header.name.lower()
+        basic = re.fullmatch(r"(?i)basic\s+(.+)", header.value) if name == "authorization" else None
+        if basic and ":" in basic[1]:
+            user, _, password = basic[1].partition(":")
+            auth = [f"auth=({scope.text(user)}, {scope.text(password)})"]
+        elif basic and VARIABLE.search(basic[1]):
+            pairs.append((repr(header.name), f"{scope.helper('basic')}({scope.text(basic[1])})"))
+        elif not _is_implied(name, request):
+            pairs.append((repr(header.name), _header_value(header.value, scope)))
+    if len(dict(pairs)) < len(pairs):
+        return [*auth, f"headers=[{', '.join(f'({name}, {value})' for name, value in pairs)}]"]
+    return [*auth, f"headers={{{', '.join(map(': '.join, pairs))}}}"] if pairs else auth
+
+
+def _header_value(template: str, scope: Scope) -> str:
+    """httpx refuses a value that ends in a space, as "Bearer " does, or has letters outside ASCII."""
+    cells = [cell for name in names_in(template) for cell in scope.cells(name)]
+    strip = "" if all(cells) or sole_variable(template) else ".strip()"
+    encode = "" if all(map(str.isascii, [template, *cells])) else ".encode()"
+    return scope.text(template) + strip + encode
+
+
+def _is_implied(name: str, request: Request) -> bool:
+    return name == "content-type" and request.content_type == "application/json" and request.json is not None
+
+
+def _body(request: Request, scope: Scope) -> list[str]:
+    if (value := request.json) is not None:
+        return [f"json={json_code(value, scope)}"]
+    text = request.body.replace("\n", "\r\n") if "multipart/" in request.content_type else request.body
+    if text and request.is_form and not VARIABLE.fullmatch(text):
+        return [f"content={_form(text, scope)}"]
+    text += "\n" if text and request.is_json_lines else ""
+    return [f"content={scope.text(text)}"] if text else []
+
+
+def _form(fields: str, scope: Scope) -> str:
+    code = scope.text(fields, quote=True)
+    return f"{scope.helper('form')}({code})" if re.search("[^!-~]", VARIABLE.sub("", fields)) else code

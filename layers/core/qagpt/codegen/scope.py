@@ -1,0 +1,180 @@
+"""The variables of one generated function. Every value that a person wrote becomes code here, by repr."""
+
+import builtins
+import keyword
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from qagpt.codegen.function import Function
+from qagpt.codegen.helpers import FIXTURES, HELPERS
+from qagpt.codegen.naming import identifier
+from qagpt.notation.binding import flow, text_captures
+from qagpt.notation.examples import Example
+from qagpt.notation.variables import ANY, UNIQUE, Variable, environment_name, split
+
+# Names that the generated code uses for something else.
+_RESERVED = {
+    *(*keyword.kwlist, *dir(builtins), *FIXTURES, *HELPERS),
+    *("doctest", "httpx", "json", "os", "pytest", "quote", "re", "suppress", "response", "raised"),
+    *("request", "capsys", "base_url", "page", "context", "browser", "browser_name", "device", "playwright"),
+    *("expect", "text_on", "choose", "containing", "set_up", "clean_up", "signed_in", "signed_out"),
+}
+_BROWSER_NAME = re.compile(r"\w+_page|expect_(value|no_text)")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,30}")
+
+
+@dataclass(frozen=True)
+class Value:
+    """A Python expression. It holds no quotes, so it may stand inside an f-string."""
+
+    code: str
+    is_text: bool = False
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the functions that run before and after this one share with it."""
+
+    environment: Collection[str] = ()
+    # Variables, and the names in `pycon` blocks, that earlier functions leave in `captured`.
+    inherited: Collection[str] = ()
+    inherited_names: Collection[str] = ()
+    # The inherited variables that were captured from text.
+    untyped: Collection[str] = ()
+    # Those that later functions look for there.
+    wanted: Collection[str] = ()
+    wanted_names: Collection[str] = ()
+
+
+class Scope:
+    def __init__(self, around: Surroundings, example: Example, taken: Collection[str]) -> None:
+        self.function = Function()
+        self.around = around
+        # Assignments that must precede the body, and the keys of `captured` that they read.
+        self.prologue: list[str] = []
+        self.needs: list[str] = []
+        # Each argument's code for each data row.
+        self.parameters: dict[str, list[str]] = {}
+        self.table = example.table
+        # In a `pycon` statement, a captured value is spelled as Python spells it.
+        self.in_python = False
+        self.reused = flow(example).reused
+        self._untyped = {*around.environment, *around.untyped, *text_captures(example, around.inherited)}
+        self._taken = set(taken)
+        self._locals: dict[str, Value] = {}
+        self._columns: dict[tuple[str, tuple[str, ...]], str] = {}
+        # While a column's cells are compiled: the local names that they use.
+        self._in_cells: dict[str, None] | None = None
+
+    def fixture(self, name: str) -> str:
+        """The local name of a fixture, which is its own unless an example's code uses that."""
+        local = f"{name}_" if name in self._taken else name
+        if name not in self.function.arguments:
+            self.function.arguments.append(name)
+            self.prologue[:0] = [f"{local} = {name}"] if local != name else []
+        return local
+
+    def helper(self, name: str) -> str:
+        self.function.helpers.add(name)
+        return name
+
+    def library(self, name: str) -> str:
+        self.function.imports.add(f"import {name}")
+        return name
+
+    def is_column(self, name: str) -> bool:
+        return self.table is not None and self._in_cells is None and name in self.table.columns
+
+    def cells(self, name: str) -> list[str]:
+        """Empty for a variable that is no column."""
+        return self.table.column(name) if self.table and self.is_column(name) else []
+
+    def is_bound(self, name: str) -> bool:
+        known = (self._locals, self.around.inherited, self.around.environment, [UNIQUE])
+        return name != ANY and (self.is_column(name) or any(name in names for names in known))
+
+    def is_untyped(self, name: str) -> bool:
+        return name in self._untyped and not self.is_column(name)
+
+    def capture(self, name: str) -> str:
+        self._locals[name] = Value(self._identifier(name))
+        return self._locals[name].code
+
+    def shared(self, key: str) -> str:
+        return f"{self.fixture('captured')}[{key!r}]"
+
+    def inherit(self, local: str, key: str) -> None:
+        source = self.shared(key)
+        self.needs.append(key)
+        self.prologue.append(f"{local} = {source}")
+
+    def text(self, template: str, quote: bool = False) -> str:
+        """The expression of a string that may hold variables, each URL-quoted on request."""
+        return joined([self._part(part, quote) for part in split(template)])
+
+    def value(self, name: str, literal: Callable[[str], str] | None = None) -> Value:
+        """A variable with its own type. `literal` gives the code for a cell; without it a cell is text."""
+        if self.is_column(name):
+            return self._column(name, literal)
+        if name not in self._locals:
+            self._locals[name] = self._from_outside(name)
+        if self._in_cells is not None:
+            self._in_cells[self._locals[name].code] = None
+        return self._locals[name]
+
+    def _part(self, part: str | Variable, quote: bool) -> str | Value:
+        if isinstance(part, str):
+            return part
+        value = self.value(part.name)
+        if quote and part.name != UNIQUE:
+            return Value(f"{self.helper('quoted')}({value.code})", is_text=True)
+        if value.is_text or self.in_python or self.is_column(part.name) or self.is_untyped(part.name):
+            return value
+        return Value(f"{self.helper('as_text')}({value.code})", is_text=True)
+
+    def _from_outside(self, name: str) -> Value:
+        if name == UNIQUE:
+            return Value(self.fixture(UNIQUE), is_text=True)
+        local = self._identifier(name)
+        if name in self.around.inherited:
+            self.inherit(local, name)
+            return Value(local)
+        self.prologue.append(f"{local} = {self.library('os')}.environ[{environment_name(name)!r}]")
+        return Value(local, is_text=True)
+
+    def _column(self, name: str, literal: Callable[[str], str] | None) -> Value:
+        assert self.table
+        cells = self.table.column(name)
+        if all(map(_INTEGER.fullmatch, cells)):
+            if literal and (as_text := self._columns.get((name, tuple(map(repr, cells))))):
+                return Value(f"int({as_text})")
+            if as_number := self._columns.get((name, tuple(cells))):
+                return Value(as_number)
+        self._in_cells = {}
+        codes = [(literal or self.text)(cell) for cell in cells]
+        used, self._in_cells = ", ".join(self._in_cells), None
+        # A cell that holds a variable has no value until the test runs.
+        key = name, tuple(f"lambda {used}: {code}" if used else code for code in codes)
+        if key not in self._columns:
+            self._columns[key] = self._identifier(name)
+            self.parameters[self._columns[key]] = list(key[1])
+        return Value(self._columns[key] + (f"({used})" if used else ""), is_text=literal is None)
+
+    def _identifier(self, name: str) -> str:
+        local = identifier(name) or "value"
+        while local in self._taken or local in _RESERVED or _BROWSER_NAME.fullmatch(local):
+            local += "_"
+        self._taken.add(local)
+        return local
+
+
+def joined(parts: Sequence[str | Value]) -> str:
+    if all(isinstance(part, str) for part in parts):
+        return repr("".join(map(str, parts)))
+    if len(parts) == 1 and isinstance(parts[0], Value):
+        return parts[0].code if parts[0].is_text else f"str({parts[0].code})"
+    fields = (
+        f"{{{part.code}}}" if isinstance(part, Value) else re.sub("([{}])", r"\1\1", part) for part in parts
+    )
+    return f"f{''.join(fields)!r}"

@@ -1,0 +1,1 @@
+"""The guard on patches: reading test code, to compare it before and after."""

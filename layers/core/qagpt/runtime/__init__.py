@@ -1,0 +1,5 @@
+"""All that runs beside the tests, in the user's own Python.
+
+This folder is copied out as the package `qagpt_runtime`, where QA-GPT is not installed. So it keeps to
+Python 3.9, the standard library, pytest and the libraries that it watches, with relative imports.
+"""

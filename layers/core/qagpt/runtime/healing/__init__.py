@@ -1,0 +1,1 @@
+"""Fingerprints, the healer and its pytest plugin."""

@@ -1,0 +1,125 @@
+"""One use of a locator, and whether it may be healed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from playwright.sync_api import Locator
+
+from .edits import Origin
+from .expectations import CONTROL_MATCHERS, states_in, words_in
+from .fingerprint import Traits
+from .likeness import setting
+from .locators import FIELDS
+from .words import without_numbers
+
+TYPING = {"fill", "type", "press_sequentially"}
+ON_VISIBLE = {
+    "click",
+    "dblclick",
+    "tap",
+    "hover",
+    "check",
+    "uncheck",
+    "set_checked",
+    "fill",
+    "clear",
+    "select_option",
+}
+ACTIONS = (
+    TYPING
+    | ON_VISIBLE
+    | {"press", "focus", "blur", "set_input_files", "scroll_into_view_if_needed", "drag_to"}
+)
+CONTROL_READERS = {"input_value", "is_checked", "is_disabled", "is_editable", "is_enabled", "get_attribute"}
+# What they return is usually asserted, so they count as assertions. Those that don't wait, such as
+# `is_visible` and `count`, are left alone: for them, finding nothing is an answer.
+READERS = CONTROL_READERS | {
+    "inner_text",
+    "inner_html",
+    "text_content",
+    "evaluate",
+    "wait_for",
+    "wait_for_selector",
+}
+ABSENCE = {"to_be_hidden", "to_have_count"}
+# How alike its surroundings must be for an element to stand in an assertion.
+SETTING_FOR_ASSERTIONS = 0.5
+
+
+@dataclass(frozen=True)
+class Use:
+    method: str
+    locator: Locator
+    selector: str
+    origin: Origin | None
+    args: tuple[Any, ...]
+    options: dict[str, Any]
+    # Makes the call on a locator, with any options changed.
+    perform: Callable[..., Any]
+
+    @property
+    def is_action(self) -> bool:
+        return self.method in ACTIONS
+
+    @property
+    def is_negative(self) -> bool:
+        denies = any(self.options.get(key) is False for key in ("visible", "attached", "checked", "enabled"))
+        awaits_absence = self.options.get("state") in ("hidden", "detached")
+        return self.method.startswith("not_") or self.method in ABSENCE or denies or awaits_absence
+
+    @property
+    def reads_a_control(self) -> bool:
+        return self.method in CONTROL_MATCHERS | CONTROL_READERS
+
+    @property
+    def needs_visible(self) -> bool:
+        return self.method in ON_VISIBLE and not self.options.get("force")
+
+    @property
+    def timeout_ms(self) -> float | None:
+        timeout = self.options.get("timeout")
+        return timeout.total_seconds() * 1000 if isinstance(timeout, timedelta) else timeout
+
+    @property
+    def typed(self) -> str | None:
+        text = self.args[0] if self.args else self.options.get("value", self.options.get("text"))
+        return text if self.method in TYPING and isinstance(text, str) else None
+
+    @property
+    def shown(self) -> str:
+        return re.sub(r"internal:| >> nth=0$", "", self.selector)
+
+    def may_be_healed(self, remembered: Traits) -> bool:
+        """An assertion's locator may not, if what it asks for is part of what is asserted."""
+        if self.is_action:
+            return True
+        prepares_a_field = remembered.kind in FIELDS and self.method in ("evaluate", "to_be_attached")
+        is_only_a_label = prepares_a_field or (self.reads_a_control and remembered.kind != "content")
+        asks_for_more = states_in(self.selector) or (words_in(self.selector) and not is_only_a_label)
+        return not self.is_negative and not asks_for_more
+
+    def accepts(self, old: Traits, new: Traits) -> bool:
+        """What an assertion looks at must not have moved elsewhere, nor lost or changed its state."""
+        if self.is_action or self.reads_a_control:
+            return True
+        lost = set(old.classes) - set(new.classes)
+        lost_a_class = set(new.classes) < set(old.classes) and any(
+            f".{name}" in self.selector for name in lost
+        )
+        is_in_place = without_numbers(old.section) == without_numbers(new.section)
+        has_same_state = _states(old) == _states(new)
+        return (
+            is_in_place
+            and has_same_state
+            and not lost_a_class
+            and setting(old, new) >= SETTING_FOR_ASSERTIONS
+        )
+
+
+def _states(traits: Traits) -> set[str]:
+    return states_in(" ".join([*traits.classes, *traits.identifiers.values()]))

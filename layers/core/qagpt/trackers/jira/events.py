@@ -1,0 +1,72 @@
+"""Jira's issue events, its REST issue, and what Automation sends."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from pydantic import AliasPath, BaseModel, Field
+
+from qagpt.ticket import Origin
+from qagpt.trackers.issue import Ignored, Issue, refuse_oversized
+from qagpt.trackers.jira.adf import Node, adf_to_markdown
+from qagpt.trackers.jira.wiki import wiki_to_markdown
+from qagpt.trackers.payloads import Payload, shaped
+from qagpt.trackers.signatures import is_secret, is_signed
+
+# Automation names no event.
+_EVENTS = ("jira:issue_created", "jira:issue_updated", None)
+
+
+class _Fields(BaseModel):
+    summary: str
+    description: str | Node | None = None
+    labels: list[str] | None = None
+    updated: datetime | None = None
+    progress: str = Field(default="", validation_alias=AliasPath("status", "statusCategory", "key"))
+
+
+class _Issue(BaseModel):
+    key: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*-[0-9]+$")
+    api_url: str = Field(default="", validation_alias="self")
+    fields: _Fields
+
+
+def is_authentic(headers: Mapping[str, str], raw_body: bytes, secret: str) -> bool:
+    signed = is_signed(headers.get("x-hub-signature", ""), raw_body, secret)
+    return signed or is_secret(headers.get("x-qagpt-secret", ""), secret)
+
+
+def screen(headers: Mapping[str, str], payload: Payload) -> Ignored | None:
+    if payload.get("webhookEvent") not in _EVENTS:
+        return Ignored("Only a created or updated issue starts a run.")
+    # Jira Server reports a comment as an update of its issue.
+    is_comment = payload.get("comment") or "comment" in str(payload.get("issue_event_type_name"))
+    if is_comment and not payload.get("changelog"):
+        return Ignored("A comment starts no run.")
+    return None
+
+
+def recognises(payload: Payload) -> bool:
+    issue = payload.get("issue", payload)
+    return isinstance(issue, dict) and "key" in issue and "fields" in issue
+
+
+def issue_in(payload: Payload) -> Issue:
+    issue = shaped(_Issue, payload.get("issue", payload))
+    site, has_site, _ = issue.api_url.partition("/rest/api/")
+    url = f"{site}/browse/{issue.key}" if has_site else ""
+    return Issue(
+        origin=Origin(tracker="jira", project=issue.key.rpartition("-")[0], key=issue.key, url=url),
+        req_id=issue.key,
+        title=issue.fields.summary,
+        markdown=_markdown(issue.fields.description or ""),
+        labels=issue.fields.labels or [],
+        is_open=issue.fields.progress != "done",
+        updated_at=issue.fields.updated,
+    )
+
+
+def _markdown(description: str | Node) -> str:
+    if isinstance(description, Node):
+        return adf_to_markdown(description)
+    refuse_oversized(description)
+    return wiki_to_markdown(description)

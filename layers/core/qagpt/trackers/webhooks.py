@@ -1,0 +1,57 @@
+"""From a tracker's webhook to a ticket."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from urllib.parse import unquote_plus
+
+from qagpt.errors import InputError
+from qagpt.limits import MB, refuse_if_larger
+from qagpt.ticket import Ticket
+from qagpt.trackers.issue import Ignored, Issue
+from qagpt.trackers.payloads import Payload, load_payload
+from qagpt.trackers.signatures import SignatureError
+from qagpt.trackers.trackers import events_of
+
+# Beside the ticket, an event may carry its previous text and all its comments.
+EVENT_BYTES = 5 * MB
+
+
+@dataclass(frozen=True)
+class Received:
+    ticket: Ticket
+    # By the tracker's clock, in UTC; None where the event doesn't say. Events can arrive out of order.
+    updated_at: datetime | None
+
+
+def receive(
+    tracker: str, headers: Mapping[str, str], raw_body: bytes, secret: str, trigger_label: str
+) -> Received | Ignored:
+    events = events_of(tracker)
+    headers = {name.lower(): value for name, value in headers.items()}
+    if not secret or not events.is_authentic(headers, raw_body, secret):
+        raise SignatureError(
+            "The webhook's signature is missing or wrong. Set the same secret on both sides."
+        )
+    payload = _payload(raw_body)
+    return events.screen(headers, payload) or _triage(events.issue_in(payload), trigger_label.strip())
+
+
+def _payload(raw_body: bytes) -> Payload:
+    refuse_if_larger(len(raw_body), EVENT_BYTES, "event", "Send the issue alone.")
+    try:
+        text = raw_body.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("the event is not UTF-8 text.", "Send it as UTF-8 JSON.") from None
+    is_form = text.startswith("payload=")
+    return load_payload(unquote_plus(text.removeprefix("payload=")) if is_form else text)
+
+
+def _triage(issue: Issue, trigger_label: str) -> Received | Ignored:
+    if not issue.is_open:
+        return Ignored("The ticket is closed.")
+    if trigger_label and not issue.has_label(trigger_label):
+        return Ignored(f'The ticket doesn\'t have the label "{trigger_label}".')
+    if not issue.markdown.strip():
+        return Ignored("The ticket has no description. Adding one starts a run.")
+    return Received(issue.ticket(), issue.updated_at and issue.updated_at.astimezone(UTC))
