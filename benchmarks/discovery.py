@@ -16,7 +16,6 @@ from playwright.sync_api import Browser, Page
 from examples import applications
 from qagpt.browser.chromium import chromium
 from qagpt.browser.discovery import Miss, Query, discover
-from qagpt.browser.kinds import KINDS
 from qagpt.notation.steps import parse_step
 
 WAIT_MS = 300
@@ -52,7 +51,7 @@ def labelled(wanted_use: str) -> Iterator[Labelled]:
 
 def outcome(page: Page, target: Labelled) -> str:
     step = parse_step(target.step)
-    query = Query(step.target, KINDS[step.action], step.region)
+    query = Query(step.target, step.verb.kind, step.region)
     seen = discover(page, query, WAIT_MS)
     if isinstance(seen, Miss):
         return f"refused: {seen.message}"

@@ -6,7 +6,6 @@ from playwright.sync_api import Error, expect
 
 from qagpt.browser.causes import NO_SUCH_OPTION
 from qagpt.browser.discovery import Miss, Query, discover
-from qagpt.browser.kinds import KINDS
 from qagpt.browser.plain_locators import candidates, first_that_agrees, locator_of
 from qagpt.notation.steps import parse_step
 from qagpt.runtime.support import by_name
@@ -164,7 +163,7 @@ def page(browser):
 def query_in(page, html, written):
     page.set_content(html)
     step = parse_step(written)
-    return Query(step.target, KINDS[step.action], step.region)
+    return Query(step.target, step.verb.kind, step.region)
 
 
 @pytest.mark.parametrize(("written", "html"), FOUND, ids=[f"{at}-{case[0]}" for at, case in enumerate(FOUND)])

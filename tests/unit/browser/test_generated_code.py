@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qagpt.browser.actions import ON_ELEMENT, ON_PAGE
-from qagpt.browser.codegen.pages import STATEMENTS, Found, PageObjects, route_of
+from qagpt.browser.codegen.pages import Found, PageObjects, route_of
 from qagpt.browser.codegen.source import literal
 from qagpt.browser.plain_locators import locator_of
 from qagpt.browser.suite.generate import Run, generate
 from qagpt.browser.suite.plan import Case, Suite
-from qagpt.notation.steps import ACTIONS, StepLine, parse_steps
+from qagpt.notation.steps import StepLine, parse_steps
+from qagpt.runtime.verbs import VERBS
 
 TEXTS = st.text("a1 \"'\\\n{}().#é\u202e", min_size=1, max_size=8) | st.sampled_from(
     ["class", "page", '""")']
@@ -21,8 +21,17 @@ def constants(source):
     return {node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)}
 
 
-def test_every_action_both_runs_and_compiles():
-    assert set(ACTIONS) <= STATEMENTS.keys() == {"open", "upload", *ON_ELEMENT, *ON_PAGE}
+@pytest.mark.parametrize("verb", VERBS.values(), ids=VERBS)
+def test_every_verb_compiles_to_a_statement_whose_names_are_all_given(verb):
+    case = PageObjects("tests/pages", ".pages").case(literal)
+    tree = ast.parse("\n".join(case.lines(StepLine(verb.name, verb.target and "Name", verb.value and "tea"))))
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    given = {line.split()[-1] for line in case.imports} | {"page"}
+    assert {node.id for node in names} <= given | {
+        node.id for node in names if isinstance(node.ctx, ast.Store)
+    }
+    assert case.fixtures <= {"page"}
+    assert bool(verb.kind) == (verb.target == "element")
 
 
 def test_steps_share_a_page_object_and_pass_it_their_variables():
@@ -30,10 +39,14 @@ def test_steps_share_a_page_object_and_pass_it_their_variables():
     case = pages.case(lambda text: "user" if text == "{{user}}" else literal(text))
     steps = parse_steps("/users/12/?tab=1 | open\nName | fill | Ann\nname | type | e\nDelete@{{user}}")
     assert [line for step in steps for line in case.lines(step)] == [
+        "# step: /users/12/?tab=1 | open",
         'page.goto("/users/12/?tab=1")',
         "users_page = UsersPage(page)",
+        "# step: Name | fill | Ann",
         'users_page.name_field.fill("Ann")',
+        "# step: name | type | e",
         'users_page.name_field.press_sequentially("e")',
+        "# step: Delete@{{user}} | click",
         "users_page.delete_in_user(user).click()",
     ]
     assert (
@@ -66,7 +79,7 @@ def test_a_long_suite_is_split_into_short_files():
     files, node_ids = generate(
         Suite(req_id="R-1", cases=cases), [Run(case, "pass", []) for case in cases], ""
     )
-    assert node_ids["T119"] == "tests/test_r_1_3.py::test_t119"
+    assert node_ids["T119"] == "tests/test_r_1_4.py::test_t119"
     assert max(text.count("\n") for text in files.values()) < 300
 
 

@@ -7,7 +7,8 @@ from qagpt.documents.features import parse_features
 from qagpt.documents.kinds import Kind
 from qagpt.documents.spec import parse_spec
 from qagpt.errors import InputError
-from qagpt.notation.steps import ACTIONS, VALUE_ACTIONS, parse_steps
+from qagpt.notation.steps import ACTIONS, parse_steps
+from qagpt.runtime.verbs import VERBS
 from tests.support.rules import brief_for, compiled, errors
 
 TICKET = """# Items
@@ -90,7 +91,9 @@ def test_an_edit_that_could_not_be_compiled_is_refused(kind, edit, message):
 
 
 def test_every_browser_step_survives_the_gherkin():
-    lines = [f"Name | {action} | {'tea' if action in VALUE_ACTIONS else ''}" for action in ACTIONS]
+    verbs = [VERBS[action] for action in ACTIONS]
+    lines = [f"{verb.target and 'Name'} | {verb.name} | {verb.value and 'tea'}" for verb in verbs]
+    lines.append("{{tea}} | expect_text")
     lines += ['A" with "b@Side bar | fill | c" within "d', "Saved | expect_text | Header", 'Name | fill | ""']
     text = "\n".join(lines)
     features = compiled(brief_for(f"- One\n```steps\n{text}\n```"), Kind.TEST_CASES)[Kind.TEST_CASES]

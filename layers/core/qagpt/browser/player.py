@@ -9,16 +9,16 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
+from typing import Any
 
-from playwright.sync_api import Error, Locator, Page, expect
+from playwright.sync_api import Error, Page, expect
 
-from qagpt.browser.actions import ON_ELEMENT, ON_PAGE
 from qagpt.browser.addresses import NOT_ALLOWED, allowed_url
 from qagpt.browser.codegen.pages import Found, route_of
 from qagpt.browser.codegen.source import with_parameter
+from qagpt.browser.codegen.support import import_line
 from qagpt.browser.discovery import Query
 from qagpt.browser.finder import Finder, NoElementError, Resolved
-from qagpt.browser.kinds import KINDS
 from qagpt.browser.memory import Intent, Memory, Remembered
 from qagpt.errors import InputError
 from qagpt.notation.steps import StepLine
@@ -100,23 +100,35 @@ class Player:
         return {name: one for name, one in (self.passwords | self.values).items() if one not in self.public}
 
     def query(self, step: StepLine) -> Query:
-        return Query(
-            fill(step.target, self.values), KINDS.get(step.action, ""), fill(step.region, self.values)
-        )
+        return Query(fill(step.target, self.values), step.verb.kind, fill(step.region, self.values))
 
     def _perform(self, played: Played) -> None:
         step, query = played.step, self.query(played.step)
-        if step.action == "open":
-            self.page.goto(allowed_url(query.name, self.target))
-            return
-        if step.action != "expect_url":
+        verb, value = step.verb, fill(step.value, self.values)
+        names: dict[str, object] = {"target": query.name, "region": query.region, "value": value}
+        if verb.target == "url":
+            names["url"] = allowed_url(query.name, self.target)
+        elif step.action != "expect_url":
             self._refuse_if_strayed()
-        if step.action in ON_PAGE:
-            ON_PAGE[step.action](self.page, query.name, query.region)
-            return
-        resolved = played.resolved = self._resolve(played, query)
-        self._refuse_if_strayed()
-        self._act(resolved, step.action, fill(step.value, self.values))
+        if step.names_element:
+            resolved = played.resolved = self._resolve(played, query)
+            self._refuse_if_strayed()
+            self._before_acting(resolved, step.action, value)
+            names["element"] = resolved.locator
+        if verb.value == "file":
+            names["file"] = self._file(value)
+        elif verb.value == "other":
+            names["other"] = self.query(step.other).locator(self.page)
+        self._run(step, names)
+
+    def _run(self, step: StepLine, names: dict[str, Any]) -> None:
+        """Runs the statement that a generated test would hold. The step's texts reach it only as values."""
+        imports = [import_line(name, "qagpt.runtime.support") for name in step.verb.needs]
+        names["page"] = self.page
+        exec("\n".join([*imports, step.verb.source(region=step.region and "region")]), names)
+        self.page = names["page"]
+        if step.binds:
+            self.values[step.binds] = names["variable"]
 
     def _refuse_if_strayed(self) -> None:
         if origin(self.page.url) and not self.target.allowed.allows(self.page.url):
@@ -142,26 +154,20 @@ class Player:
             self._healed[subject] = resolved
         return resolved
 
-    def _act(self, resolved: Resolved, action: str, value: str) -> None:
+    def _before_acting(self, resolved: Resolved, action: str, value: str) -> None:
         is_new = value and value not in (*self.passwords.values(), *self.public)
         if resolved.is_password and action != "press" and is_new:
             self.passwords[f"typed_password_{len(self.passwords) + 1}"] = value
         if resolved.is_disabled and action != "hover" and not action.startswith("expect_"):
             # Playwright itself would press a key on a disabled element.
             expect(resolved.locator).to_be_enabled()
-        if action == "upload":
-            self._upload(resolved.locator, value)
-        else:
-            ON_ELEMENT[action](resolved.locator, value)
 
-    def _upload(self, field: Locator, path: str) -> None:
+    def _file(self, path: str) -> dict[str, object]:
         if path not in self.uploads:
             raise InputError(f"{path} can't be uploaded here.", "Upload it in a suite's own steps.")
         name = PureWindowsPath(path).name
         media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
-        field.set_input_files(
-            {"name": name, "mimeType": media_type, "buffer": base64.b64decode(self.uploads[path])}
-        )
+        return {"name": name, "mimeType": media_type, "buffer": base64.b64decode(self.uploads[path])}
 
     def _route(self) -> str:
         """A value in the address names a record, unless the steps wrote that part themselves."""
@@ -175,7 +181,7 @@ class Player:
         step = played.step
         actions = [one.step for one in self.played if one.intent and one.route == played.route]
         after = hashlib.sha256(actions[-1].target.lower().encode()).hexdigest()[:8] if actions else "arrival"
-        intent = Intent(played.route, f"{KINDS[step.action]} {step.target}@{step.region}".lower(), after)
+        intent = Intent(played.route, f"{step.verb.kind} {step.target}@{step.region}".lower(), after)
         self._repeats[intent] += 1
         return replace(intent, after=f"{after}/{self._repeats[intent]}")
 

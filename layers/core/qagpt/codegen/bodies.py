@@ -34,7 +34,7 @@ class Body:
         self._read, self._bound = names_read(trees), names_bound(trees)
         self._imported = names_bound(library.imports)
         self.scope = Scope(around, example, self._read | self._bound)
-        self._browser = library.pages.case(self.scope.text)
+        self._browser = library.pages.case(self.scope.text, bind=self.scope.capture)
 
     def function(self, docstring: str, must_succeed: bool = True) -> Function:
         """`must_succeed` applies to a request that states no response."""
@@ -83,4 +83,9 @@ class Body:
         self.scope.fixture("page")
         steps = [step] if self._is_on_page or step.action == "open" else [_OPEN_BASE_URL, step]
         self._is_on_page = True
-        return [line for each in steps for line in self._browser.lines(each)]
+        lines = [line for each in steps for line in self._browser.lines(each)]
+        for name in sorted(self._browser.fixtures):
+            self.scope.fixture(name)
+        if step.binds in self.scope.around.wanted:
+            lines.append(f"{self.scope.shared(step.binds)} = {self.scope.value(step.binds).code}")
+        return lines

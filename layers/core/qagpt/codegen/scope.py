@@ -12,15 +12,17 @@ from qagpt.codegen.naming import identifier
 from qagpt.notation.binding import flow, text_captures
 from qagpt.notation.examples import Example
 from qagpt.notation.variables import ANY, UNIQUE, Variable, environment_name, split
+from qagpt.runtime.verbs import VERBS
 
 # Names that the generated code uses for something else.
 _RESERVED = {
     *(*keyword.kwlist, *dir(builtins), *FIXTURES, *HELPERS),
     *("doctest", "httpx", "json", "os", "pytest", "quote", "re", "suppress", "response", "raised"),
     *("request", "capsys", "base_url", "page", "context", "browser", "browser_name", "device", "playwright"),
-    *("expect", "text_on", "choose", "containing", "set_up", "clean_up", "signed_in", "signed_out"),
+    *("set_up", "clean_up", "signed_in", "signed_out"),
+    *(name for verb in VERBS.values() for name in verb.needs),
 }
-_BROWSER_NAME = re.compile(r"\w+_page|expect_(value|no_text)")
+_BROWSER_NAME = re.compile(r"\w+_page")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,30}")
 
 

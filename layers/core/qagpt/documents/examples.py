@@ -88,5 +88,5 @@ def _steps(text: str, file: str, first_line: int) -> Iterator[ExampleValue]:
     for step in parse_steps(text, file, first_line):
         if step.action == "open":
             yield from (ExampleValue(value, False) for value in values_in(step.target))
-        elif stated := step.value if step.names_element else step.target:
+        elif not step.binds and (stated := step.value if step.names_element else step.target):
             yield ExampleValue(Value("text", stated), step.is_assertion)

@@ -63,7 +63,13 @@ class Example:
 
 
 def uses_of(action: Action) -> Iterator[Use]:
-    return uses_in(" ".join(action.texts), action.line) if isinstance(action, StepLine) else action.uses
+    if not isinstance(action, StepLine):
+        yield from action.uses
+    elif action.binds:
+        yield from uses_in(f"{action.target} {action.region}", action.line)
+        yield Use(action.binds, action.line, in_response=True)
+    else:
+        yield from uses_in(" ".join(action.texts), action.line)
 
 
 def read_example(nodes: Sequence[Node], file: str, is_fixture: bool = False) -> tuple[Example, list[Node]]:

@@ -6,14 +6,10 @@ from difflib import get_close_matches
 from pathlib import PureWindowsPath
 
 from qagpt.errors import InputError
+from qagpt.notation.variables import name_of, sole_variable
+from qagpt.runtime.verbs import VERBS, Verb
 
-ELEMENT_ACTIONS = ("click", "double_click", "check", "uncheck", "hover", "focus")
-VALUE_ACTIONS = ("fill", "type", "press", "select", "upload", "expect_value")
-TEXT_ASSERTIONS = ("expect_text", "expect_no_text")
-STATE_ASSERTIONS = ("expect_checked", "expect_unchecked")
-URL_ACTIONS = ("open", "expect_url")
-ACTIONS = (*URL_ACTIONS, *ELEMENT_ACTIONS, *VALUE_ACTIONS, *TEXT_ASSERTIONS, *STATE_ASSERTIONS)
-TAKES_EMPTY_VALUE = ("fill", "expect_value")
+ACTIONS = tuple(name for name, verb in VERBS.items() if verb.is_written)
 
 _QUOTES = ('""', "''", "“”", "‘’")
 _PIPE = re.compile(r"(?<!\\)\|")
@@ -33,25 +29,40 @@ class StepLine:
     line: int = 0
 
     @property
+    def verb(self) -> Verb:
+        return VERBS[self.action]
+
+    @property
     def is_assertion(self) -> bool:
-        return self.action.startswith("expect_")
+        return self.verb.is_assertion
 
     @property
     def names_element(self) -> bool:
-        return self.action not in (*URL_ACTIONS, *TEXT_ASSERTIONS)
+        return self.verb.target == "element"
 
     @property
     def texts(self) -> tuple[str, str, str]:
         return self.target, self.region, self.value
 
+    @property
+    def binds(self) -> str:
+        """The variable that it gives a value, if any."""
+        return sole_variable(self.value) or name_of(self.value) if self.verb.value == "variable" else ""
+
+    @property
+    def other(self) -> "StepLine":
+        """The second element, which its value names, as the target of a step."""
+        return make_step(self.value, "hover", None, line=self.line)
+
     def __str__(self) -> str:
+        verb = self.verb
         target, region, value = (text.replace("|", r"\|") for text in self.texts)
-        if self.names_element:
+        if verb.target_has_region:
             target = target.replace("@", r"\@") + (region and f"@{region}")
-        last = value if self.names_element else region
-        if last != _unquoted(last) or (not last and self.action in VALUE_ACTIONS):
+        last = region if verb.value_is_region else value
+        if last != _unquoted(last) or (not last and verb.value and not verb.optionally):
             last = f'"{last}"'
-        return " | ".join(cell for cell in (target, self.action, last) if cell)
+        return f"{target} | {self.action}{last and f' | {last}'}".lstrip()
 
 
 def parse_steps(text: str, file: str = "", first_line: int = 1) -> list[StepLine]:
@@ -71,12 +82,14 @@ def parse_step(written: str, file: str = "", line: int = 0) -> StepLine:
 def make_step(target: str, action: str, value: str | None, file: str = "", line: int = 0) -> StepLine:
     """A checked step, from a target and an action as they were written and a literal value."""
     action = re.sub(r"[\s-]+", "_", action.strip().lower()) or "click"
-    if action in TEXT_ASSERTIONS:
+    if action not in ACTIONS:
+        close = get_close_matches(action, ACTIONS, n=1)
+        remedy = f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(ACTIONS)}."
+        raise InputError(f'"{action}" is not an action.', remedy, file=file, line=line)
+    if VERBS[action].value_is_region:
         step = StepLine(action, _plain(target), region=(value or "").strip(), line=line)
-    elif action in URL_ACTIONS:
-        step = StepLine(action, _plain(target), value or "", line=line)
     else:
-        name, *region = _AT.split(target, maxsplit=1)
+        name, *region = _AT.split(target, maxsplit=1) if VERBS[action].target_has_region else [target]
         step = StepLine(action, _plain(name), value or "", _plain("".join(region)), line)
     if fault := _fault(step, has_value=value is not None):
         raise InputError(*fault, file=file, line=line)
@@ -90,17 +103,16 @@ def leaves_folder(path: str) -> bool:
 
 
 def _fault(step: StepLine, has_value: bool) -> tuple[str, str] | None:
-    if step.action not in ACTIONS:
-        close = get_close_matches(step.action, ACTIONS, n=1)
-        remedy = f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(ACTIONS)}."
-        return f'"{step.action}" is not an action.', remedy
-    if not step.target.strip():
-        return f"`{step.action}` has no target.", f"Write it first, as in `target | {step.action}`."
-    if step.action not in VALUE_ACTIONS and step.value:
-        return f"`{step.action}` takes no value.", "Remove the value, or use another action."
-    if step.action in VALUE_ACTIONS and not (step.value or (has_value and step.action in TAKES_EMPTY_VALUE)):
-        return f"`{step.action}` needs a value.", f"Write `{step.target} | {step.action} | value`."
-    if step.action == "upload" and leaves_folder(step.value):
+    verb = step.verb
+    if verb.target and not step.target.strip():
+        return f"`{verb.name}` has no target.", f"Write it first, as in `target | {verb.name}`."
+    if step.target and not verb.target:
+        return f"`{verb.name}` takes no target.", f"Leave the first cell empty, as in `| {verb.name}`."
+    if step.value and not verb.value:
+        return f"`{verb.name}` takes no value.", "Remove the value, or use another action."
+    if verb.value and not (step.value or verb.optionally or (has_value and verb.may_be_empty)):
+        return f"`{verb.name}` needs a value.", f"Write `{step.target} | {verb.name} | value`."
+    if verb.value == "file" and leaves_folder(step.value):
         return "the file to upload is outside the folder.", "Use a relative path without `..`."
     return None
 

@@ -123,11 +123,8 @@ def _code(phrase: str, text: str, is_outcome: bool) -> Sentence:
 
 
 def _browser_step(step: StepLine) -> Sentence:
-    template = phrases.STEPS[step.action]
-    text = template.format(step.target, step.value)
-    text = phrases.REGION.format(text, step.region) if step.region else text
-    value = step.value if template.count("{}") > 1 else None
-    if phrases.step_slots(text) == (step.action, step.target, value, step.region):
+    text = phrases.step_sentence(step)
+    if phrases.step_in(text, step.line) == step:
         return Sentence(text, step.is_assertion)
     return Sentence(phrases.VERBATIM_STEP, step.is_assertion, str(step))
 

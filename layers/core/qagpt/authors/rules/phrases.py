@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from qagpt.notation.steps import ACTIONS, StepLine
+from qagpt.runtime.verbs import VERBS
+
 APPLICATION = "the application is running"
 CODE = "the code under test can be imported"
 SECRET = "the environment provides {}"
@@ -25,27 +28,7 @@ RESULT = "the result is"
 RAISES = "it raises"
 NO_ERROR = "nothing is raised"
 
-# A step's target, then its value. A region follows as REGION.
-STEPS = {
-    "open": 'the user opens "{}"',
-    "click": 'the user clicks "{}"',
-    "double_click": 'the user double-clicks "{}"',
-    "check": 'the user ticks "{}"',
-    "uncheck": 'the user unticks "{}"',
-    "hover": 'the user hovers over "{}"',
-    "focus": 'the user focuses "{}"',
-    "fill": 'the user fills "{}" with "{}"',
-    "type": 'the user types into "{}" the text "{}"',
-    "press": 'the user presses, on "{}", the key "{}"',
-    "select": 'the user selects from "{}" the option "{}"',
-    "upload": 'the user uploads to "{}" the file "{}"',
-    "expect_text": 'the page shows "{}"',
-    "expect_no_text": 'the page does not show "{}"',
-    "expect_url": 'the address contains "{}"',
-    "expect_value": 'the field "{}" holds "{}"',
-    "expect_checked": 'the box "{}" is ticked',
-    "expect_unchecked": 'the box "{}" is not ticked',
-}
+# A browser step's own sentence is in the table of verbs. Its region follows.
 REGION = '{} within "{}"'
 # For a step whose own words would be mistaken for the sentence's.
 VERBATIM_STEP = "the user follows this step:"
@@ -65,12 +48,20 @@ def slots(template: str, text: str) -> tuple[str, ...] | None:
     return found.groups() if found else None
 
 
-def step_slots(text: str) -> tuple[str, str, str | None, str] | None:
-    """A browser step's action, target, value and region."""
+def step_sentence(step: StepLine) -> str:
+    template = step.verb.sentence + (step.verb.optionally if step.value else "")
+    text = template.format(*([step.target] if step.verb.target else []), step.value)
+    return REGION.format(text, step.region) if step.region else text
+
+
+def step_in(text: str, line: int = 0) -> StepLine | None:
+    """The browser step that the sentence says, if any."""
     for sentence, region in filter(None, (slots(REGION, text), (text, ""))):
-        for action, template in STEPS.items():
-            if found := slots(template, sentence):
-                return action, found[0], found[1] if len(found) > 1 else None, region
+        for verb in (VERBS[action] for action in ACTIONS):
+            for template in (verb.sentence + verb.optionally, verb.sentence):
+                if (found := slots(template, sentence)) is not None:
+                    target, value, *_ = (*([] if verb.target else [""]), *found, "")
+                    return StepLine(verb.name, target, value, region, line)
     return None
 
 

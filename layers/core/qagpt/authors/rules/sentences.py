@@ -20,7 +20,7 @@ from qagpt.notation.http import (
     check_exchange,
 )
 from qagpt.notation.pycon import Statement, check_statement
-from qagpt.notation.steps import StepLine, parse_step
+from qagpt.notation.steps import parse_step
 
 _CONTEXT = (phrases.APPLICATION, phrases.CODE, phrases.NO_ERROR)
 _Message = TypeVar("_Message", bound=Message)
@@ -65,9 +65,7 @@ def _started(step: Step, file: str) -> Action | None:
         return Statement(source, step.doc_string_line or step.line)
     if step.text == phrases.VERBATIM_STEP:
         return parse_step(step.doc_string or "", file, step.line)
-    if found := phrases.step_slots(step.text):
-        action, target, value, region = found
-        browser_step = StepLine(action, target, value or "", region, step.line)
+    if browser_step := phrases.step_in(step.text, step.line):
         # Parsed only to be refused as it would be in a ticket.
         parse_step(str(browser_step), file, step.line)
         return browser_step

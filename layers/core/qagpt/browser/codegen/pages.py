@@ -3,41 +3,24 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from textwrap import indent
 from urllib.parse import urlsplit
 
-from qagpt.browser.codegen.source import docstring, identifier, import_block, literal, returning, unused
-from qagpt.browser.kinds import KINDS
+from qagpt.browser.codegen.source import (
+    docstring,
+    identifier,
+    import_block,
+    literal,
+    returning,
+    step_comment,
+    unused,
+)
+from qagpt.browser.codegen.support import import_line, support_files
 from qagpt.documents.kinds import Files
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import VARIABLE, names_in
-from qagpt.runtime import support
 
-SUPPORT = Path(support.__file__).parent
 SUFFIXES = {"field": "field", "value": "value", "list": "list", "box": "box", "file": "upload"}
-# Each action's statement, and the names that it imports.
-STATEMENTS = {
-    "open": ("page.goto({target})", []),
-    "click": ("{element}.click()", []),
-    "double_click": ("{element}.dblclick()", []),
-    "check": ("{element}.check()", []),
-    "uncheck": ("{element}.uncheck()", []),
-    "hover": ("{element}.hover()", []),
-    "focus": ("{element}.focus()", []),
-    "fill": ("{element}.fill({value})", []),
-    "type": ("{element}.press_sequentially({value})", []),
-    "press": ("{element}.press({value})", []),
-    "upload": ("{element}.set_input_files({value})", []),
-    "select": ("choose({element}, {value})", ["choose"]),
-    "expect_value": ("expect_value({element}, {value})", ["expect_value"]),
-    "expect_populated": ("expect_populated({element}, {value})", ["expect_populated"]),
-    "expect_checked": ("expect({element}).to_be_checked()", ["expect"]),
-    "expect_unchecked": ("expect({element}).not_to_be_checked()", ["expect"]),
-    "expect_url": ("expect(page).to_have_url(containing({target}))", ["expect", "containing"]),
-    "expect_text": ("expect(text_on(page, {target}{region})).to_be_visible()", ["expect", "text_on"]),
-    "expect_no_text": ("expect_no_text(page, {target}{region})", ["expect_no_text"]),
-}
 VERDICTS = ("not run", "pass", "healed", "flaky", "fail", "error")
 
 
@@ -88,7 +71,7 @@ class _PageObject:
         return self.module.title().replace("_", "")
 
     def member(self, step: StepLine, found: Found) -> _Member:
-        kind = KINDS[step.action]
+        kind = step.verb.kind
         key = (step.target.lower(), step.region.lower(), kind, found.code)
         if key not in self.members:
             taken = {"page", "property", *(member.name for member in self.members.values())}
@@ -101,7 +84,7 @@ class _PageObject:
     def source(self) -> str:
         imports = {"from playwright.sync_api import Locator", "from playwright.sync_api import Page"}
         if not all(member.found.code for member in self.members.values()):
-            imports.add("from .by_name import element")
+            imports.add(import_line("element", ""))
         methods = ["def __init__(self, page: Page) -> None:\n    self.page = page"]
         methods += [member.source for member in self.members.values()]
         body = indent("\n\n".join([docstring(f"The page at {self.route}"), *methods]), "    ")
@@ -120,8 +103,11 @@ class PageObjects:
         self.folder, self.package = folder, package
         self._pages: dict[str, _PageObject] = {}
 
-    def case(self, expression: Callable[[str], str], verdict: str = VERDICTS[0]) -> "CaseCode":
-        return CaseCode(self, expression, verdict)
+    def case(
+        self, expression: Callable[[str], str], verdict: str = VERDICTS[0], bind: Callable[[str], str] = str
+    ) -> "CaseCode":
+        """`expression` gives the code for a text, and `bind` the code that a variable is assigned to."""
+        return CaseCode(self, expression, verdict, bind)
 
     def at(self, route: str) -> _PageObject:
         words = " ".join(part for part in route.split("/") if part != "*")
@@ -130,9 +116,7 @@ class PageObjects:
         return self._pages.setdefault(module, _PageObject(module, route))
 
     def files(self) -> Files:
-        support = [SUPPORT / "by_name.py", *sorted(SUPPORT.glob("scripts/*.js"))]
-        files = {path.relative_to(SUPPORT).as_posix(): path.read_text(encoding="utf-8") for path in support}
-        files["__init__.py"] = '"""Page objects."""\n'
+        files = support_files() | {"__init__.py": '"""Page objects."""\n'}
         files |= {f"{page.module}.py": page.source for page in self._pages.values()}
         return {f"{self.folder}/{name}": text for name, text in files.items()}
 
@@ -141,48 +125,59 @@ class PageObjects:
 
     def purposes(self) -> dict[str, str]:
         own = {f"{page.module}.py": f"the page object {page.name}" for page in self._pages.values()}
-        own |= {"__init__.py": "the package of page objects", "by_name.py": "locators by name"}
+        own["__init__.py"] = "the package of page objects"
         names = {path: path.removeprefix(f"{self.folder}/") for path in self.files()}
-        return {path: own.get(name, "matches names inside the browser") for path, name in names.items()}
+        return {
+            path: own.get(name, "finds elements by name, and acts on them") for path, name in names.items()
+        }
 
 
 class CaseCode:
     """The statements of one test or fixture."""
 
-    def __init__(self, pages: PageObjects, expression: Callable[[str], str], verdict: str) -> None:
+    def __init__(
+        self, pages: PageObjects, expression: Callable[[str], str], verdict: str, bind: Callable[[str], str]
+    ) -> None:
         self.imports: set[str] = set()
-        self._pages, self._expression, self._verdict = pages, expression, verdict
+        self.fixtures: set[str] = set()
+        self._pages, self._expression, self._verdict, self._bind = pages, expression, verdict, bind
         self._route = "/"
         self._built: set[str] = set()
 
     def lines(self, step: StepLine, found: Found | None = None, route: str = "") -> list[str]:
         """A step that has run says how its element was found, and on which route."""
-        self._route = route_of(step.target) if step.action == "open" else route or self._route
-        statement, names = STATEMENTS[step.action]
-        for name in names:
-            module = "playwright.sync_api" if name == "expect" else f"{self._pages.package}.by_name"
-            self.imports.add(f"from {module} import {name}")
+        verb, before = step.verb, list[str]()
+        self._route = route_of(step.target) if verb.target == "url" else route or self._route
+        for name in verb.needs:
+            line = import_line(name, self._pages.package)
+            (self.imports if line else self.fixtures).add(line or name)
+        code = {}
         if step.names_element:
-            *before, element = self._element(step, found or Found())
-            if found and not step.is_assertion:
-                before += [f"page.{opener}.click()" for opener in found.revealed_by]
-            value = self._expression(step.value) if "{value}" in statement else ""
-            return [*before, statement.format(element=element, value=value)]
-        region = f", region={self._expression(step.region)}" if step.region else ""
-        return [statement.format(target=self._expression(step.target), region=region)]
+            code["element"] = self._element(step, found or Found(), before)
+        else:
+            code[verb.target] = self._expression(step.target)
+            code["region"] = step.region and self._expression(step.region)
+        if found and not step.is_assertion:
+            before += [f"page.{opener}.click()" for opener in found.revealed_by]
+        if verb.value == "other":
+            code["other"] = self._element(step.other, Found(), before)
+        elif verb.value:
+            code[verb.value] = self._bind(step.binds) if step.binds else self._expression(step.value)
+        if verb.moves_page:
+            self._built.clear()
+        return [*before, step_comment(str(step)), verb.source(**code)]
 
-    def _element(self, step: StepLine, found: Found) -> list[str]:
-        """The statement that builds its page object if that is new, then the element's expression."""
+    def _element(self, step: StepLine, found: Found, before: list[str]) -> str:
+        """Its expression. The statement that builds its page object, if that is new, is added to `before`."""
         page = self._pages.at(self._route)
         member = page.member(step, found)
         member.verdict = max(member.verdict, self._verdict, key=VERDICTS.index)
         arguments = ", ".join(self._expression(_named_texts(step)[name]) for name in member.parameters)
-        element = f"{page.module}.{member.name}" + (arguments and f"({arguments})")
-        if page.module in self._built:
-            return [element]
-        self._built.add(page.module)
-        self.imports.add(f"from {self._pages.package}.{page.module} import {page.name}")
-        return [f"{page.module} = {page.name}(page)", element]
+        if page.module not in self._built:
+            self._built.add(page.module)
+            self.imports.add(f"from {self._pages.package}.{page.module} import {page.name}")
+            before.append(f"{page.module} = {page.name}(page)")
+        return f"{page.module}.{member.name}" + (arguments and f"({arguments})")
 
 
 def route_of(url: str) -> str:
@@ -202,13 +197,13 @@ def _named_texts(step: StepLine) -> dict[str, str]:
 def _by_name(step: StepLine, parameters: list[str]) -> str:
     name, region = (key if key in parameters else literal(text) for key, text in _named_texts(step).items())
     within = f", region={region}" if step.region else ""
-    return f"element(self.page, {name}, {literal(KINDS[step.action])}{within})"
+    return f"element(self.page, {name}, {literal(step.verb.kind)}{within})"
 
 
 def _member_name(step: StepLine) -> str:
     target, region = (VARIABLE.sub(r" \1 ", text) for text in (step.target, step.region))
     name = identifier(target, "control")
-    suffix = SUFFIXES.get(KINDS[step.action], "")
+    suffix = SUFFIXES.get(step.verb.kind, "")
     if suffix and not name.endswith((suffix, "input")):
         name = f"{name}_{suffix}"
     return f"{name}_in_{identifier(region, 'row')}" if region else name

@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 from itertools import count
 
+from qagpt.runtime.verbs import STEP_COMMENT
+
 LINE_LENGTH = 88
 NAME_WORDS = 6
 LINK_OR_STRING = re.compile(r"""\)\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
@@ -21,6 +23,10 @@ def literal(text: str) -> str:
 def docstring(text: str) -> str:
     line = literal(" ".join(text.replace('"', "'").split()))
     return f'""{line}""'
+
+
+def step_comment(words: str) -> str:
+    return STEP_COMMENT + "".join(char if char.isprintable() else repr(char)[1:-1] for char in words)
 
 
 def identifier(text: str, fallback: str) -> str:
