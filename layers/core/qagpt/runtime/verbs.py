@@ -84,6 +84,7 @@ class Verb:
 
 _TABLE = (
     Verb("open", 'the user opens "{}"', "page.goto({url})"),
+    Verb("reload", "the user reloads the page", "page.reload()"),
     Verb("click", 'the user clicks "{}"', "{element}.click()", "clickable"),
     Verb("double_click", 'the user double-clicks "{}"', "{element}.dblclick()", "anything"),
     Verb("check", 'the user ticks "{}"', "{element}.check()", "box"),
