@@ -8,10 +8,12 @@ LAYERS = {
     CORE: [
         "aws-lambda-powertools",
         "boto3",
+        "cronsim",
         "gherkin-official",
         "jinja2",
         "markdown-it-py",
         "pydantic",
+        "tzdata",
     ],
     "ruff": ["ruff"],
     "http": ["httpx"],

@@ -4,14 +4,13 @@ import hashlib
 import re
 import unicodedata
 
-SLUG_LENGTH = 48
+from qagpt.ticket import leading_key
 
-_LEADING_ID = re.compile(r"[\[(]?([A-Z][A-Z0-9_]{0,19}(?:-[A-Z][A-Z0-9]{0,19})?-[0-9]{1,12})\b")
+SLUG_LENGTH = 48
 
 
 def req_id_for(title: str) -> str:
-    leading = _LEADING_ID.match(title)
-    return leading[1] if leading else slug(title)
+    return leading_key(title) or slug(title)
 
 
 def slug(text: str) -> str:
