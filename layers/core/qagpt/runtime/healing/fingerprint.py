@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, quote_plus
 
+from ..support.bundle import NAMING, bundle
+
 if TYPE_CHECKING:
     from playwright.sync_api import Locator
 
-TRAITS_JS = Path(__file__).with_name("traits.js").read_text(encoding="utf-8")
+TRAITS_JS = bundle(NAMING, Path(__file__).with_name("traits.js").read_text(encoding="utf-8"))
 
 # What an element of each kind may have become. A text field never becomes a password field.
 RELATED_KINDS = {
@@ -31,9 +33,7 @@ SHORTEST_VALUE = 3
 # Fields that hold our own vocabulary, and no text from the page.
 STRUCTURAL_FIELDS = {"kind", "tag", "role", "type", "area", "path"}
 
-FINGERPRINT_JS = (
-    f"element => JSON.stringify(({TRAITS_JS})().fingerprint(element, {json.dumps(RELATED_KINDS)}))"
-)
+FINGERPRINT_JS = f"element => JSON.stringify({TRAITS_JS}.fingerprint(element, {json.dumps(RELATED_KINDS)}))"
 _TAKE_JS = f"elements => elements.length === 1 ? ({FINGERPRINT_JS})(elements[0]) : null"
 
 

@@ -21,15 +21,15 @@ ROUNDS = len(QUIET_MS)
 LONGEST_SETTLE_S = 1.5
 REVEAL_TIMEOUT_MS = 5000
 
-_PEERS_JS = f"kinds => ({TRAITS_JS})().peers(kinds)"
+_PEERS_JS = f"kinds => {TRAITS_JS}.peers(kinds)"
 _DESCRIBE_JS = f"""elements => {{
-    const traits = ({TRAITS_JS})();
+    const traits = {TRAITS_JS};
     return JSON.stringify({{...traits.place(), elements: [elements].flat().map(traits.describe)}});
 }}"""
 # Only a summary, a tab or a disclosure button is clicked, and only one that names or adjoins the box.
 _OPENER_JS = f"""element => {{
-    const traits = ({TRAITS_JS})();
-    for (let box = element, shown = 0; box; box = traits.parentOf(box)) {{
+    const traits = {TRAITS_JS};
+    for (let box = element, shown = 0; box; box = traits.boxAround(box)) {{
         shown += traits.isVisible(box);
         const id = CSS.escape(box.id);
         const toggles = box.parentElement?.querySelectorAll(":scope > [aria-expanded=false]") || [];

@@ -1,80 +1,33 @@
-// Describes elements for the healer. It never reads what a field holds.
-() => {
-  const CONTROLS = "a, button, input, select, textarea, summary, [role], [onclick], [contenteditable]";
-  const ROWS = "tr, [role=row], li, [role=listitem], article";
+// Describes elements for the healer, on top of support/scripts. It never reads what a field holds.
+{
   const AREAS = "dialog, [role=dialog], [role=alertdialog], nav, [role=navigation], header, footer, aside, main";
-  const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-qa", "data-cy"];
-  const INPUT_ROLES = {
-    button: "button", submit: "button", reset: "button", image: "button", checkbox: "checkbox", radio: "radio",
-    file: "file", range: "slider", number: "spinbutton", search: "searchbox", hidden: "none",
-  };
-  const TAG_ROLES = {
-    a: "link", button: "button", summary: "button", textarea: "textbox", img: "img", table: "table",
-    h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading",
-  };
-  const KINDS = {
-    button: "press", link: "press", tab: "press", menuitem: "press", option: "press", treeitem: "press",
-    textbox: "text", searchbox: "text", spinbutton: "text", slider: "text", combobox: "text", listbox: "choice",
-    checkbox: "check", switch: "check", menuitemcheckbox: "check", radio: "radio", file: "file",
-  };
+  const KINDS = { control: "press", field: "text", list: "text", box: "check", file: "file" };
 
-  const tidy = (text, limit = 200) => (text || "").replace(/\s+/g, " ").trim().slice(0, limit);
-  const parentOf = (element) => element.parentElement || element.getRootNode().host;
-  const isEditor = (element) => element.isContentEditable && !parentOf(element)?.isContentEditable;
-  const holdsValue = (element) => element.matches("input, select, textarea") || element.isContentEditable;
+  const clipped = (text) => tidy(text || "").slice(0, 200);
+  // A fingerprint is of one frame.
+  const boxAround = (element) => element.parentElement || element.getRootNode().host;
+  // Counts and icons' words stay in, as in every fingerprint that has been stored.
+  const textOf = (element) => (holdsValue(element) ? "" : spokenText(element, holdsValue));
 
   function closest(element, selector) {
-    while (element && !element.matches(selector)) element = parentOf(element);
+    while (element && !element.matches(selector)) element = boxAround(element);
     return element;
   }
 
-  function everything(root = document, found = []) {
-    for (const element of root.querySelectorAll("*")) {
-      found.push(element);
-      if (element.shadowRoot) everything(element.shadowRoot, found);
-    }
-    return found;
-  }
-
-  function roleOf(element) {
-    const tag = element.localName;
-    if (element.getAttribute("role")) return element.getAttribute("role").split(" ")[0];
-    if (tag === "input") return INPUT_ROLES[element.type] || "textbox";
-    if (tag === "select") return element.multiple || element.size > 1 ? "listbox" : "combobox";
-    return isEditor(element) ? "textbox" : TAG_ROLES[tag] || "";
-  }
-
   function kindOf(element) {
-    if (!element.matches(CONTROLS)) return "content";
-    if (element.localName === "select") return "choice";
+    const role = roleOf(element);
+    if (element.localName === "select" || role === "listbox") return "choice";
     if (element.type === "password") return "password";
-    return KINDS[roleOf(element)] || (element.hasAttribute("onclick") ? "press" : "content");
-  }
-
-  function textOf(node, skip = () => false) {
-    let text = "";
-    const slotted = node.assignedNodes?.() || [];
-    for (const child of slotted.length ? slotted : (node.shadowRoot || node).childNodes) {
-      if (text.length > 300) break;
-      if (child.nodeType === Node.TEXT_NODE) text += child.data;
-      if (child.nodeType !== Node.ELEMENT_NODE || holdsValue(child) || skip(child)) continue;
-      const display = getComputedStyle(child).display;
-      if (display === "none" || child.ariaHidden === "true") continue;
-      const own = child.ariaLabel || child.getAttribute("alt") || textOf(child, skip) || child.title || "";
-      text += display === "inline" ? own : ` ${own} `;
-    }
-    return text;
+    if (role === "radio") return role;
+    return KINDS[familyOf(element)] || (element.hasAttribute("onclick") ? "press" : "content");
   }
 
   function nameOf(element) {
-    const root = element.getRootNode();
-    const sources = (element.getAttribute("aria-labelledby") || "").split(" ").map((id) => root.getElementById(id));
-    const words = (elements) => tidy([...elements].map((one) => (one && !holdsValue(one) ? textOf(one) : "")).join(" "));
     const isButton = element.localName === "input" && roleOf(element) === "button";
     return (
-      words(sources) || tidy(element.ariaLabel) || words(element.labels || []) ||
-      (isButton ? tidy(element.getAttribute("value")) : words([element])) ||
-      tidy(element.getAttribute("alt") || element.getAttribute("title") || element.getAttribute("placeholder"))
+      clipped(statedName(element, holdsValue)) || clipped([...(element.labels || [])].map(textOf).join(" ")) ||
+      clipped(isButton ? attribute(element, "value") : textOf(element)) ||
+      clipped(attribute(element, "alt") || attribute(element, "title") || attribute(element, "placeholder"))
     );
   }
 
@@ -89,7 +42,7 @@
     while (found.length < limit && walker[step]()) {
       const node = walker.currentNode;
       const isOwn = from !== root && from.contains(node);
-      if (node.nodeType === Node.TEXT_NODE && !isOwn && /[\p{L}\p{N}]/u.test(node.data)) found.push(tidy(node.data));
+      if (node.nodeType === Node.TEXT_NODE && !isOwn && hasWords(node.data)) found.push(clipped(node.data));
     }
     return found;
   }
@@ -98,7 +51,7 @@
 
   // What a person reads on it or as its label, which may be less than its accessible name.
   function captionOf(element) {
-    if (!holdsValue(element)) return tidy(textOf(element));
+    if (!holdsValue(element) && element.localName !== "input") return clipped(textOf(element));
     const labelId = (element.getAttribute("aria-labelledby") || "").split(" ")[0];
     const label = element.labels?.[0] || element.getRootNode().getElementById(labelId);
     if (label) return pieces(label, { limit: 1 })[0] || "";
@@ -108,7 +61,7 @@
 
   // The one label of a field that has several parts, such as a date and a time with their pickers.
   function groupOf(element) {
-    for (let box = parentOf(element), depth = 0; box && depth < 4; box = parentOf(box), depth++) {
+    for (let box = boxAround(element), depth = 0; box && depth < 4; box = boxAround(box), depth++) {
       const labels = box.querySelectorAll("label, legend");
       if (labels.length > 1 || box.querySelectorAll("input:not([type=hidden]), select, textarea").length > 4) break;
       if (labels.length) return pieces(labels[0], { limit: 1 })[0] || "";
@@ -119,9 +72,9 @@
   const isLookalike = (one, other) => one !== other && one.localName === other.localName && one.className === other.className;
 
   // The record that the element belongs to: a table row, a list item, or one of several cards built alike.
-  function rowOf(element) {
+  function recordOf(element) {
     const own = nameOf(element);
-    for (let box = parentOf(element), depth = 0; box && depth < 7; box = parentOf(box), depth++) {
+    for (let box = boxAround(element), depth = 0; box && depth < 7; box = boxAround(box), depth++) {
       if (box.matches("body, main, nav, table, tbody, dialog")) break;
       const repeats = [box.previousElementSibling, box.nextElementSibling].some(
         (other) => other && isLookalike(box, other) &&
@@ -129,7 +82,7 @@
       if (!repeats && !box.matches(ROWS)) continue;
       const isRow = box.matches("tr, [role=row]");
       const cells = pieces(box);
-      const isMenu = !isRow && !tidy(textOf(box, (child) => child.matches("a, button, summary")));
+      const isMenu = !isRow && !clipped(spokenText(box, (child) => holdsValue(child) || child.matches("a, button, summary")));
       if (cells.length && (repeats || !isMenu)) return { cells, is_record: isRow || repeats };
     }
     return { cells: [], is_record: false };
@@ -137,21 +90,21 @@
 
   // The nearest heading or legend above the element that belongs to a box around it.
   function sectionOf(element) {
-    for (let box = parentOf(element); box; box = parentOf(box)) {
+    for (let box = boxAround(element); box; box = boxAround(box)) {
       const above = [...box.querySelectorAll("h1, h2, h3, h4, legend, caption, summary, [role=heading]")].filter(
         (heading) => heading.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_FOLLOWING &&
           (heading.checkVisibility({ visibilityProperty: true }) || !isVisible(element)));
       // An icon's tooltip is no part of a heading that has words of its own.
-      const isIcon = (child) => !child.textContent.trim();
-      if (above.length) return tidy(textOf(above.at(-1), isIcon)) || tidy(textOf(above.at(-1)));
-      if (box.matches(AREAS)) return tidy(box.ariaLabel);
+      const isIcon = (child) => holdsValue(child) || !child.textContent.trim();
+      if (above.length) return clipped(spokenText(above.at(-1), isIcon)) || clipped(textOf(above.at(-1)));
+      if (box.matches(AREAS)) return clipped(box.ariaLabel);
     }
     return "";
   }
 
   function pathOf(element) {
     const tags = [];
-    for (let box = element; box && box !== document.body; box = parentOf(box)) tags.unshift(box.localName);
+    for (let box = element; box && box !== document.body; box = boxAround(box)) tags.unshift(box.localName);
     return tags.slice(-12).join("/");
   }
 
@@ -168,10 +121,7 @@
     return Object.fromEntries(Object.entries(identifiers).filter(([, value]) => value));
   }
 
-  function isVisible(element) {
-    const shown = (one) => one.checkVisibility({ visibilityProperty: true }) && one.getBoundingClientRect().width > 0;
-    return shown(element) || [...(element.labels || [])].some(shown);
-  }
+  const isVisible = (element) => [element, ...(element.labels || [])].some(isShown);
 
   function describe(element) {
     const box = element.getBoundingClientRect();
@@ -182,13 +132,13 @@
       role: roleOf(element),
       type: element.matches("input, button") ? element.type : "",
       name: nameOf(element),
-      hint: tidy(element.getAttribute("placeholder") || element.getAttribute("title")),
+      hint: clipped(element.getAttribute("placeholder") || element.getAttribute("title")),
       caption: captionOf(element),
       group: groupOf(element),
       nearby: [...beside(element, "previousNode", 3), ...beside(element, "nextNode", 1)].join(" "),
       identifiers: identifiersOf(element),
       classes: [...element.classList, ...(element.querySelector("svg, i")?.classList || [])].slice(0, 10),
-      ...rowOf(element),
+      ...recordOf(element),
       section: sectionOf(element),
       area: area ? area.getAttribute("role") || area.localName : "",
       path: pathOf(element),
@@ -198,10 +148,11 @@
   }
 
   function peers(kinds) {
-    const hasWords = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+    const hasText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
     const isNotable = (element) => !element.matches("script, style, title, option") && !holdsValue(element) &&
-      (hasWords(element) || element.matches(`[id], [role], img, table, [${TEST_IDS.join("], [")}]`));
-    return everything().filter((element) => {
+      (hasText(element) || element.matches(`[id], [role], img, table, [${TEST_IDS.join("], [")}]`));
+    return elementsIn(document.documentElement).filter((element) => {
+      if (element.ownerDocument !== document) return false;
       const kind = kindOf(element);
       return kinds.includes(kind) && (kind !== "content" || isNotable(element));
     });
@@ -209,14 +160,14 @@
 
   const place = () => ({
     route: location.pathname + (location.hash.startsWith("#/") ? location.hash.split("?")[0] : ""),
-    heading: tidy([...document.querySelectorAll("h1")].map((heading) => textOf(heading)).join(" ")),
+    heading: clipped([...document.querySelectorAll("h1")].map((heading) => textOf(heading)).join(" ")),
   });
 
   // A click on a button's icon or on the span around its words is a click on the button.
   function controlOf(element) {
     const control = closest(element, "a, button, summary, [role=button], [role=link], [role=tab], [role=menuitem]");
-    const words = kindOf(element) === "content" && tidy(textOf(element));
-    return control && (words === "" || words === tidy(textOf(control))) ? control : element;
+    const words = kindOf(element) === "content" && clipped(textOf(element));
+    return control && (words === "" || words === clipped(textOf(control))) ? control : element;
   }
 
   // The element, with those most easily taken for it: its namesakes, and those that stand next to it.
@@ -238,5 +189,5 @@
     };
   }
 
-  return { closest, describe, fingerprint, isVisible, nameOf, parentOf, peers, place };
+  return { boxAround, describe, fingerprint, isVisible, peers, place };
 }

@@ -6,64 +6,16 @@ import re
 from enum import Enum
 from functools import lru_cache
 
-# Each group is one meaning. A name that gains, loses or swaps one of them names another control.
-DECISIVE = (
-    "login|log in|log on|logon|sign in|signin|sign on",
-    "logout|log out|log off|sign out|signout|sign off",
-    "register|sign up|signup|create account|create an account",
-    "delete|remove|erase|trash",
-    "add|create",
-    "edit|change|modify",
-    "save|update",
-    "submit|send",
-    "search|find",
-    "next|continue|proceed",
-    "back|previous|prev",
-    "confirm|confirmation|again|repeat|retype|verify",
-    "not|no|don't|never|without",
-    "buy|purchase",
-    "checkout|check out",
-    "accept|agree",
-    "reject|decline|deny",
-    "close|dismiss",
-    "enable|activate|turn on",
-    "disable|deactivate|turn off",
-    "show|view|expand",
-    "hide|collapse",
-    "copy|duplicate|clone",
-    "old|current",
-    "firstname|first name|given name|forename",
-    "lastname|last name|family name|surname",
-    "all|every|everything",
-    "clear|reset",
-)
-DECISIVE_ALONE = (
-    "new cancel discard approve publish unpublish subscribe unsubscribe lock unlock archive restore import "
-    "export upload download preview pay refund move undo redo another first last start stop end min max yes "
-    "from to in out on off up down billing shipping permanently forgot"
-)
-SYNONYMS = (
-    "email|e mail|email address|e mail address",
-    "username|user name|login name",
-    "phone|telephone|phone number|telephone number",
-    "postcode|postal code|zip|zip code",
-    "cart|basket|bag",
-    "settings|preferences",
-    "quantity|qty",
-    "timezone|time zone",
-    "choose|select|pick",
-)
-# Words for whatever a form is there to do, and words for turning away from it.
-NEUTRAL = "submit go ok apply done"
-UNDOING = (
-    "delete cancel discard back clear reject close logout not disable unsubscribe unpublish refund archive"
-)
-NEGATING_PREFIXES = ("un", "dis", "de")
-FILLERS = "a an the your my our this please enter here now to of for in on and or required optional"
+from ..support.wordlists import DECISIVE, DECISIVE_ALONE, FILLERS, NEUTRAL, QUALIFIERS, SYNONYMS, UNDOING
 
+NEGATING_PREFIXES = ("un", "dis", "de")
 _MEANINGS = {phrase: group.split("|")[0] for group in (*DECISIVE, *SYNONYMS) for phrase in group.split("|")}
-_DECISIVE = {group.split("|")[0] for group in DECISIVE} | set(DECISIVE_ALONE.split())
-_NEUTRAL, _UNDOING, _FILLERS = (set(words.split()) for words in (NEUTRAL, UNDOING, FILLERS))
+_DECISIVE = {group.split("|")[0] for group in DECISIVE} | {
+    _MEANINGS.get(word, word) for word in f"{DECISIVE_ALONE} {QUALIFIERS} {UNDOING}".split()
+}
+_NEUTRAL, _UNDOING = set(NEUTRAL.split()), set(UNDOING.split())
+# Both names are whole here, so what they join or lead up to is compared in any case.
+_FILLERS = {*FILLERS.split(), "enter", "in", "on", "and", "or", "required", "optional"}
 # With the signs that tell "C++" from "C#", and "-1" from "1".
 _WORD = r"(?:(?<!\w)[-+](?=\d))?[^\W_]+(?:'[^\W_]+)?[+#]*"
 _PHRASE_OR_WORD = re.compile(

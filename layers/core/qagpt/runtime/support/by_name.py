@@ -9,14 +9,15 @@ import json
 import re
 import time
 from contextlib import suppress
-from pathlib import Path
 from string import punctuation
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 from playwright.sync_api import Error, FrameLocator, Locator, Page, Playwright, expect
 
-SCRIPTS = ("dom.js", "words.js", "names.js", "regions.js", "find.js")
+from .bundle import NAMING, bundle
+
+SCRIPTS = (*NAMING, "regions.js", "find.js")
 SETTLE_S = 2
 POLL_MS = 50
 LATE_OPTION_MS = 10_000
@@ -25,11 +26,9 @@ OPTIONS = "list => list.options && [...list.options].map(option => [option.label
 
 
 def register(playwright: Playwright, extension: str = "") -> None:
-    folder = Path(__file__).with_name("scripts")
-    script = "\n".join((folder / name).read_text(encoding="utf-8") for name in SCRIPTS)
     # Another folder of tests may have registered the same engine.
     with suppress(Error):
-        source = f"(() => {{\n{script}\n{extension}\nreturn engine;\n}})()"
+        source = bundle(SCRIPTS, f"{extension}\nreturn engine;")
         playwright.selectors.register("named", source, content_script=True)
 
 

@@ -3,6 +3,7 @@
 const FIELDS = "input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), select, textarea";
 const CONTROLS = `${FIELDS}, input:not([type=hidden]), button, a, summary, [onclick], [role=button], [role=link],
   [role=checkbox], [role=switch], [role=combobox], [role=textbox], [contenteditable]`;
+const ROWS = "tr, li, article, [role=row], [role=listitem], [role=article]";
 const INPUT_ROLES = {
   button: "button",
   submit: "button",
@@ -16,7 +17,10 @@ const INPUT_ROLES = {
   range: "slider",
   hidden: "",
 };
-const TAG_ROLES = { a: "link", area: "link", button: "button", summary: "button", textarea: "textbox" };
+const TAG_ROLES = {
+  ...{ a: "link", area: "link", button: "button", summary: "button", textarea: "textbox", img: "img", table: "table" },
+  ...Object.fromEntries([1, 2, 3, 4, 5, 6].map((level) => [`h${level}`, "heading"])),
+};
 const FAMILIES = {
   control: wordSet("button link tab menuitem option treeitem"),
   box: wordSet("checkbox radio switch menuitemcheckbox menuitemradio"),
@@ -25,6 +29,7 @@ const FAMILIES = {
   file: wordSet("file"),
 };
 const TOOLTIP = /^(title|data-(bs-)?(original-)?title|data-tip(py-content)?|.*tooltip(-content(-value)?|-text)?)$/;
+const LONGEST_NAME = 300;
 const SIDES = ["previousSibling", "nextSibling"];
 const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
 
@@ -44,15 +49,23 @@ function familyOf(element) {
 
 const isBadge = (element) =>
   /badge|count/i.test(attribute(element, "class")) && /^\s*\d+\+?\s*$/.test(element.textContent);
-const isNoPartOfName = (element) => element.matches(FIELDS) || isBadge(element);
+const holdsValue = (element) => element.matches(FIELDS) || element.isContentEditable;
+const isNoPartOfName = (element) => holdsValue(element) || isBadge(element) || ICON_FONT.test(attribute(element, "class"));
 
-function spokenText(root) {
-  return textUnder(root, (element) => {
-    if (element === root) return undefined;
-    const isMute = attribute(element, "aria-hidden") === "true" || ICON_FONT.test(attribute(element, "class"));
-    if (isMute || isNoPartOfName(element)) return "";
-    return attribute(element, "aria-label") || attribute(element, "alt") || undefined;
-  });
+// What a screen reader says of the content, with a line for each block.
+function spokenText(root, isLeftOut = isNoPartOfName) {
+  let text = "";
+  for (const child of isFrame(root) ? [] : childrenOf(root)) {
+    if (text.length > LONGEST_NAME) break;
+    if (child.nodeType === Node.TEXT_NODE) text += child.data.replace(/\s+/g, " ");
+    if (!isElement(child) || UNREAD.has(child.localName) || child.ariaHidden === "true" || isLeftOut(child)) continue;
+    const { display } = styleOf(child);
+    if (display === "none") continue;
+    const own = child.ariaLabel || attribute(child, "alt") || spokenText(child, isLeftOut) || attribute(child, "title");
+    const edge = !isInline(child) || child.matches("br, small") ? "\n" : display === "inline" ? "" : " ";
+    text += edge + own + edge;
+  }
+  return text;
 }
 
 function captionText(root) {
@@ -62,12 +75,12 @@ function captionText(root) {
   );
 }
 
-function statedName(element) {
+function statedName(element, isLeftOut) {
   const ids = attribute(element, "aria-labelledby").split(/\s+/);
   const labels = ids.map((id) => element.getRootNode().getElementById(id)).filter(Boolean);
   // A styled list often names its own value too, after its label.
   const named = familyOf(element) === "list" ? labels.filter((label) => !element.contains(label)) : labels;
-  const text = named.map((label) => tidy(spokenText(label)) || tidy(label.textContent)).join(" ");
+  const text = named.map((label) => (holdsValue(label) ? "" : tidy(spokenText(label, isLeftOut)))).join(" ");
   return text.trim() || attribute(element, "aria-label");
 }
 
@@ -97,7 +110,7 @@ const named = (text, how, confidence, more) => ({ text, how, confidence, ...more
 
 function ownNames(element) {
   const stated = statedName(element);
-  const labels = labelsOf(element).flatMap((label) => [captionText(label), spokenText(label) || label.textContent]);
+  const labels = labelsOf(element).flatMap((label) => [captionText(label), spokenText(label)]);
   const names = labels.map((text) => named(text, "label", 0.92));
   const host = element.getRootNode().host;
   if (host && element.matches(FIELDS)) names.push(named(attribute(host, "label"), "label", 0.92));

@@ -19,7 +19,6 @@ const REGION_ROLES = [
   ["frame iframe", "iframe, frame"],
 ].map(([words, selector]) => ({ words: wordSet(words), selector }));
 const REGIONS = REGION_ROLES.map(({ selector }) => selector).join(", ");
-const ROWS = "tr, li, article, [role=row], [role=listitem], [role=article]";
 const CELLS = "td, th, [role=cell], [role=gridcell]";
 const CARD_CLASS = /(^|[\s_-])(card|tile|panel)(-root)?(\s|$)/i;
 

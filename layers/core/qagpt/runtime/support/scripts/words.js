@@ -2,18 +2,10 @@
 
 const wordSet = (words) => new Set(words.split(/\s+/));
 
-// Words that make a control do something else, or make a field another field.
-const CHANGES_MEANING = wordSet(`
-  and & + then as with without via but instead und et y e en not no non never don dont un
-  all everything everyone everywhere selected other others another more less only later permanently forever
-  draft copy template anyway out off up down back next previous
-  confirm confirmation confirmed again repeat retype re verify verification hint strength
-  new old current first last middle second secondary alternate alternative backup recovery
-  start end from min max minimum maximum history settings options
-  cancel delete remove discard reset clear undo change edit forgot forgotten hide disable stop`);
+const CHANGES_MEANING = wordSet(`${WORDS.QUALIFIERS} ${WORDS.UNDOING}`);
 const NEEDS_OBJECT = wordSet("add create delete remove edit change view reset clear cancel close");
 const SEARCHES = wordSet("search filter find");
-const FILLER = wordSet("a an the your my our this please now here to for of yes");
+const FILLER = wordSet(`${WORDS.FILLERS} yes`);
 // "Go to Reports" is "Reports", and "Enter your name" is "Name".
 const LEAD_INS = wordSet("go view open show toggle select choose pick enter type i");
 // "Email address" is "Email", and the other way round.
