@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -180,3 +182,15 @@ def test_a_fingerprint_holds_no_value_of_a_field_and_no_secret(page):
     assert "Token {{TOKEN}}" in stored
     assert "held" not in stored
     assert "hunter" not in stored
+
+
+RELEASED = json.loads(Path(__file__).with_name("released_fingerprints.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("element_id", RELEASED["fingerprints"])
+def test_a_fingerprint_that_the_first_release_stored_still_heals(page, element_id):
+    remembered = Fingerprint.from_json(RELEASED["fingerprints"][element_id])
+    page.set_content(RELEASED["page"])
+    assert difference(remembered, take_fingerprint(page.locator(f"#{element_id}"), {})) == ""
+    page.set_content("<main>" + re.sub(r"\b(id|for|labelledby)=", r"\1=new-", RELEASED["page"]))
+    assert heal(page, remembered, {}).locator.get_attribute("id") == f"new-{element_id}"
