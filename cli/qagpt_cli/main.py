@@ -32,6 +32,7 @@ app.command()(check.check)
 app.command()(doctor.doctor)
 for command in (runs.submit, runs.runs, runs.show, runs.download, runs.resume, runs.rerun, runs.cancel):
     app.command()(command)
+app.command()(runs.resend)
 app.add_typer(team.context, name="context")
 app.add_typer(team.keys, name="keys")
 app.add_typer(team.variables, name="vars")

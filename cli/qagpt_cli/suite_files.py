@@ -2,6 +2,7 @@
 
 import base64
 import os
+from datetime import datetime
 from pathlib import Path
 
 import typer
@@ -10,6 +11,7 @@ from qagpt.browser.memory import FOLDER
 from qagpt.browser.suite.generate import HEADER
 from qagpt.browser.suite.outcome import SuiteOutcome
 from qagpt.browser.suite.plan import Case, Suite
+from qagpt.coverage import covered_by
 from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
 from qagpt.execution.job import Job
@@ -61,7 +63,7 @@ def show_progress(case: Case, verdict: str) -> None:
 
 
 def write_outcome(
-    suite: Suite, outcome: SuiteOutcome, target: Target, out: Path, memory: Path | None
+    suite: Suite, outcome: SuiteOutcome, target: Target, out: Path, memory: Path | None, started_at: datetime
 ) -> Report:
     """The tests are written with their healed locators. The patch brings an earlier copy up to them."""
     tests = outcome.generated | outcome.healed_files
@@ -75,6 +77,9 @@ def write_outcome(
     report = Report(
         req_id=suite.req_id,
         verdict=run_verdict(outcome.tests),
+        started_at=started_at,
+        base_url=target.base_url,
+        requirements=covered_by(outcome.tests),
         heal_rounds=outcome.heal_rounds,
         suite_meta=outcome.meta,
         plan_sha256=outcome.plan_sha256,

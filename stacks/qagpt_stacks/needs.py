@@ -85,7 +85,7 @@ PIPELINE = {
         knows_url=False,
         timeout_s=300,
     ),
-    "finish": Needs({"RUN": ("GetItem", "PutItem", "UpdateItem")}, sends_mail=True),
+    "finish": Needs({"RUN": EVERY_ACTION, "LINK": ("PutItem",)}, sends_mail=True),
 }
 
 API = Needs(
@@ -104,5 +104,6 @@ API = Needs(
     lists_runs=True,
     # For the dashboard's check of the provider.
     calls_model=True,
+    sends_mail=True,
     timeout_s=GATEWAY_TIMEOUT_S,
 )

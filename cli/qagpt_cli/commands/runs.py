@@ -98,6 +98,12 @@ def rerun(run_id: RunId, wait: Wait = False, url: Url = "", as_json: AsJson = Fa
     _started(url, instance(url).json("POST", f"{_path(run_id)}/rerun"), wait, as_json)
 
 
+def resend(run_id: RunId, url: Url = "", as_json: AsJson = False) -> None:
+    """Mail the open gate's reviewers new links."""
+    run = instance(url).json("POST", f"{_path(run_id)}/resend")
+    _print(run, [f"New links have gone to {', '.join(run['waiting_for'])}."], as_json)
+
+
 def cancel(run_id: RunId, url: Url = "", as_json: AsJson = False) -> None:
     """Cancel a run."""
     run = instance(url).json("POST", f"{_path(run_id)}/cancel")

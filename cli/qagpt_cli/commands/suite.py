@@ -1,5 +1,6 @@
 """qagpt suite: run test cases that people already wrote."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -43,8 +44,9 @@ def suite(
     options = RunOptions(
         settings.qagpt_chromium, headed, workers, pace, timeout * 1000, suite_files.show_progress
     )
+    started_at = datetime.now(UTC)
     outcome = run_suite(plan, target, variables, remembered, options)
-    report = suite_files.write_outcome(plan, outcome, target, out, memory)
+    report = suite_files.write_outcome(plan, outcome, target, out, memory, started_at)
     print_outcome(report, out, as_json)
     if names := sorted(outcome.variables - plan.variables):
         needed = ", ".join(f"QAGPT_VAR_{name}" for name in names)

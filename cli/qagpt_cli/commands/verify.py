@@ -1,5 +1,6 @@
 """qagpt verify: stage 12 for any pytest folder."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -35,6 +36,7 @@ def verify(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report alone on stdout.")] = False,
 ) -> None:
     """Run existing pytest tests, with root causes, healing and proof."""
+    from qagpt.coverage import covered_by
     from qagpt.execution.patches import heal_patch
     from qagpt.execution.runner import run_job
     from qagpt.files import write_files
@@ -53,10 +55,14 @@ def verify(
         existing_tests.make_folder(folder)
     job.memory = existing_tests.text_files(memory) if memory else {}
     typer.echo(f"Running {tests}{' with proof' if prove else ''} ...", err=True)
+    started_at = datetime.now(UTC)
     result = run_job(job)
     report = Report(
         req_id=tests.resolve().name,
         verdict=run_verdict(result.tests),
+        started_at=started_at,
+        base_url=job.target.base_url or job.target.api_url,
+        requirements=covered_by(result.tests),
         **result.model_dump(include={"tests", "isolation", "metrics", "heal_rounds"}),
     )
     if memory:

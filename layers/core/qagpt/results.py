@@ -1,14 +1,17 @@
 """What came of running tests: the shape of verdict.report.json."""
 
+from datetime import datetime
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, field_validator
 
 from qagpt.datamodel import DataModel
 
 TestVerdict = Literal["pass", "healed", "flaky", "fail", "error", "not_run", "not_automated"]
 RunVerdict = Literal["pass", "healed", "incomplete", "fail"]
 Proof = Literal["proven", "unproven", "not_run"]
+Coverage = Literal["checked", "partial", "none"]
 CauseClass = Literal[
     "selector_drift", "timing_instability", "assertion_mismatch", "data_issue", "env_fault", "test_defect"
 ]
@@ -75,19 +78,36 @@ class CaseResult(DataModel):
     duration_ms: int = 0
 
 
+class RequirementCoverage(DataModel):
+    id: str
+    coverage: Coverage
+    text: str = ""
+    # What no test checks, or why there is no test. Each is a sentence.
+    gaps: list[str] = []
+
+
 class Report(DataModel):
     schema_version: Literal[1] = 1
     req_id: str
     title: str = ""
     verdict: RunVerdict
+    started_at: datetime | None = None
+    base_url: str = ""
     heal_rounds: int = 0
     # None when a model's price is unknown.
     cost_usd: float | None = 0.0
     isolation: str = ""
     suite_meta: dict[str, Any] = {}
     plan_sha256: str = ""
+    requirements: list[RequirementCoverage] = []
     tests: list[CaseResult]
     metrics: dict[str, int] = {}
+
+    @field_validator("base_url")
+    @classmethod
+    def _without_credentials(cls, url: str) -> str:
+        parts = urlsplit(url)
+        return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="").geturl()
 
 
 def run_verdict(tests: list[CaseResult]) -> RunVerdict:

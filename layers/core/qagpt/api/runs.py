@@ -13,6 +13,7 @@ from qagpt.browser.suite.load import load_suite_data
 from qagpt.browser.suite.plan import Suite
 from qagpt.errors import InputError, NotFoundError
 from qagpt.knowledge.profile import domain_name
+from qagpt.review import gate
 from qagpt.runs import control
 from qagpt.runs.artifacts import artifacts
 from qagpt.runs.intake import rerun_tests, submit, ticket_of
@@ -105,6 +106,13 @@ def cancel(run_id: str) -> schemas.RunSummary:
 @router.post("/runs/<run_id>/resume", summary="Carry on a failed or expired run", status_code=202)
 def resume(run_id: str) -> schemas.RunSummary:
     return schemas.RunSummary.of(control.resume(current_services(), _run(run_id), by=_caller().name))
+
+
+@router.post("/runs/<run_id>/resend", summary="Mail the open gate's reviewers new links")
+def resend(run_id: str) -> schemas.RunSummary:
+    run = _run(run_id)
+    gate.resend(current_services(), run, by=_caller().name)
+    return schemas.RunSummary.of(run)
 
 
 @router.post(

@@ -48,3 +48,5 @@ class CheckContext:
     max_cases: int = 20
     # A person may change a value on purpose, so their departure from the document before is only a warning.
     by_person: bool = False
+    # The ticket's title may be quoted from, but it states no requirement and has no line.
+    title: str = ""

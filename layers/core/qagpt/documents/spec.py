@@ -44,6 +44,12 @@ class Requirement:
         return self.criteria[0].title if self.criteria else ""
 
     @property
+    def wording(self) -> str:
+        """Its text, less an opening such as "The system MUST meet this criterion:" before its title."""
+        rest = self.text.partition(": ")[2]
+        return rest if rest and rest.rstrip(".") == self.title.rstrip(".") else self.text
+
+    @property
     def acceptance(self) -> str:
         """The Markdown under its heading in Acceptance Criteria, which starts on acceptance_line."""
         return self.criteria[0].section.text if self.criteria else ""

@@ -28,7 +28,7 @@ def trace(approved: dict[Kind, Files]) -> list[TraceRow]:
     for test in documents.code.tests if documents.code else ():
         tests[test.tc_id].append(test.node_id)
     tests.pop("", None)
-    cases = _cases_by_requirement(documents)
+    cases = cases_by_requirement(documents)
     return [
         TraceRow(
             requirement,
@@ -43,7 +43,7 @@ def trace(approved: dict[Kind, Files]) -> list[TraceRow]:
     ]
 
 
-def _cases_by_requirement(documents: Documents) -> dict[str, list[str]]:
+def cases_by_requirement(documents: Documents) -> dict[str, list[str]]:
     """The earliest document that names a case's requirements decides them."""
     claims = [
         *((case.id, case.requirements) for case in (documents.strategy.cases if documents.strategy else ())),

@@ -1,7 +1,7 @@
 """What a ticket needs from outside itself, so that it can be refused before anything runs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from qagpt.errors import InputError
 from qagpt.notation.examples import Example
@@ -9,6 +9,16 @@ from qagpt.notation.http import Exchange
 from qagpt.notation.parsed_ticket import ParsedTicket, environment_variables
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import Variable, environment_name, fill, names_in, split
+
+
+def refuse_unavailable(ticket: ParsedTicket, is_allowed: Callable[[str], bool], will_run: bool) -> None:
+    """For a ticket, an answer and an edit alike. Variables are needed only if the tests will run."""
+    if will_run:
+        refuse_unbound(ticket)
+    for url, line in absolute_urls(ticket):
+        if not is_allowed(url):
+            remedy = "Write a path, or add the address to allowed_urls in qagpt.toml."
+            raise InputError(f"{url} is not on the allow-list.", remedy, file=ticket.file, line=line)
 
 
 def refuse_unbound(ticket: ParsedTicket) -> None:

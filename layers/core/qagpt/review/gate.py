@@ -3,13 +3,14 @@
 from datetime import timedelta
 
 from qagpt import mail
+from qagpt.errors import ConflictError
 from qagpt.observability import measure
 from qagpt.review.invitation import invitation
 from qagpt.review.settle import close, settle
 from qagpt.services import Services
 from qagpt.stages.work import Work
 from qagpt.state import RunState
-from qagpt.store.records import QUESTIONS, Gate, GateName, Link, Outcome, Status, now
+from qagpt.store.records import QUESTIONS, AuditEntry, Gate, GateName, Link, Outcome, Run, Status, now
 
 
 def enter_gate(services: Services, name: GateName, state: RunState, task_token: str) -> None:
@@ -43,12 +44,30 @@ def _new_gate(work: Work, name: GateName, task_token: str) -> Gate:
     )
 
 
+def resend(services: Services, run: Run, *, by: str) -> None:
+    """For mail that never arrived. Earlier links still work, and the next reminder stays when it was."""
+    gate = services.gates.find(run.run_id, run.checkpoint.gates_closed + 1)
+    if run.status != Status.WAITING_APPROVAL or gate is None or gate.outcome or now() >= gate.expires_at:
+        raise ConflictError(f"This run is {run.status}, and has no open gate to mail links to.")
+    _mail_links(Work(services, run, gate.state), gate, is_reminder=False)
+    entry = AuditEntry(
+        action="resend", by=by, gate=gate.name, version=gate.version, note=f"To {', '.join(gate.reviewers)}"
+    )
+    services.runs.record(run.run_id, f"resend#{entry.at.isoformat()}", entry)
+
+
 def _invite(work: Work, gate: Gate) -> None:
     services = work.services
-    for reviewer in gate.reviewers:
-        secret = services.gates.issue(Link(run_id=gate.run_id, gate=gate.number, reviewer=reviewer))
-        mail.send(services, invitation(work, gate, reviewer, f"{services.public_url}/review/{secret}"))
+    _mail_links(work, gate, is_reminder=bool(gate.mails_sent))
     remind_at = now() + timedelta(seconds=work.state.limits.remind_after_s)
     services.gates.change_if_open(gate, mails_sent=gate.mails_sent + 1, remind_at=remind_at)
     if gate.mails_sent:
         measure(services.wiring.environment, {"GateReminders": 1})
+
+
+def _mail_links(work: Work, gate: Gate, is_reminder: bool) -> None:
+    services = work.services
+    for reviewer in gate.reviewers:
+        secret = services.gates.issue(Link(run_id=gate.run_id, gate=gate.number, reviewer=reviewer))
+        link = f"{services.public_url}/review/{secret}"
+        mail.send(services, invitation(work, gate, reviewer, link, is_reminder))

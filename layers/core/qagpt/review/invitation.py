@@ -16,7 +16,7 @@ PATCHES = {
 }
 
 
-def invitation(work: Work, gate: Gate, reviewer: str, link: str) -> Mail:
+def invitation(work: Work, gate: Gate, reviewer: str, link: str, is_reminder: bool) -> Mail:
     if gate.name == QUESTIONS:
         wanted, details = "Answer questions", _questions(work, gate)
     else:
@@ -34,7 +34,7 @@ def invitation(work: Work, gate: Gate, reviewer: str, link: str) -> Mail:
         f"The link is yours alone, and works until someone decides or until {gate.expires_at:%Y-%m-%d}.",
         "Opening it changes nothing.",
     ]
-    subject = f"{'Reminder: ' if gate.mails_sent else ''}{wanted}: {work.run.title}"
+    subject = f"{'Reminder: ' if is_reminder else ''}{wanted}: {work.run.title}"
     return Mail(reviewer, subject, "\n".join(lines), gate.run_id, gate.number)
 
 

@@ -1,20 +1,35 @@
 """What was not checked is reported as not checked."""
 
+from collections import defaultdict
+
+from qagpt.coverage import covered_by
+from qagpt.documents.coverage import coverage_of
+from qagpt.documents.kinds import Kind
+from qagpt.documents.parsing import Documents
 from qagpt.documents.trace import TraceRow, trace
-from qagpt.results import CaseResult
+from qagpt.results import CaseResult, RequirementCoverage
 from qagpt.stages.work import Work
 
 
 def with_untested(tests: list[CaseResult], work: Work) -> list[CaseResult]:
-    """The results, and one more for each case or requirement that has none."""
-    reported = {test.tc_id for test in tests}
-    missing: dict[str, CaseResult] = {}
+    """The results, each with its case's requirements, and one more for each case or requirement with none."""
+    by_case = defaultdict(list)
+    for test in tests:
+        by_case[test.tc_id].append(test)
+    missing = []
     for row in trace(work.approved):
         name = row.case or row.requirement
-        if name and name not in reported:
-            result = missing.setdefault(name, _without_result(name, row, work.request.execute))
-            result.requirements += [row.requirement] if row.requirement else []
-    return [*tests, *missing.values()]
+        if name and not by_case[name]:
+            by_case[name].append(_without_result(name, row, work.request.execute))
+            missing += by_case[name]
+        for result in by_case[name] if row.requirement else ():
+            result.requirements = list(dict.fromkeys([*result.requirements, row.requirement]))
+    return [*tests, *missing]
+
+
+def requirements_of(tests: list[CaseResult], work: Work) -> list[RequirementCoverage]:
+    examples_only = work.check_context(Kind.CODE).examples_only
+    return covered_by(tests, coverage_of(Documents(work.approved), examples_only))
 
 
 def _without_result(name: str, row: TraceRow, executed: bool) -> CaseResult:

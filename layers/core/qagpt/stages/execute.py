@@ -14,7 +14,7 @@ from qagpt.execution.variables import variables_named
 from qagpt.results import CaseResult, Report, run_verdict
 from qagpt.stages import judge
 from qagpt.stages.authoring import RULES
-from qagpt.stages.coverage import with_untested
+from qagpt.stages.coverage import requirements_of, with_untested
 from qagpt.stages.mending import has_defect, surviving_faults
 from qagpt.stages.runner_client import new_job, run_remotely
 from qagpt.stages.work import Work
@@ -127,7 +127,14 @@ def _job(work: Work, number: int) -> Job:
 def _report(work: Work, tests: list[CaseResult]) -> Report:
     meta = _suite(work).meta if work.request.suite else {}
     return Report(
-        req_id=work.run.req_id, title=work.run.title, verdict=run_verdict(tests), tests=tests, suite_meta=meta
+        req_id=work.run.req_id,
+        title=work.run.title,
+        verdict=run_verdict(tests),
+        started_at=work.run.created_at,
+        base_url=work.target.base_url or work.target.api_url,
+        suite_meta=meta,
+        requirements=requirements_of(tests, work),
+        tests=tests,
     )
 
 

@@ -91,7 +91,8 @@ class Work:
     def check_context(self, kind: Kind) -> CheckContext:
         ticket = self.request.ticket
         return CheckContext(
-            ticket=f"{ticket.description}\n\n{ticket.title}",
+            ticket=ticket.description,
+            title=ticket.title,
             answers="\n\n".join(f"{a.question.text}\n\n{a.text}" for a in self.answers if a.text),
             approved=self.approved_before(kind),
             codebase=self.knowledge.codebase,

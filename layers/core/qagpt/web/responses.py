@@ -46,7 +46,10 @@ def download(path: str, text: str) -> Reply:
     return _reply(200, "text/plain; charset=utf-8", text, {"Content-Disposition": disposition})
 
 
-def stored_report(html: str) -> Reply:
+def stored_report(html: str, back: str) -> Reply:
+    """The stored file stands alone, so the link to `back`, the run's page, is added as it is served."""
+    way_back = render("report/way_back.html", address=url(back))
+    html = html.replace('<span class="muted who">', way_back + '<span class="muted who">', 1)
     return _reply(200, HTML, html, {"Content-Security-Policy": f"{REPORT_POLICY}; frame-ancestors 'none'"})
 
 

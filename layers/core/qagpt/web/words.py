@@ -19,6 +19,7 @@ NAMES = {
     "cancel": "Cancelled",
     "expire": "Expired",
     "resume": "Resumed",
+    "resend": "Links sent again",
 }
 TONES = {
     "good": ["pass", "proven", "caught", "passed", "PASS", "COMPLETED", "completed", "approve", "edit"],

@@ -55,7 +55,7 @@ class Basis(Documents):
     def text(self) -> str:
         """All that the ticket, the answers and the earlier documents say."""
         documents = [text for files in self._earlier.values() for text in files.values()]
-        return "\n".join([self.context.ticket, self.context.answers, *documents])
+        return "\n".join([self.context.title, self.context.ticket, self.context.answers, *documents])
 
     @cached_property
     def stated(self) -> Haystack:

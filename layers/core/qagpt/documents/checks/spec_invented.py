@@ -46,7 +46,7 @@ class _Sources:
 def check(spec: Spec, basis: Basis) -> Iterator[Finding]:
     for requirement in spec.functional:
         yield from _contradictions(spec, requirement, basis)
-    if basis.context.ticket.strip() and basis.can_invent:
+    if (basis.context.ticket.strip() or basis.context.title) and basis.can_invent:
         yield from _inventions(spec, basis)
 
 
@@ -79,7 +79,7 @@ def _sources(spec: Spec, basis: Basis) -> _Sources:
         assumed.append(section.text)
     operations = [operation.path for operation in context.operations]
     test_data = spec.sections.get("Test Data")
-    given = [context.ticket, context.answers, *assumed]
+    given = [context.title, context.ticket, context.answers, *assumed]
     quantities = {value.text for text in given for value in values_in(text) if value.kind == "number"}
     return _Sources(Haystack(given + operations), Haystack([test_data.text] if test_data else []), quantities)
 

@@ -53,7 +53,7 @@ def report(member: Member, run_id: str) -> Reply:
     outputs = member.services.objects(member.run(run_id).run_id).outputs.find()
     if outputs is None:
         raise NotFoundError("This run has no report yet. It gets one once its tests have run.")
-    return stored_report(outputs.files["report.html"])
+    return stored_report(outputs.files["report.html"], f"/dashboard/runs/{run_id}")
 
 
 @for_members(router, "GET", "/dashboard/runs/<run_id>/file")

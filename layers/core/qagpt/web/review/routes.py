@@ -57,7 +57,8 @@ def report(secret: str) -> Reply:
         return message(410, *ONWARD_EXPIRED)
     if onward.run.status != Status.COMPLETED or not onward.was_last_decision:
         raise NotFoundError("This link leads to no report. The dashboard has it once the run is complete.")
-    return stored_report(services.objects(onward.run.run_id).outputs.get().files["report.html"])
+    html = services.objects(onward.run.run_id).outputs.get().files["report.html"]
+    return stored_report(html, f"/review/{secret}/progress")
 
 
 def _submission(form: Form) -> Submission:
