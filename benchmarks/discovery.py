@@ -15,8 +15,8 @@ from playwright.sync_api import Browser, Page
 
 from examples import applications
 from qagpt.browser.chromium import chromium
-from qagpt.browser.discovery import Miss, Query, discover
 from qagpt.notation.steps import parse_step
+from qagpt.runtime.discovery.sightings import Miss, Query, discover
 
 WAIT_MS = 300
 RENDERING_MS = 2000

@@ -33,7 +33,7 @@ NEVER_REACHED = {
     "qagpt.knowledge.openapi.*": {"api"},
     # Only the image starts a browser.
     "playwright": set(MODULES),
-    "qagpt.browser.discovery": set(MODULES),
+    "qagpt.runtime.discovery.sightings": set(MODULES),
     "qagpt.runtime.support.by_name": set(MODULES),
     "cryptography": {"runner"},
     "qagpt.browser.*": {"runner"},

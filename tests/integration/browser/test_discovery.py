@@ -5,9 +5,9 @@ import pytest
 from playwright.sync_api import Error, expect
 
 from qagpt.browser.causes import NO_SUCH_OPTION
-from qagpt.browser.discovery import Miss, Query, discover
-from qagpt.browser.plain_locators import candidates, first_that_agrees, locator_of
 from qagpt.notation.steps import parse_step
+from qagpt.runtime.discovery.plain_locators import candidates, first_that_agrees, locator_of
+from qagpt.runtime.discovery.sightings import Miss, Query, discover
 from qagpt.runtime.support import by_name
 from tests.support.site import serve_site
 

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qagpt.browser.codegen.pages import Found, PageObjects, route_of
-from qagpt.browser.codegen.source import literal
-from qagpt.browser.plain_locators import locator_of
 from qagpt.browser.suite.generate import Run, generate
 from qagpt.browser.suite.plan import Case, Suite
+from qagpt.codegen.pages import Found, PageObjects, route_of
+from qagpt.codegen.source import literal
 from qagpt.notation.steps import StepLine, parse_steps
+from qagpt.runtime.discovery.plain_locators import locator_of
 from qagpt.runtime.verbs import VERBS
 
 TEXTS = st.text("a1 \"'\\\n{}().#é\u202e", min_size=1, max_size=8) | st.sampled_from(

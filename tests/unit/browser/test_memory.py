@@ -3,8 +3,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from qagpt.browser.codegen.pages import Found
 from qagpt.browser.memory import Intent, Memory, Remembered
+from qagpt.codegen.pages import Found
 from qagpt.runtime.healing.fingerprint import Fingerprint, Traits
 
 TODAY = date(2026, 1, 1)

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qagpt.authors.rules.code.project import compile_project
+from qagpt.authors.rules.code import compile_project
 from qagpt.documents.kinds import Kind
 from tests.support.rules import brief_for, compiled
 

@@ -44,7 +44,7 @@ def chromium(
     """A running browser, whose pages can find elements by name."""
     from playwright.sync_api import Error, sync_playwright
 
-    from qagpt.browser.discovery import register_discovery
+    from qagpt.runtime.discovery.sightings import register_discovery
 
     with sync_playwright() as playwright:
         register_discovery(playwright)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from playwright.sync_api import Error, Locator, Page
 
-from qagpt.browser.codegen.pages import Found
-from qagpt.browser.discovery import Miss, Query, discover
 from qagpt.browser.memory import Remembered
-from qagpt.browser.plain_locators import candidates, first_that_agrees, is_named, locator_of
+from qagpt.codegen.pages import Found
+from qagpt.runtime.discovery.plain_locators import candidates, first_that_agrees, is_named, locator_of
+from qagpt.runtime.discovery.sightings import Miss, Query, discover
 from qagpt.runtime.healing.fingerprint import Fingerprint, read_fingerprint, take_fingerprint
 from qagpt.runtime.healing.healer import heal
 from qagpt.runtime.healing.matching import Refusal, difference

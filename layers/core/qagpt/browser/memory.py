@@ -7,7 +7,7 @@ from datetime import date
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from qagpt.browser.codegen.pages import Found
+from qagpt.codegen.pages import Found
 from qagpt.documents.kinds import Files
 from qagpt.runtime.healing.fingerprint import Fingerprint
 

@@ -14,15 +14,15 @@ from typing import Any
 from playwright.sync_api import Error, Page, expect
 
 from qagpt.browser.addresses import NOT_ALLOWED, allowed_url
-from qagpt.browser.codegen.pages import Found, route_of
-from qagpt.browser.codegen.source import with_parameter
-from qagpt.browser.codegen.support import import_line
-from qagpt.browser.discovery import Query
 from qagpt.browser.finder import Finder, NoElementError, Resolved
 from qagpt.browser.memory import Intent, Memory, Remembered
+from qagpt.codegen.pages import Found, route_of
+from qagpt.codegen.source import with_parameter
 from qagpt.errors import InputError
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import fill, names_in
+from qagpt.runtime.carried import import_line
+from qagpt.runtime.discovery.sightings import Query
 from qagpt.runtime.healing.fingerprint import masked
 from qagpt.target import Target, origin
 

@@ -3,8 +3,8 @@
 import ast
 from dataclasses import dataclass
 
-from qagpt.browser.codegen.pages import PageObjects
 from qagpt.codegen.function import Function
+from qagpt.codegen.pages import PageObjects
 from qagpt.codegen.responses import exchange_lines
 from qagpt.codegen.scope import Scope, Surroundings
 from qagpt.codegen.statements import names_bound, names_read, statement_lines, trees_of

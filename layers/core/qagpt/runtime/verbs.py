@@ -7,8 +7,8 @@ what the step's cells are:
     the value    {value} text   {file} a file's path   {variable} a name to bind   {other} a second element
     {region}     ", region=..." or nothing: the value cell if that is free, else what follows the target's @
 
-Beside `page` it may name Playwright's `expect` and any function in support/. Another name is a fixture. A
-statement that assigns `page` moves the steps after it to that page.
+Beside `page` it may name Playwright's `expect` and what support/by_name.py offers. Another name is a
+fixture. A statement that assigns `page` moves the steps after it to that page.
 """
 
 from __future__ import annotations

@@ -1,7 +1,7 @@
 """Refuses a person's edit that the rules author could not compile, while they can still correct it."""
 
 from qagpt.authors.rules.approved_spec import read_spec
-from qagpt.authors.rules.code.files import draft_file
+from qagpt.authors.rules.code import draft_file
 from qagpt.authors.rules.features import write_features
 from qagpt.authors.rules.scenarios import read_scenarios
 from qagpt.documents.kinds import PLAN_FILE, STRATEGY_FILE, Files, Kind

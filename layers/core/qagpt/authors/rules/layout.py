@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import count
 from pathlib import PurePosixPath
 
-from qagpt.authors.rules.scenarios import Case
+from qagpt.codegen.cases import Case
 from qagpt.codegen.naming import slug
 from qagpt.documents.code import is_test_file
 from qagpt.documents.kinds import PLAN_FILE

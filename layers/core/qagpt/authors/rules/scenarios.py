@@ -1,10 +1,11 @@
 """Reads the examples back from the approved Gherkin."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from qagpt.authors.rules import phrases
 from qagpt.authors.rules.sentences import read_actions
+from qagpt.codegen.cases import Case, Scenarios
 from qagpt.documents.features import Scenario, Step, parse_features
 from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
@@ -12,26 +13,6 @@ from qagpt.notation.binding import check_case, flow
 from qagpt.notation.examples import DataTable, Example, data_table
 from qagpt.notation.parsed_ticket import refuse_if_unchecked
 from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of
-
-
-@dataclass(frozen=True)
-class Case:
-    id: str
-    title: str
-    requirements: tuple[str, ...]
-    example: Example
-    signed_out: bool
-
-
-@dataclass(frozen=True)
-class Scenarios:
-    feature: str
-    # Only those that are automated.
-    cases: list[Case]
-    setup: Example
-    cleanup: Example
-    # The variables that the Background says come from the environment.
-    declared: set[str]
 
 
 def read_scenarios(files: Files) -> Scenarios:

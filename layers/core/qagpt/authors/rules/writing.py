@@ -10,7 +10,7 @@ from qagpt.authors.base import Baseline, Brief
 from qagpt.authors.revision import Wording, carried_ids, carry_edits
 from qagpt.authors.rules.answers import answered_ticket
 from qagpt.authors.rules.approved_spec import read_spec
-from qagpt.authors.rules.code.files import draft_file
+from qagpt.authors.rules.code import draft_file
 from qagpt.authors.rules.features import write_features
 from qagpt.authors.rules.plan import write_plan
 from qagpt.authors.rules.spec import title_of, write_spec

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from qagpt.browser.codegen.source import literal
 from qagpt.browser.sign_in_http import implied_headers
+from qagpt.codegen.source import literal
 from qagpt.notation.http import Exchange, Request, Response
 from qagpt.notation.variables import ANY, Variable, names_in, split
 

@@ -3,8 +3,8 @@
 from textwrap import indent
 
 from qagpt.browser.codegen.exchanges import ExchangeCode, text_of
-from qagpt.browser.codegen.pages import PageObjects
-from qagpt.browser.codegen.source import literal
+from qagpt.codegen.pages import PageObjects
+from qagpt.codegen.source import literal
 from qagpt.notation.binding import flow
 from qagpt.notation.http import Exchange
 from qagpt.notation.sign_in import sign_in_example

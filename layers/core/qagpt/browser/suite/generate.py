@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from textwrap import indent
 
-from qagpt.browser.codegen.fixtures import browser_fixtures
-from qagpt.browser.codegen.pages import VERDICTS, Found, PageObjects
 from qagpt.browser.codegen.signing_in import SignInCode
-from qagpt.browser.codegen.source import docstring, identifier, import_block, literal, unused
 from qagpt.browser.suite.plan import Case, Suite
+from qagpt.codegen.browser_fixtures import browser_fixtures
+from qagpt.codegen.pages import VERDICTS, Found, PageObjects
+from qagpt.codegen.source import docstring, identifier, import_block, literal, unused
 from qagpt.documents.kinds import Files
 from qagpt.notation.variables import ENVIRONMENT_PREFIX, VARIABLE, name_of, names_in, sole_variable
 

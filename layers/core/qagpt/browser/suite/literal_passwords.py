@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from qagpt.browser.addresses import CREDENTIALS
-from qagpt.browser.codegen.source import unused
 from qagpt.browser.passwords import concealed
 from qagpt.browser.suite.plan import Case, Suite
+from qagpt.codegen.source import unused
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import VARIABLE, names_in, split
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from qagpt.browser.addresses import CREDENTIALS
-from qagpt.browser.codegen.pages import Found
 from qagpt.browser.codegen.signing_in import SignInCode
 from qagpt.browser.finder import NoElementError
 from qagpt.browser.memory import Memory, Remembered
@@ -16,6 +15,7 @@ from qagpt.browser.suite.literal_passwords import secrets_of, without_secrets
 from qagpt.browser.suite.plan import Suite
 from qagpt.browser.suite.plan_hash import plan_hash
 from qagpt.browser.suite.verdicts import before_healing, result_of
+from qagpt.codegen.pages import Found
 from qagpt.documents.kinds import Files
 from qagpt.results import CaseResult
 from qagpt.target import Target

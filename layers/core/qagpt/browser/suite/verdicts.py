@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from qagpt.browser.causes import classify
-from qagpt.browser.codegen.pages import Found
 from qagpt.browser.passwords import concealed
 from qagpt.browser.player import Played
 from qagpt.browser.suite.attempts import Attempt
 from qagpt.browser.suite.plan import Case
+from qagpt.codegen.pages import Found
 from qagpt.notation.steps import StepLine
 from qagpt.results import CaseResult, Heal, RootCause, Step, TestVerdict
 

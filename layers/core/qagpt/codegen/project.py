@@ -1,13 +1,12 @@
 """Everything that the scenarios compile to, before the plan gives it files and names."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
-from qagpt.authors.rules.code.fixtures import Fixtures
-from qagpt.authors.rules.scenarios import Case, Scenarios, read_scenarios
-from qagpt.browser.codegen.pages import PageObjects
 from qagpt.codegen.bodies import Body
+from qagpt.codegen.cases import Case, Scenarios
+from qagpt.codegen.fixtures import Fixtures
 from qagpt.codegen.function import Function, module
+from qagpt.codegen.pages import PageObjects
 from qagpt.codegen.scope import Scope
 from qagpt.documents.kinds import Files
 from qagpt.notation.examples import Example
@@ -15,7 +14,6 @@ from qagpt.target import SignIn
 
 # A relative import works under each of pytest's import modes, and can't find the team's own `pages`.
 _PAGES = ".pages"
-_Pairs = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -35,19 +33,11 @@ class Project:
         return module(f"{summary}: {self.scenarios.feature}", tests)
 
 
-def compile_project(features: Files, sign_in: SignIn | None, folder: str, headers: dict[str, str]) -> Project:
-    as_text = sign_in.model_dump_json() if sign_in else ""
-    return _compile(tuple(features.items()), as_text, folder, tuple(headers.items()))
-
-
-# Code is written one file at a time, and each file would otherwise compile every scenario again.
-@lru_cache(maxsize=4)
-def _compile(features: _Pairs, sign_in: str, folder: str, headers: _Pairs) -> Project:
-    scenarios = read_scenarios(dict(features))
+def compile_cases(
+    scenarios: Scenarios, sign_in: SignIn | None, folder: str, headers: dict[str, str]
+) -> Project:
     pages = PageObjects(folder=f"{folder}/pages", package=_PAGES)
-    fixtures = Fixtures(
-        scenarios, SignIn.model_validate_json(sign_in) if sign_in else None, dict(headers), pages
-    )
+    fixtures = Fixtures(scenarios, sign_in, headers, pages)
     tests = {case.id: _test(case, fixtures) for case in scenarios.cases}
     support, purposes = {}, {}
     if conftest := fixtures.source(tests.values()):

@@ -1,13 +1,17 @@
 """One of the files that the approved plan lists."""
 
+from functools import lru_cache
 from pathlib import PurePosixPath
 
-from qagpt.authors.rules.code.project import compile_project
 from qagpt.authors.rules.layout import read_layout
+from qagpt.authors.rules.scenarios import read_scenarios
+from qagpt.codegen.project import Project, compile_cases
 from qagpt.documents.code import is_test_file
 from qagpt.documents.kinds import PLAN_FILE, Files
 from qagpt.errors import InputError
 from qagpt.target import SignIn
+
+_Pairs = tuple[tuple[str, str], ...]
 
 
 def draft_file(path: str, features: Files, plan: str, sign_in: SignIn | None, headers: dict[str, str]) -> str:
@@ -22,3 +26,15 @@ def draft_file(path: str, features: Files, plan: str, sign_in: SignIn | None, he
         )
     remedy = "Take it out of the plan, or give it back the name that it had."
     raise InputError(f"the rules author has nothing to put in {path}.", remedy, file=PLAN_FILE)
+
+
+def compile_project(features: Files, sign_in: SignIn | None, folder: str, headers: dict[str, str]) -> Project:
+    as_text = sign_in.model_dump_json() if sign_in else ""
+    return _compile(tuple(features.items()), as_text, folder, tuple(headers.items()))
+
+
+# Code is written one file at a time, and each file would otherwise compile every scenario again.
+@lru_cache(maxsize=4)
+def _compile(features: _Pairs, sign_in: str, folder: str, headers: _Pairs) -> Project:
+    way = SignIn.model_validate_json(sign_in) if sign_in else None
+    return compile_cases(read_scenarios(dict(features)), way, folder, dict(headers))

@@ -1,5 +1,7 @@
 """Role and label locators for discovered elements. They are kept as Python source."""
 
+from __future__ import annotations
+
 import ast
 import re
 from collections.abc import Iterator, Mapping
@@ -7,8 +9,8 @@ from typing import Any
 
 from playwright.sync_api import Locator, Page
 
-from qagpt.browser.codegen.source import literal
-from qagpt.browser.discovery import Query, Scope, Sighting
+from ..healing.locators import literal
+from .sightings import Query, Scope, Sighting
 
 METHODS = re.compile(r"get_by_\w+|locator|frame_locator|filter")
 # A number that the step doesn't mention is a count, or an id that a framework made up.
@@ -39,16 +41,20 @@ def locator_of(code: str, page: Page, names: Mapping[str, str] | None = None) ->
     """Memory files hold such source too, so it is interpreted and never executed. Raises ValueError."""
 
     def value(node: ast.expr) -> Any:
-        match node:
-            case ast.Constant(value=constant):
-                return constant
-            case ast.Name(id=name) if names and name in names:
-                return names[name]
-            case ast.Attribute(value=ast.Name(id="self"), attr="page"):
-                return page
-            case ast.Call(func=ast.Attribute(value=owner, attr=method)) if METHODS.fullmatch(method):
-                options = {str(keyword.arg): value(keyword.value) for keyword in node.keywords}
-                return getattr(value(owner), method)(*map(value, node.args), **options)
+        if isinstance(node, ast.Constant):
+            return node.value
+        if isinstance(node, ast.Name) and names and node.id in names:
+            return names[node.id]
+        if ast.unparse(node) == "self.page":
+            return page
+        called = node.func if isinstance(node, ast.Call) else None
+        if (
+            isinstance(node, ast.Call)
+            and isinstance(called, ast.Attribute)
+            and METHODS.fullmatch(called.attr)
+        ):
+            options = {str(keyword.arg): value(keyword.value) for keyword in node.keywords}
+            return getattr(value(called.value), called.attr)(*map(value, node.args), **options)
         raise ValueError(f"{code} is not a locator")
 
     try:

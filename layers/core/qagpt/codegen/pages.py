@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from textwrap import indent
 from urllib.parse import urlsplit
 
-from qagpt.browser.codegen.source import (
+from qagpt.codegen.source import (
     docstring,
     identifier,
     import_block,
@@ -15,10 +15,10 @@ from qagpt.browser.codegen.source import (
     step_comment,
     unused,
 )
-from qagpt.browser.codegen.support import import_line, support_files
 from qagpt.documents.kinds import Files
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import VARIABLE, names_in
+from qagpt.runtime.carried import import_line, support_files
 
 SUFFIXES = {"field": "field", "value": "value", "list": "list", "box": "box", "file": "upload"}
 VERDICTS = ("not run", "pass", "healed", "flaky", "fail", "error")

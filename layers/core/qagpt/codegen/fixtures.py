@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 
-from qagpt.authors.rules.scenarios import Case, Scenarios
-from qagpt.browser.codegen.fixtures import browser_fixtures
-from qagpt.browser.codegen.pages import PageObjects
 from qagpt.codegen.bodies import Body, Library
+from qagpt.codegen.browser_fixtures import browser_fixtures
+from qagpt.codegen.cases import Case, Scenarios
 from qagpt.codegen.cleaning_up import cleanup_fixtures, followed_by
 from qagpt.codegen.function import Function, module
 from qagpt.codegen.helpers import FIXTURES
+from qagpt.codegen.pages import PageObjects
 from qagpt.codegen.scope import Surroundings
 from qagpt.codegen.signing_in import send_headers, share_session, signed_out
 from qagpt.codegen.statements import is_import, names_bound, single_imports, trees_of

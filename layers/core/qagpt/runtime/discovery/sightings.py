@@ -1,5 +1,7 @@
 """Finds the element that a step names, at the moment when the step runs."""
 
+from __future__ import annotations
+
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,8 +9,8 @@ from pathlib import Path
 from playwright.sync_api import Error, Locator, Page, Playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
-from qagpt.runtime.healing.fingerprint import FINGERPRINT_JS
-from qagpt.runtime.support import by_name
+from ..healing.fingerprint import FINGERPRINT_JS
+from ..support import by_name
 
 SETTLING_MS = 10_000
 PROBLEMS = {
@@ -46,7 +48,7 @@ class Scope:
 
 @dataclass(frozen=True)
 class Sighting:
-    """The one element that a name means, as discovery.js describes it."""
+    """The one element that a name means, as reports.js describes it."""
 
     how: str
     confidence: float
@@ -71,7 +73,7 @@ class Miss:
 
 
 def register_discovery(playwright: Playwright) -> None:
-    reports = Path(__file__).with_name("discovery.js").read_text(encoding="utf-8")
+    reports = Path(__file__).with_name("reports.js").read_text(encoding="utf-8")
     by_name.register(playwright, f"const fingerprintOf = {FINGERPRINT_JS};\n{reports}")
 
 

@@ -1,7 +1,7 @@
 """The part of a generated conftest.py that sets up the browser."""
 
 from qagpt.browser.chromium import COMMANDS, HEADLESS_SHELL
-from qagpt.browser.codegen.source import literal
+from qagpt.codegen.source import literal
 
 FIXTURES = '''\
 @pytest.fixture(scope="session")

@@ -1,1 +1,0 @@
-"""Turns examples into plain pytest."""
