@@ -9,8 +9,8 @@ from tests.support.replay import replay
 from tests.support.scripted_model import scripted_reply
 from tests.support.site import serve_site
 
-BODY_CHECK = 'assert_matches(response.json(), {"project_name": "kinto"})'
-HOLLOW_CHECK = 'assert_matches({"project_name": "kinto"}, {"project_name": "kinto"})'
+BODY_CHECK = 'assert_body(response, {"project_name": "kinto"})'
+HOLLOW_CHECK = 'assert_body(type(response)(200, json={"project_name": "kinto"}), {"project_name": "kinto"})'
 UI_TICKET = """# Saving
 
 ## Acceptance criteria

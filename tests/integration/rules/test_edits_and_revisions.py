@@ -19,7 +19,7 @@ EDITS = {
     Kind.STRATEGY: [("| A removed item is no longer listed |", "| Removal works |")],
     Kind.TEST_CASES: [('{"errno": 104}', '{"errno": 104, "code": 401}')],
     Kind.CODE_PLAN: [("tests/test_items.py", "tests/test_lists.py"), ("test_removal_works", "test_removal")],
-    Kind.CODE: [('assert_matches(response.json(), {"data": []})', 'assert response.json() == {"data": []}')],
+    Kind.CODE: [('assert_body(response, {"data": []})', 'assert response.json() == {"data": []}')],
 }
 
 
@@ -69,7 +69,9 @@ def test_changing_one_criterion_of_six_leaves_the_rest_and_peoples_edits_alone(e
 def test_a_new_criterion_joins_the_file_that_a_person_renamed(edited):
     text = KINTO.replace("- Ticking", criterion("health") + "- Ticking")
     documents = revised(KINTO, edited, text)[1]
-    assert list(documents[Kind.CODE]) == ["tests/conftest.py", "tests/test_lists.py"]
+    assert list(documents[Kind.CODE]) == [
+        f"tests/{name}.py" for name in ("conftest", "__init__", "http_support", "test_lists")
+    ]
     assert changed_units(Kind.CODE, edited[Kind.CODE], documents[Kind.CODE]) == ["TC_ITEMS_007"]
 
 

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qagpt.authors.rules.code import compile_project
+from qagpt.codegen.carried import support_source
 from qagpt.documents.kinds import Kind
 from tests.support.rules import brief_for, compiled
 
@@ -41,12 +42,15 @@ LINES = st.lists(PIECES, max_size=6).map("".join).filter(lambda text: not re.sea
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | LINES
 VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(LINES, inner), max_leaves=4)
 quick = settings(max_examples=25)
+SUPPORT = {"__name__": __name__}
+exec(support_source(), SUPPORT)
 
 
 def generated_test(ticket):
     features = compiled(brief_for(ticket), Kind.TEST_CASES)[Kind.TEST_CASES]
-    namespace = {}
-    exec(compile_project(features, None, "tests", {}).module({"TC_ITEMS_001": "test"}), namespace)
+    source = compile_project(features, None, "tests", {}).module({"TC_ITEMS_001": "test"})
+    namespace = dict(SUPPORT)
+    exec(re.sub(r"(?m)^from \.http_support import .*", "", source), namespace)
     return namespace["test"]
 
 

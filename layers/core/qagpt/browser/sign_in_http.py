@@ -1,19 +1,26 @@
-"""A sign-in written as `http` exchanges. It leaves cookies, and captures for the profile's headers."""
+"""A sign-in written as `http` exchanges. It leaves cookies, and captures for the profile's headers.
 
-import base64
+It runs the very statements that a generated test would, so the two can't disagree.
+"""
+
 import json
 import re
 import ssl
 from http.cookiejar import Cookie
 from typing import Any
-from urllib.parse import quote
 
 import httpx
 
 from qagpt.browser.addresses import allowed_url
+from qagpt.codegen.carried import support_names
+from qagpt.codegen.responses import exchange_lines
+from qagpt.codegen.scope import Scope, Surroundings
 from qagpt.errors import InputError
-from qagpt.notation.http import Request, Response, parse_http
-from qagpt.notation.variables import ANY, Variable, environment_name, fill, names_in, split
+from qagpt.notation.binding import flow, text_captures
+from qagpt.notation.examples import Example
+from qagpt.notation.http import Exchange, parse_http
+from qagpt.notation.variables import UNIQUE, environment_name, fill, names_in
+from qagpt.runtime.support.api.values import as_text
 from qagpt.target import Target
 
 TIMEOUT_S = 30
@@ -21,101 +28,45 @@ TIMEOUT_S = 30
 
 def sign_in_over_http(target: Target, text: str, values: dict[str, str]) -> str:
     """The browser's storage state as JSON. The captures are added to `values`."""
+    example = Example(tuple(parse_http(text, needs_response=False)))
+    found = flow(example, values)
+    for name, use in found.inputs.items():
+        if name not in values:
+            raise InputError(f"{environment_name(name)} is not set.", "Set it.", line=use.line)
+    captured: dict[str, Any] = dict(values)
+    untyped = {*values, *text_captures(example, values)}
+    with _client(target) as api:
+        for exchange in (action for action in example.actions if isinstance(action, Exchange)):
+            # A header of the profile may wait for a capture.
+            ready = {name: each for name, each in target.headers.items() if {*names_in(each)} <= {*values}}
+            api.headers.update({name: fill(each, values) for name, each in ready.items()})
+            around = Surroundings(inherited={*captured}, untyped=untyped, wanted=found.captures)
+            _play(exchange, around, {"api": api, "captured": captured, UNIQUE: values.get(UNIQUE)})
+            values.update((name, as_text(value)) for name, value in captured.items())
+        return json.dumps({"cookies": [_stored(cookie) for cookie in api.cookies.jar], "origins": []})
+
+
+def _client(target: Target) -> httpx.Client:
     trust = ssl.create_default_context()
     if target.ca_bundle_pem:
         trust.load_verify_locations(cadata=target.ca_bundle_pem)
     site = target.model_copy(update={"base_url": target.api_url or target.base_url})
-    with httpx.Client(verify=trust, timeout=TIMEOUT_S) as client:
-        for exchange in parse_http(text, needs_response=False):
-            try:
-                reply = _send(client, site, exchange.request, values)
-            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-                raise InputError(f"{exchange.request} got no reply ({error}).", line=exchange.line) from None
-            if not (
-                _is_as_expected(reply, exchange.response, values) if exchange.response else not reply.is_error
-            ):
-                problem = (
-                    f"{exchange.request} got a {reply.status_code} reply, which is not the expected one."
-                )
-                raise InputError(problem, line=exchange.line)
-        return json.dumps({"cookies": [_stored(cookie) for cookie in client.cookies.jar], "origins": []})
+    hooks = {"request": [lambda request: allowed_url(str(request.url), site)]}
+    return httpx.Client(base_url=site.base_url, verify=trust, timeout=TIMEOUT_S, event_hooks=hooks)
 
 
-def implied_headers(request: Request) -> dict[str, str]:
-    if request.json is not None:
-        return {"content-type": "application/json"}
-    return {"content-type": "application/x-www-form-urlencoded"} if request.is_form else {}
-
-
-def _send(client: httpx.Client, target: Target, request: Request, values: dict[str, str]) -> httpx.Response:
-    own = {header.name.lower(): header.value for header in request.headers}
-    for text in (request.target, request.body, *own.values()):
-        if unbound := [name for name in names_in(text) if name not in values]:
-            raise InputError(f"{environment_name(unbound[0])} is not set.", "Set it.", line=request.line)
-    # A header of the profile may wait for a capture.
-    shared = {
-        name.lower(): text for name, text in target.headers.items() if set(names_in(text)) <= values.keys()
-    }
-    headers = {name: fill(text, values) for name, text in (implied_headers(request) | shared | own).items()}
-    scheme, _, credentials = headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "basic" and ":" in credentials:
-        headers["authorization"] = f"Basic {base64.b64encode(credentials.encode()).decode()}"
-    url = allowed_url(fill(request.target, _escaped(values, "urlencoded")), target)
-    body = fill(request.body, _escaped(values, headers.get("content-type", "")))
-    return client.request(request.method, url, headers=headers, content=body)
-
-
-def _escaped(values: dict[str, str], content_type: str) -> dict[str, str]:
-    if "json" in content_type:
-        return {name: json.dumps(value)[1:-1] for name, value in values.items()}
-    return {
-        name: quote(value, safe="") if "urlencoded" in content_type else value
-        for name, value in values.items()
-    }
-
-
-def _is_as_expected(reply: httpx.Response, expected: Response, values: dict[str, str]) -> bool:
-    headers = all(
-        _holds(header.value, reply.headers.get(header.name, ""), values) for header in expected.headers
-    )
-    if not (headers and _holds(expected.status, str(reply.status_code), values)):
-        return False
+def _play(exchange: Exchange, around: Surroundings, fixtures: dict[str, Any]) -> None:
+    scope = Scope(around, Example((exchange,)), ())
+    lines = exchange_lines(exchange, scope, must_succeed=True)
+    names = support_names() | fixtures
     try:
-        return (
-            _holds(expected.body, reply.text, values)
-            if expected.json is None
-            else _fits(expected.json, reply.json(), values)
-        )
-    except ValueError:
-        return False
-
-
-def _fits(expected: Any, actual: Any, values: dict[str, str]) -> bool:
-    if isinstance(expected, dict):
-        return isinstance(actual, dict) and all(
-            key in actual and _fits(part, actual[key], values) for key, part in expected.items()
-        )
-    if isinstance(expected, list):
-        is_alike = isinstance(actual, list) and len(actual) == len(expected)
-        return is_alike and all(_fits(*pair, values) for pair in zip(expected, actual, strict=True))
-    if isinstance(expected, Variable):
-        return expected.name == ANY or values.setdefault(expected.name, str(actual)) == str(actual)
-    return (
-        _holds(expected, str(actual), values)
-        if isinstance(expected, str) and names_in(expected)
-        else bool(expected == actual)
-    )
-
-
-def _holds(expected: str, actual: str, values: dict[str, str]) -> bool:
-    parts = split(fill(expected, values))
-    patterns = [re.escape(part) if isinstance(part, str) else "(.+?)" for part in parts]
-    ends_open = bool(parts) and isinstance(parts[-1], Variable)
-    found = re.search("".join(patterns) + "$" * ends_open, actual, re.IGNORECASE | re.MULTILINE)
-    if found:
-        names = [part.name for part in parts if isinstance(part, Variable)]
-        values.update((name, text) for name, text in zip(names, found.groups(), strict=True) if name != ANY)
-    return bool(found)
+        exec("\n".join([*scope.prologue, *lines]), names)
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        raise InputError(f"{exchange.request} got no reply ({error}).", line=exchange.line) from None
+    except AssertionError:
+        # The reply is left out, since it may hold a token that nothing masks yet.
+        got = f"{exchange.request} got a {names['response'].status_code} reply"
+        raise InputError(f"{got}, which is not the expected one.", line=exchange.line) from None
 
 
 def _stored(cookie: Cookie) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from qagpt.codegen.bodies import Body
+from qagpt.codegen.carried import support_files
 from qagpt.codegen.cases import Case, Scenarios
 from qagpt.codegen.fixtures import Fixtures
 from qagpt.codegen.function import Function, module
@@ -42,6 +43,9 @@ def compile_cases(
     support, purposes = {}, {}
     if conftest := fixtures.source(tests.values()):
         support[f"{folder}/conftest.py"], purposes[f"{folder}/conftest.py"] = conftest, "shared fixtures"
+    imports = "\n".join(line for each in tests.values() for line in each.imports)
+    for path, text in support_files({f"{folder}/conftest.py": conftest + imports}).items():
+        support[path], purposes[path] = text, "supports the tests' requests and checks"
     if not any("page" in each.arguments for each in (*tests.values(), *fixtures.functions.values())):
         return Project(scenarios, tests, support, purposes, "")
     support |= {f"{folder}/__init__.py": '"""Acceptance tests."""\n', **pages.files()}

@@ -3,13 +3,15 @@
 import builtins
 import keyword
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+from qagpt.codegen.carried import support_import
 from qagpt.codegen.function import Function
 from qagpt.codegen.helpers import FIXTURES, HELPERS
 from qagpt.codegen.naming import identifier
-from qagpt.notation.binding import flow, text_captures
+from qagpt.notation.binding import text_captures
 from qagpt.notation.examples import Example
 from qagpt.notation.variables import ANY, UNIQUE, Variable, environment_name, split
 from qagpt.runtime.verbs import VERBS
@@ -17,7 +19,8 @@ from qagpt.runtime.verbs import VERBS
 # Names that the generated code uses for something else.
 _RESERVED = {
     *(*keyword.kwlist, *dir(builtins), *FIXTURES, *HELPERS),
-    *("doctest", "httpx", "json", "os", "pytest", "quote", "re", "suppress", "response", "raised"),
+    *("doctest", "httpx", "json", "os", "pytest", "re", "response", "found", "raised"),
+    *("assert_body", "assert_header", "keep", "as_text", "quoted", "form", "basic"),
     *("request", "capsys", "base_url", "page", "context", "browser", "browser_name", "device", "playwright"),
     *("set_up", "clean_up", "signed_in", "signed_out"),
     *(name for verb in VERBS.values() for name in verb.needs),
@@ -61,7 +64,7 @@ class Scope:
         self.table = example.table
         # In a `pycon` statement, a captured value is spelled as Python spells it.
         self.in_python = False
-        self.reused = flow(example).reused
+        self.mentions = Counter(use.name for use in example.uses)
         self._untyped = {*around.environment, *around.untyped, *text_captures(example, around.inherited)}
         self._taken = set(taken)
         self._locals: dict[str, Value] = {}
@@ -78,7 +81,10 @@ class Scope:
         return local
 
     def helper(self, name: str) -> str:
-        self.function.helpers.add(name)
+        if name in HELPERS:
+            self.function.helpers.add(name)
+        else:
+            self.function.imports.add(support_import(name))
         return name
 
     def library(self, name: str) -> str:

@@ -15,6 +15,8 @@ from qagpt.documents.syntax import Function, fixture_name
 from qagpt.errors import InputError
 from qagpt.limits import NESTING_LEVELS
 
+# QA-GPT copies this module beside the tests that import it.
+SUPPORT_MODULE = "http_support"
 _LABEL = re.compile(rf"({CASE_ID.pattern}) ?(?:[(\[]([^)\]]*)[)\]])?[ :–—-]*(.*)", re.IGNORECASE)
 
 
@@ -59,6 +61,11 @@ def is_test_file(path: str) -> bool:
     """Whether pytest collects the file from a folder by default."""
     name = PurePosixPath(path).name
     return name.endswith("_test.py") or (name.startswith("test_") and name.endswith(".py"))
+
+
+def is_carried(path: str) -> bool:
+    """Whether the file travels with the tests without anyone having written it."""
+    return PurePosixPath(path).name in ("__init__.py", f"{SUPPORT_MODULE}.py")
 
 
 def parse_code(files: Files) -> Code:

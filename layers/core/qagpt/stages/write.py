@@ -33,6 +33,8 @@ def write_code(work: Work) -> RunState:
     if len(files) < len(paths):
         work.objects.unfinished_code(number, len(files)).put(FileSet(files=files))
         return state.but(files_written=len(files), files_left=len(paths) - len(files))
+    if not state.mending:
+        files |= _carried(files)
     if state.mending and (refusal := _refusal_of_patch(work, files)):
         entry = AuditEntry(action="patch_refused", by="qagpt", gate=Kind.CODE, note=refusal)
         work.services.runs.record(state.run_id, f"patch#{state.step}", entry)
@@ -44,6 +46,14 @@ def _files_to_write(work: Work) -> list[str]:
     if work.state.mending:
         return list(work.approved[Kind.CODE])
     return list(dict.fromkeys(parse_plan(work.approved[Kind.CODE_PLAN][PLAN_FILE]).new_files))
+
+
+def _carried(files: Files) -> Files:
+    """What the tests need beside them, whether or not the plan lists it."""
+    from qagpt.codegen.carried import support_files
+    from qagpt.codegen.tidy import tidy
+
+    return tidy(support_files(files))
 
 
 def _refusal_of_patch(work: Work, patched: Files) -> str:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from qagpt.browser.sign_in_http import implied_headers
 from qagpt.codegen.source import literal
 from qagpt.notation.http import Exchange, Request, Response
 from qagpt.notation.variables import ANY, Variable, names_in, split
@@ -17,6 +16,12 @@ def text_of(text: str, escape: str = "{}") -> str:
     """An expression for the text, with each variable's value put through `escape`."""
     parts = (literal(part) if isinstance(part, str) else escape.format(_value(part)) for part in split(text))
     return " + ".join(parts) or '""'
+
+
+def implied_headers(request: Request) -> dict[str, str]:
+    if request.json is not None:
+        return {"content-type": "application/json"}
+    return {"content-type": "application/x-www-form-urlencoded"} if request.is_form else {}
 
 
 def _value(variable: Variable) -> str:

@@ -4,11 +4,12 @@ import ast
 import re
 import sys
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from qagpt.documents.checks.existing import essence, page_objects, utilities
 from qagpt.documents.checks.plan_files import TOO_MANY_LINES
 from qagpt.documents.checks.rule import Basis, Rule
-from qagpt.documents.code import Code
+from qagpt.documents.code import Code, is_carried
 from qagpt.documents.context import Codebase
 from qagpt.documents.findings import Finding
 from qagpt.documents.imports import imports_of
@@ -37,10 +38,10 @@ def _files(code: Code, plan: Plan) -> Iterator[Finding]:
     planned = set(plan.new_files)
     for path in sorted(planned - code.files.keys()):
         yield FILES.at(next(iter(code.files)), 1, f"The plan's {path} is missing.")
-    for path in sorted(code.files.keys() - planned):
+    for path in sorted(filterfalse(is_carried, code.files.keys() - planned)):
         yield FILES.at(path, 1, "The plan has no such new file.")
     for module in code.modules:
-        if (lines := module.text.count("\n")) >= TOO_MANY_LINES:
+        if (lines := module.text.count("\n")) >= TOO_MANY_LINES and not is_carried(module.file):
             yield TOO_LONG.at(module.file, TOO_MANY_LINES, f"The file has {lines} lines.")
 
 
@@ -81,7 +82,9 @@ def _reuse(code: Code, plan: Plan, basis: Basis) -> Iterator[Finding]:
 
 def _duplicates(code: Code, codebase: Codebase, basis: Basis) -> Iterator[Finding]:
     pages, helpers = page_objects(codebase), utilities(codebase, code.files)
-    for module in (each for each in code.modules if each.file not in codebase.paths):
+    for module in (
+        each for each in code.modules if each.file not in codebase.paths and not is_carried(each.file)
+    ):
         for node in module.tree.body:
             symbol = None
             if isinstance(node, ast.ClassDef):

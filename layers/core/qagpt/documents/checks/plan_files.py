@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from qagpt.documents.checks.rule import Basis, Rule
 from qagpt.documents.checks.sections import check_sections
-from qagpt.documents.code import is_test_file
+from qagpt.documents.code import is_carried, is_test_file
 from qagpt.documents.findings import Finding
 from qagpt.documents.plan import SECTIONS, Plan, PlannedFile
 from qagpt.documents.source import is_safe_path
@@ -53,7 +53,7 @@ def _length(plan: Plan, planned: PlannedFile, basis: Basis) -> Iterator[Finding]
             yield MALFORMED.at(
                 plan.file, planned.line, f"{planned.path} has no estimate of its lines.", sure=False
             )
-    elif planned.estimated_lines >= TOO_MANY_LINES:
+    elif planned.estimated_lines >= TOO_MANY_LINES and not is_carried(planned.path):
         message = f"{planned.path} is estimated at {planned.estimated_lines} lines."
         yield TOO_LONG.at(plan.file, planned.line, message, sure=basis.can_invent)
 

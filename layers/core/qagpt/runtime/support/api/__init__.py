@@ -1,0 +1,1 @@
+"""How requests are built and responses compared. Generated tests get these files joined, as one module."""
