@@ -122,6 +122,7 @@ def _services(settings: Settings, cloud: Cloud, endpoint: str, url: str) -> Serv
         public_url=url,
         secrets=[],
         allow_loopback=True,
+        has_inbox=True,
         own_urls=[endpoint],
     )
     return Services(settings, wiring, session, endpoint)

@@ -42,6 +42,14 @@ class Settings(DataModel):
     qagpt_api_key: SecretStr = SecretStr("")
     qagpt_webhook_secret: SecretStr = SecretStr("")
 
+    oidc_issuer: str = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: SecretStr = SecretStr("")
+    oidc_scopes: str = "openid email profile"
+    oidc_audience: str = ""
+    oidc_team_claim: str = "team"
+    oidc_team_prefix: str = ""
+
     github_token: SecretStr = SecretStr("")
     github_api_url: str = "https://api.github.com"
     gitlab_token: SecretStr = SecretStr("")

@@ -22,6 +22,8 @@ class Wiring(DataModel):
     # Secrets Manager ids. Each secret is a JSON object of settings, such as {"GEMINI_API_KEY": "..."}.
     secrets: Annotated[list[str], AS_JSON] = []
     allow_loopback: bool = False
+    # Whether mail is shown at /inbox in place of being sent.
+    has_inbox: bool = False
     # Further addresses of this instance, which tests may never call.
     own_urls: Annotated[list[str], AS_JSON] = []
     gate_wait_s: int = _LIMITS["wait_s"].default

@@ -94,6 +94,8 @@ class Project(Section):
     library: str = ""
     domain: str = ""
     reviewers: Annotated[Reviewers, BeforeValidator(_for_every_gate)] = Field(default_factory=Reviewers)
+    # Whoever decides a gate must be signed in as its reviewer.
+    signed_in_reviewers: bool = False
     sign_in: SignInSection = Field(default_factory=SignInSection)
     headers: Annotated[dict[str, str], AfterValidator(_headers)] = {}
     # The certificates themselves, in PEM.

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from qagpt.providers.call import Completion, Provider, Request
-from qagpt.providers.failures import ProviderSetupError
+from qagpt.providers.failures import ProviderSetupError, RequestRefusedError
 from qagpt.settings import Settings
 
 PROBE = Request(label="probe/v1/-/1", system="Answer in one word.", prompt="Say OK.", max_tokens=16)
@@ -26,4 +26,11 @@ def provider_for(settings: Settings) -> Provider:
 
 def probe(provider: Provider) -> Completion:
     """One tiny call, which raises whatever a run's first call would."""
-    return provider.complete(PROBE)
+    reply = provider.complete(PROBE)
+    # A model that thinks may spend so few tokens before its first word.
+    if reply.blocked_by or not (reply.content.strip() or reply.truncated):
+        raise RequestRefusedError(
+            f"{reply.model_id} was reached, but gave no answer ({reply.blocked_by or 'the reply is empty'}). "
+            "Check the service's content filter or guardrail."
+        )
+    return reply

@@ -46,7 +46,7 @@ def _take_over(services: Services, run: Run, when: tuple[Status, ...]) -> Run | 
         state = state.but(gates_closed=state.gates_closed + 1)
     status = run.status if run.status in ACTIVE else Status.RUNNING
     taken = services.runs.change(
-        run, when, checkpoint=state, status=status, error="", error_type="", end_announced=False
+        run, when, checkpoint=state, status=status, error="", error_type="", retrying="", end_announced=False
     )
     if taken:
         start_execution(services, taken)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from qagpt.authors.base import Author
-from qagpt.errors import CostLimitError
+from qagpt.errors import CostLimitError, TransientError
 from qagpt.observability import logger, measure
 from qagpt.providers.call import Completion, Provider, Request, Usage
 from qagpt.stages.work import Work
-from qagpt.store.records import Call
+from qagpt.store.records import AuditEntry, Call
 
 RULES = "rules"
 
@@ -49,7 +49,7 @@ class Meter:
         services.calls.record(run_id, call)
         self._calls[label, retake] = call
         self.used.append(call)
-        services.runs.update(self.work.state, usage=self._total)
+        services.runs.update(self.work.state, usage=self._total, retrying="")
         return completion
 
     def give_up(self) -> None:
@@ -62,12 +62,22 @@ class Meter:
         limit = services.settings.qagpt_max_cost_usd
         if limit is not None:
             _refuse_past(limit, self._total)
-        completion = self._provider.complete(request)
+        try:
+            completion = self._provider.complete(request)
+        except TransientError as error:
+            self._note_retry(str(error))
+            raise
         usage = completion.usage
         logger.info("Model replied", run_id=self.work.run.run_id, call=request.label, **usage.model_dump())
         amounts = {"InputTokens": usage.input_tokens, "OutputTokens": usage.output_tokens}
         measure(services.wiring.environment, {**amounts, "CostUsd": usage.cost_usd or 0})
         return completion
+
+    def _note_retry(self, reason: str) -> None:
+        runs, state = self.work.services.runs, self.work.state
+        entry = AuditEntry(action="retry", by="qagpt", automatic=True, note=reason)
+        runs.record(state.run_id, f"retry#{state.execution}#{state.step}", entry)
+        runs.update(state, retrying=reason)
 
     @property
     def _prefix(self) -> str:

@@ -54,6 +54,8 @@ class Run(Record):
     revisions: int = 0
     error: str = ""
     error_type: str = ""
+    # What the model service last answered, while its stage is being tried again.
+    retrying: str = ""
     delivery_url: str = ""
     delivery_error: str = ""
     end_announced: bool = False

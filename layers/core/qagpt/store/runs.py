@@ -1,6 +1,8 @@
 """Runs and their audit trails."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 
 from boto3.dynamodb.conditions import Attr, ConditionBase
 
@@ -32,15 +34,30 @@ class Runs:
         return run
 
     def page(
-        self, team: str, size: int, after: str = "", status: Status | None = None, domain: str = ""
+        self,
+        team: str,
+        size: int,
+        after: str = "",
+        status: Status | None = None,
+        domain: str = "",
+        verdict: str = "",
     ) -> tuple[list[Run], str | None]:
-        """The newest runs, and the cursor of the next page. With both filters, a page may be short."""
+        """The newest runs that match, and the cursor of the next page. Only a completed run has a verdict."""
+        status = status or (Status.COMPLETED if verdict else None)
         index, value = (
             ("by_domain", domain) if domain else ("by_status", status) if status else ("by_team", team)
         )
-        found = self.table.listed(index, value, (f"{team}#", f"{team}#{after or '~'}"), Run, size + 1)
+        further = {"status": status if domain else None, "verdict": verdict}
+        conditions: list[ConditionBase] = [
+            Attr(name).eq(wanted) for name, wanted in further.items() if wanted
+        ]
+        between, where = (
+            (f"{team}#", f"{team}#{after or '~'}"),
+            reduce(and_, conditions) if conditions else None,
+        )
+        found = self.table.listed(index, value, between, Run, size + 1, where)
         cursor = _position(found[size]) if len(found) > size else None
-        return [run for run in found[:size] if status in (None, run.status)], cursor
+        return found[:size], cursor
 
     def active(self) -> list[Run]:
         """Of every team."""

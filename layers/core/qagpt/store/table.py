@@ -50,7 +50,7 @@ class Table:
         item = self._item({**record.model_dump(), **key._asdict(), **more})
         try:
             self.client.put_item(
-                TableName=self.name, Item=item, **self._expression("ConditionExpression", condition)
+                TableName=self.name, Item=item, **self._expressions(ConditionExpression=condition)
             )
         except self.client.exceptions.ConditionalCheckFailedException:
             return False
@@ -61,7 +61,7 @@ class Table:
     ) -> R | None:
         """The changed record, or None when there is none or the condition doesn't hold."""
         exists = Attr("pk").exists()
-        request = self._expression("ConditionExpression", exists & condition if condition else exists)
+        request = self._expressions(ConditionExpression=exists & condition if condition else exists)
         request["ExpressionAttributeNames"] |= {f"#{name}": name for name in fields}
         values = self._item({f":{name}": value for name, value in fields.items()})
         request["ExpressionAttributeValues"] = request.get("ExpressionAttributeValues", {}) | values
@@ -83,33 +83,47 @@ class Table:
         return list(self._query(condition, shape, newest, ConsistentRead=True))
 
     def listed(
-        self, index: str, value: str, between: tuple[str, str], shape: type[R], newest: int | None
+        self,
+        index: str,
+        value: str,
+        between: tuple[str, str],
+        shape: type[R],
+        newest: int | None,
+        where: ConditionBase | None = None,
     ) -> list[R]:
         condition = KeyCondition(INDEXES[index]).eq(value) & KeyCondition(INDEX_SORT_KEY).between(*between)
-        return list(self._query(condition, shape, newest, IndexName=index))
+        return list(self._query(condition, shape, newest, where, IndexName=index))
 
     def _query(
-        self, condition: ConditionBase, shape: type[R], newest: int | None, **more: Any
+        self,
+        condition: ConditionBase,
+        shape: type[R],
+        newest: int | None,
+        where: ConditionBase | None = None,
+        **more: Any,
     ) -> Iterator[R]:
+        # DynamoDB cuts a page before it filters, so a filtered query takes pages of full size.
+        paging: Any = {"MaxItems": newest, "PageSize": None if where else newest}
         pages = self.client.get_paginator("query").paginate(
             TableName=self.name,
             ScanIndexForward=newest is None,
-            PaginationConfig={"MaxItems": newest, "PageSize": newest} if newest else {},
-            **self._expression("KeyConditionExpression", condition),
+            PaginationConfig=paging,
+            **self._expressions(KeyConditionExpression=condition, FilterExpression=where),
             **more,
         )
         return (self._record(item, shape) for page in pages for item in page["Items"])
 
-    def _expression(self, parameter: str, condition: ConditionBase | None) -> dict[str, Any]:
-        if condition is None:
-            return {}
-        built = ConditionExpressionBuilder().build_expression(condition, parameter.startswith("Key"))
-        request: dict[str, Any] = {
-            parameter: built.condition_expression,
-            "ExpressionAttributeNames": built.attribute_name_placeholders,
-        }
-        if built.attribute_value_placeholders:
-            request["ExpressionAttributeValues"] = self._item(built.attribute_value_placeholders)
+    def _expressions(self, **conditions: ConditionBase | None) -> dict[str, Any]:
+        builder = ConditionExpressionBuilder()
+        request: dict[str, Any] = {}
+        for parameter, condition in conditions.items():
+            if condition is None:
+                continue
+            built = builder.build_expression(condition, parameter.startswith("Key"))
+            request[parameter] = built.condition_expression
+            request.setdefault("ExpressionAttributeNames", {}).update(built.attribute_name_placeholders)
+            if values := self._item(built.attribute_value_placeholders):
+                request.setdefault("ExpressionAttributeValues", {}).update(values)
         return request
 
     def _item(self, values: dict[str, Any]) -> dict[str, Any]:
