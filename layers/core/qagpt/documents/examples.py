@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from qagpt.documents.values import VARIABLE, Value, canonical_number, values_in
 from qagpt.errors import InputError
+from qagpt.markdown.syntax import EXAMPLE_LANGUAGES
 
 if TYPE_CHECKING:
     from qagpt.notation.http import Message
 
-LANGUAGES = ("http", "pycon", "steps")
+LANGUAGES = EXAMPLE_LANGUAGES
 
 _LITERAL = re.compile(
     r"""(?:"(?P<double>(?:[^"\\\n]|\\.){0,2000})"|'(?P<single>(?:[^'\\\n]|\\.){0,2000})')(?P<key>\s*:)?"""

@@ -5,9 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from qagpt.documents.source import too_deep
-from qagpt.limits import NESTING_LEVELS
-
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
@@ -44,16 +41,11 @@ def plain(text: str) -> str:
 
 
 def read_blocks(text: str, file: str) -> list[Block]:
-    from markdown_it import MarkdownIt
+    from qagpt.markdown.parser import block_tokens
 
-    # Past maxNesting the library drops content silently, so it is set beyond our own limit.
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * NESTING_LEVELS + 10})
-    tokens = parser.enable("table").disable(["inline", "reference", "text_join"]).parse(text)
-    blocks, depth = [], 0
+    tokens, blocks, depth = block_tokens(text, file), [], 0
     for index, token in enumerate(tokens):
         depth += _NESTING.get(token.type, 0)
-        if token.map and depth > NESTING_LEVELS:
-            raise too_deep(file, token.map[0] + 1)
         if token.map and (block := _block(tokens, index, token.map[0] + 1, depth)):
             blocks.append(block)
     return blocks
@@ -67,8 +59,7 @@ def _block(tokens: Sequence["Token"], index: int, line: int, depth: int) -> Bloc
         case "paragraph_open":
             return Block("text", line, tokens[index + 1].content, depth)
         case "fence":
-            language = "".join(token.info.lower().split()[:1])
-            return Block("code", line + 1, token.content, depth, language)
+            return Block("code", line + 1, token.content, depth, token.info)
         case "code_block":
             return Block("code", line, token.content, depth)
         case "tr_open":

@@ -1,20 +1,17 @@
 """What of a team's context matters to one ticket."""
 
-import re
-
 from qagpt.documents.context import Codebase
 from qagpt.knowledge.bundle import Knowledge
 from qagpt.knowledge.code.map import codebase_map
 from qagpt.knowledge.context import UNPLACED, TeamContext
 from qagpt.knowledge.openapi.outline import api_outline
 from qagpt.knowledge.relevance import BYTES_PER_TOKEN, best_first, fitting, scores, tokens
+from qagpt.markdown.syntax import pieces, sections_of
 
 MAP_TOKENS = 10_000
 # What a repository keeps of that, however long the written map is.
 REPOSITORY_TOKENS = 3_000
 API_TOKENS = 4_000
-# A heading and what follows it, where a comment in a code block is no heading.
-SECTION = re.compile(r"(?:(?:^```.*?^```|^[^\n]*)[^\n]*\n)+?(?=#|\Z)", re.MULTILINE | re.DOTALL)
 
 
 def gather(context: TeamContext, ticket_text: str) -> Knowledge:
@@ -40,7 +37,7 @@ def _cut(markdown: str, ticket: str, budget: int) -> str:
     """All of a written map, or else its most relevant sections, in their order."""
     if tokens(markdown) <= budget:
         return markdown
-    sections: list[str] = SECTION.findall(markdown + "\n")
+    sections = sections_of(markdown)
     ranks = scores(ticket, [(section.partition("\n")[0], section) for section in sections])
     shortened = [_head(section, budget // 2) for section in sections]
     kept = set(fitting((shortened[index] for index in best_first(ranks)), budget))
@@ -51,7 +48,9 @@ def _head(section: str, budget: int) -> str:
     if tokens(section) <= budget:
         return section
     head = section.encode()[: budget * BYTES_PER_TOKEN].decode(errors="ignore").rpartition("\n")[0]
-    return head + "\n```" * (head.count("```") % 2) + "\n\n(The rest of this section is not shown.)\n\n"
+    *_, (_, fence) = pieces(head)
+    closer = f"\n{fence.marks}" if fence and not fence.is_closed else ""
+    return head + closer + "\n\n(The rest of this section is not shown.)\n\n"
 
 
 def _codebase(context: TeamContext) -> Codebase | None:

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-
 from qagpt.errors import InputError
 from qagpt.files import read_text
 from qagpt.knowledge.bundle import Standard
 from qagpt.limits import DOCUMENT_BYTES
+from qagpt.markdown.parser import block_tokens
 
 ID = (
     r"(?!(?i:utf|sha|aes|iso|rfc|tls|http|oauth|base|ipv)[-_]?\d)"
@@ -94,7 +93,7 @@ def _entries(blocks: list[tuple[int, str]]) -> list[_Entry]:
 
 def _blocks(markdown: str) -> Iterator[tuple[int, str]]:
     """Headings, paragraphs and table rows, each with its level."""
-    tokens = MarkdownIt().enable("table").parse(markdown)
+    tokens = block_tokens(markdown)
     cells: list[str] = []
     for previous, token in pairwise(tokens):
         if previous.type == "heading_open":

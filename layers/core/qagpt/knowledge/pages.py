@@ -2,10 +2,10 @@
 
 import re
 
+from qagpt.markdown.syntax import pieces
 from qagpt.target import is_loopback
 
 MOST_PAGES = 5
-OTHER_CODE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*(?!steps\b|gherkin\b)\w.*?^[ \t]*\1", re.M | re.S | re.I)
 MENTION = re.compile(
     r"(?P<method>\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)[ `*]+(?:(?:request )?to[ `*]+)?)?"
     r"(?P<verb>\b(?i:opens?|visits?|(?:go|goes|navigates?|browses?) to)[ `\"<]+)?"
@@ -25,7 +25,10 @@ NOT_A_PAGE = re.compile(
 def pages_named(ticket_text: str) -> list[str]:
     """Paths alone, so that a ticket can't send the browser to another host."""
     paths = []
-    for mention in MENTION.finditer(OTHER_CODE.sub("", ticket_text)):
+    read = (
+        text for text, fence in pieces(ticket_text) if not fence or fence.language in ("", "steps", "gherkin")
+    )
+    for mention in MENTION.finditer("\n".join(read)):
         path, host = mention["path"].rstrip(".:!>" if mention["host"] else ".:!"), mention["host"]
         is_opened = mention["verb"] or "|" in (mention["after"] or "")
         is_link_elsewhere = host and not is_loopback(host) and not is_opened

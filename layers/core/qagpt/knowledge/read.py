@@ -9,11 +9,11 @@ from qagpt.knowledge.code.written import written_codebase
 from qagpt.knowledge.context import Endpoint, TeamContext
 from qagpt.knowledge.library_files import read_library
 from qagpt.limits import DOCUMENT_BYTES, TECH_CONTEXT_BYTES
+from qagpt.markdown.syntax import heading_in, pieces, sections_of
 from qagpt.settings import Settings
 from qagpt.target import Target
 
-CODE_OR_COMMENT = re.compile(r"(^```.*?^```|`[^`\n]+`)|<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
-CODE_OR_EMPTY_SECTION = re.compile(r"(^```(?s:.*?)^```)|^(#+) .*\s*(?=\Z|^(?!\2#)#+ )", re.MULTILINE)
+CODE_OR_COMMENT = re.compile(r"(`[^`\n]+`)|<!--.*?(?:-->|\Z)", re.DOTALL)
 
 Location = Path | str | None
 
@@ -46,13 +46,22 @@ def _context_file(named: Location, setting: str, limit: int, what: str) -> str:
     if path == default and not path.exists():
         return ""
     text = read_text(path, limit, what)
-    return CODE_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    # A comment may hold a block, and a block's own comments stay.
+    masked = "\n".join(each.replace("<!--", "\0") if fence else each for each, fence in pieces(text))
+    shown = CODE_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), masked)
+    return shown.replace("\0", "<!--")
 
 
 def _without_empty_sections(markdown: str) -> str:
-    while (shorter := CODE_OR_EMPTY_SECTION.sub(lambda found: found[1] or "", markdown)) != markdown:
-        markdown = shorter
-    return re.sub(r"\n{3,}", "\n\n", markdown).strip()
+    kept: list[str] = []
+    next_level = 0
+    for section in reversed(sections_of(markdown)):
+        first, _, rest = section.partition("\n")
+        level = (heading_in(first) or (0, ""))[0]
+        if not level or rest.strip() or next_level > level:
+            kept.append(section)
+            next_level = level
+    return re.sub(r"\n{3,}", "\n\n", "".join(reversed(kept))).strip()
 
 
 def _endpoints(source: str, target: Target) -> list[Endpoint]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from qagpt.errors import InputError
+from qagpt.markdown.syntax import EXAMPLE_LANGUAGES
+from qagpt.markdown.writing import code_block
 from qagpt.notation.http import METHODS, REQUEST_LINE, STATUS_LINE, parse_http
 from qagpt.notation.outline import Fence, Node
 
-LANGUAGES = ("http", "pycon", "steps")
 _BODY_LANGUAGES = ("json", "jsonc", "json5", "xml", "html", "text")
 _OPENS_AS_JSON = re.compile(r'\s*(\{|\[\s*([]["{]|[\d.]+\s*(,|]\s*$)))')
 # The words that a line such as "Expected response body:" is made of.
@@ -39,16 +40,14 @@ class Block:
 
     @property
     def markdown(self) -> str:
-        text = "\n\n".join(fence.text for fence in self.fences)
-        marks = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
-        return f"{marks}{self.language}\n{text}\n{marks}"
+        return code_block("\n\n".join(fence.text for fence in self.fences), self.language)
 
 
 def language_of(node: Node) -> str:
     """`http`, `pycon` or `steps` for a block that is written in it, even an untagged one; else empty."""
     if not isinstance(node, Fence):
         return ""
-    if node.language in LANGUAGES:
+    if node.language in EXAMPLE_LANGUAGES:
         return node.language
     first = _lines(node)[0]
     if node.language in ("", "python", "py", "doctest") and first.startswith(">>>"):

@@ -5,17 +5,14 @@ list item flush left or too far in. Here a thing belongs to whatever precedes it
 """
 
 import re
-import textwrap
 from dataclasses import dataclass
 
 from qagpt.errors import InputError
+from qagpt.markdown.syntax import FRONT_MATTER, HEADING, Fenced, fence_at, heading_in
 
-_FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,})\s*\{?\.?([\w+-]*).*")
-_HEADING = re.compile(r"(#{1,6})(?:\s+|(?<=##)(?=[^#]))(.+)")
 _ITEM = re.compile(r"(?:[-*+•–]|(\(?\d{1,4}(?:\.\d+)*[.)]))\s+(?:\[[ xX]?\]\s+)?(.+)|\[[ xX]\]\s+(.+)")
 _RULE = re.compile(r"([-*_=])(?:\s*\1){2,}")
 _DELIMITER_ROW = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
-_FRONT_MATTER = re.compile(r"---\n\w+:.*?\n---\n", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ def outline(markdown: str, file: str = "") -> list[Node]:
     # Rich-text editors indent with no-break spaces.
     text = re.sub("(?m)^[ \t\xa0]+", lambda indent: indent[0].replace("\xa0", " "), text)
     lines, nodes = text.split("\n"), []
-    index = front[0].count("\n") if (front := _FRONT_MATTER.match(text)) else 0
+    index = front[0].count("\n") if (front := FRONT_MATTER.match(text)) else 0
     while index < len(lines):
         node, index = _read(lines, index, file)
         if node:
@@ -75,10 +72,10 @@ def _read(lines: list[str], index: int, file: str) -> tuple[Node | None, int]:
         return None, line
     if text.startswith("<!--"):
         return None, _after_comment(lines, index)
-    if opening := _FENCE.fullmatch(text):
-        return _fence(lines, index, opening, file)
-    if heading := _HEADING.fullmatch(text):
-        return Heading(line, text, len(heading[1]), heading[2].rstrip("#").strip() or heading[2]), line
+    if fenced := fence_at(lines.__getitem__, index, len(lines)):
+        return _fence(fenced, file), fenced.stop
+    if heading := heading_in(text):
+        return Heading(line, text, *heading), line
     if text.startswith("|") or ("|" in text and _DELIMITER_ROW.fullmatch(following)):
         return _table(lines, index)
     indent = len(lines[index].expandtabs(4)) - len(lines[index].expandtabs(4).lstrip())
@@ -98,22 +95,11 @@ def _after_comment(lines: list[str], start: int) -> int:
     return start + 1
 
 
-def _fence(lines: list[str], start: int, opening: re.Match[str], file: str) -> tuple[Fence, int]:
-    marks, language = opening[1], opening[2].lower()
-    for end in range(start + 1, len(lines)):
-        text = lines[end].strip()
-        if text.startswith(marks) and not text.strip(marks[0]):
-            content = _dedent(lines[start + 1 : end], lines[start].partition(marks)[0])
-            return Fence(start + 1, f"{marks}{language}\n{content}\n{marks}", language, content), end + 1
-        if text.lower() in (f"{marks}http", f"{marks}pycon", f"{marks}steps"):
-            break
-    raise InputError("this block is never closed.", f"End it with {marks}.", file=file, line=start + 1)
-
-
-def _dedent(lines: list[str], indent: str) -> str:
-    if lines and lines[0].startswith(indent):
-        lines = [line.removeprefix(indent) for line in lines]
-    return textwrap.dedent("\n".join(lines))
+def _fence(fenced: Fenced, file: str) -> Fence:
+    marks, line = fenced.marks, fenced.start + 1
+    if not fenced.is_closed:
+        raise InputError("this block is never closed.", f"End it with {marks}.", file=file, line=line)
+    return Fence(line, f"{marks}{fenced.language}\n{fenced.text}\n{marks}", fenced.language, fenced.text)
 
 
 def _table(lines: list[str], start: int) -> tuple[Table, int]:
@@ -140,7 +126,7 @@ def _continues_table(lines: list[str], index: int, after_gap: bool) -> bool:
     if after_gap:
         following = lines[index + 1] if index + 1 < len(lines) else ""
         return text.startswith("|") and not _DELIMITER_ROW.fullmatch(following)
-    is_other = _ITEM.fullmatch(text) or _HEADING.fullmatch(text)
+    is_other = _ITEM.fullmatch(text) or HEADING.fullmatch(text)
     return "|" in text and bool(_DELIMITER_ROW.fullmatch(text) or not is_other)
 
 

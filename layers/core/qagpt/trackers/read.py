@@ -4,22 +4,21 @@ import re
 from itertools import pairwise
 from pathlib import PurePath
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
 from pydantic import AliasChoices, BaseModel, Field
 
 from qagpt.errors import InputError
-from qagpt.limits import NESTING_LEVELS
+from qagpt.markdown.parser import block_tokens
+from qagpt.markdown.syntax import FRONT_MATTER
 from qagpt.ticket import Ticket
 from qagpt.trackers.issue import plain_text, refuse_oversized
 from qagpt.trackers.names import req_id_for
-from qagpt.trackers.payloads import Payload, load_payload, nested_too_deeply, shaped
+from qagpt.trackers.payloads import Payload, load_payload, shaped
 from qagpt.trackers.trackers import TRACKERS, events_of
 
 TITLE_LENGTH = 200
 
 _JSON_START = re.compile(r"""\s*(\[\s*)?\{\s*(["'}]|$)""")
-_FRONT_MATTER_OR_COMMENT = re.compile(r"\A\s*(---\n\w+:.*?\n---\n|<!--.*?-->)", re.DOTALL)
+_FRONT_MATTER_OR_COMMENT = re.compile(rf"\A\s*({FRONT_MATTER.pattern}|<!--.*?-->)", re.DOTALL)
 _SECTION = re.compile(r"(acceptance criteria|set-? ?up|clean-? ?up|description|summary|overview):?", re.I)
 
 
@@ -69,7 +68,7 @@ def _title(text: str) -> str:
     body = _FRONT_MATTER_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)
     lines = [
         (opening.tag, _first_line(inline.content))
-        for opening, inline in pairwise(_blocks(body.replace("\xa0", " ")))
+        for opening, inline in pairwise(block_tokens(body.replace("\xa0", " "), what="the ticket"))
         if inline.type == "inline"
     ]
     candidates = [line for tag, line in lines if tag == "h1"] + [line for _, line in lines[:1]]
@@ -79,15 +78,3 @@ def _title(text: str) -> str:
 def _first_line(content: str) -> str:
     line = " ".join(content.partition("\n")[0].split())[:TITLE_LENGTH]
     return re.sub(r"^title: ", "", re.sub(r"\*\*(.+?)\*\*", r"\1", line), flags=re.I)
-
-
-def _blocks(text: str) -> list[Token]:
-    # The parser counts a list and its item as two levels, and drops in silence what lies below its own limit.
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * NESTING_LEVELS + 2}).disable("inline")
-    tokens = parser.parse(text)
-    depth = 0
-    for token in tokens:
-        depth += token.nesting if token.tag in ("li", "blockquote") else 0
-        if depth > NESTING_LEVELS:
-            raise nested_too_deeply(token.map[0] + 1 if token.map else None)
-    return tokens

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from qagpt.markdown import writing
 from qagpt.results import CaseResult, Report
 from qagpt.ticket import Ticket
-from qagpt.trackers import markdown
 
 MARKER = "QA-GPT keeps this text up to date."
 COLUMNS = ("Requirement", "Case", "Title", "Verdict", "Proof", "Cause")
@@ -46,10 +46,10 @@ def request_title(ticket: Ticket) -> str:
 
 def as_markdown(summary: Summary) -> str:
     """Code spans are where GitHub and GitLab see no mention, reference, HTML or closing keyword."""
-    lines = [f"- **{label}:** {markdown.code_span(value)}" for label, value in summary.facts.items()]
+    lines = [f"- **{label}:** {writing.code_span(value)}" for label, value in summary.facts.items()]
     lines += [f"- **{label}:** <{url}>" for label, url in summary.links.items()]
-    rows = [[markdown.code_span(cell) for cell in row] for row in summary.rows]
-    return "\n\n".join(["\n".join(lines), *([markdown.table([COLUMNS, *rows])] if rows else []), MARKER])
+    rows = [[writing.code_span(cell) for cell in row] for row in summary.rows]
+    return "\n\n".join(["\n".join(lines), *([writing.table([COLUMNS, *rows])] if rows else []), MARKER])
 
 
 def _summary(facts: dict[str, str], links: dict[str, str], tests: list[CaseResult], limit: int) -> Summary:

@@ -7,11 +7,11 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from qagpt.errors import InputError
+from qagpt.markdown.syntax import pieces
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
 THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
-FENCE = re.compile(r"^(`{3,}|~{3,})[ \t]*(\w*)[ \t]*\n", re.MULTILINE)
 # By file suffix: how a first line looks, and the languages that a fence around the whole file would name.
 OPENINGS = {
     ".md": (r"#{1,6} ", {"markdown", "md"}),
@@ -28,11 +28,14 @@ def without_thinking(reply: str) -> str:
 def file_text(reply: str, path: str) -> str:
     reply, suffix = without_thinking(reply), PurePosixPath(path).suffix
     opening, languages = OPENINGS.get(suffix, ANY_OPENING)
-    start, fence = re.search(f"^(?:{opening})", reply, re.MULTILINE), FENCE.search(reply)
-    if fence and (not start or fence.start() <= start.start() or fence[2].lower() in languages):
-        text = _inside(fence, nested=suffix == ".md")
+    lines = reply.split("\n")
+    start = next((index for index, line in enumerate(lines) if re.match(opening, line)), len(lines))
+    # An indented fence is part of the file, such as a doc string in Gherkin.
+    fence = next((each for text, each in pieces(reply) if each and text.startswith(each.marks)), None)
+    if fence and (fence.start <= start or fence.language in languages):
+        text = _inside(fence.marks, lines[fence.start + 1 :], nested=suffix == ".md")
     else:
-        text = reply[start.start() :] if start else ""
+        text = "\n".join(lines[start:])
     if not text.strip():
         raise InputError(f"the reply does not hold the text of {path}.", "Reply with that text alone.")
     return text.strip("\n") + "\n"
@@ -47,8 +50,7 @@ def json_object(reply: str, shape: type[Shape]) -> Shape:
         raise InputError(f"{'; '.join(problems)}.", "Reply with one JSON object, as described.") from None
 
 
-def _inside(fence: re.Match[str], *, nested: bool) -> str:
+def _inside(marks: str, rest: list[str], *, nested: bool) -> str:
     """Markdown has fences of its own, so the one around it closes last."""
-    rest = fence.string[fence.end() :]
-    closers = list(re.finditer(rf"^{fence[1]}[ \t]*$", rest, re.MULTILINE))
-    return rest[: closers[-1 if nested else 0].start()] if closers else rest
+    closers = [index for index, line in enumerate(rest) if line.rstrip() == marks]
+    return "\n".join(rest[: closers[-1 if nested else 0]] if closers else rest)

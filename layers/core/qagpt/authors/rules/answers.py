@@ -6,6 +6,8 @@ from zlib import crc32
 
 from qagpt.authors.base import Brief
 from qagpt.errors import InputError
+from qagpt.markdown.syntax import pieces
+from qagpt.markdown.writing import code_block
 from qagpt.notation.binding import check_variables
 from qagpt.notation.examples import Example, read_example
 from qagpt.notation.http import REQUEST_LINE
@@ -76,11 +78,8 @@ def _fenced(answer: str) -> str:
     first = answer.partition("\n")[0].strip()
     language = "pycon" if first.startswith(">>>") else "http" if REQUEST_LINE.fullmatch(first) else ""
     language = language or ("steps" if "| expect_" in answer else "")
-    return (
-        f"```{language}\n{answer}\n```"
-        if language and "```" not in answer and "~~~" not in answer
-        else answer
-    )
+    has_fence = any(fence for _, fence in pieces(answer))
+    return code_block(answer, language) if language and not has_fence else answer
 
 
 def _check(example: Example, ticket: ParsedTicket) -> None:

@@ -6,13 +6,12 @@ import sys
 from qagpt.authors.base import Brief
 from qagpt.authors.rules.code import compile_project
 from qagpt.authors.rules.layout import Layout, lay_out, name_tests, read_layout
-from qagpt.authors.rules.markdown import document
 from qagpt.authors.rules.scenarios import read_scenarios
 from qagpt.codegen.naming import slug
 from qagpt.codegen.project import Project
 from qagpt.codegen.tidy import tidy
 from qagpt.documents.kinds import Files, Kind
-from qagpt.trackers.markdown import table
+from qagpt.markdown.writing import document, table
 
 _CHECKLIST = (
     "Each automated scenario has one test, whose docstring names its case and requirements.",

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from qagpt.authors.rules.markdown import document
 from qagpt.authors.rules.traits import kind_of, type_of, writes
+from qagpt.markdown.writing import document
 from qagpt.notation.examples import Example
 from qagpt.notation.parsed_ticket import Criterion, ParsedTicket, environment_variables
 from qagpt.notation.sections import Role

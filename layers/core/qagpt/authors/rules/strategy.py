@@ -3,13 +3,12 @@
 from itertools import count
 
 from qagpt.authors.rules.approved_spec import ApprovedSpec
-from qagpt.authors.rules.markdown import document
 from qagpt.authors.rules.traits import kind_of, type_of
 from qagpt.codegen.naming import area
 from qagpt.documents.strategy import Case
+from qagpt.markdown.writing import document, table
 from qagpt.notation.examples import Example
 from qagpt.notation.variables import environment_name
-from qagpt.trackers.markdown import table
 
 _TYPES = {
     "functional": "the example shows the feature doing its job",

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from textwrap import dedent
 
-from markdown_it import MarkdownIt
-
 from qagpt.documents.context import Codebase
 from qagpt.knowledge.code.module import read_module
 from qagpt.knowledge.code.naming import name_modules
 from qagpt.knowledge.code.symbols import symbols_of
 from qagpt.knowledge.context import UNPLACED, Module
+from qagpt.markdown.parser import block_tokens
 
 PYTHON_PATH = re.compile(r"(?<![\w./\\<>*-])[\w./\\-]+\.py\b")
 PATH_COMMENT = re.compile(r"^#+ *(?:\w+: *)?([\w./\\-]+\.py)\b.*$", re.MULTILINE)
@@ -45,13 +44,13 @@ def _blocks(markdown: str) -> Iterator[tuple[str, str, int]]:
     """Python blocks, each with the file that a comment in it, or the text or a heading above it, names."""
     by_level: dict[int, str] = {}
     level = 0
-    for token in MarkdownIt().parse(markdown):
+    for token in block_tokens(markdown):
         if token.type == "heading_open":
             level = int(token.tag[1])
             by_level = {above: path for above, path in by_level.items() if above < level}
         elif token.type == "inline" and (found := PYTHON_PATH.search(token.content)):
             by_level[level] = found[0]
-        elif token.type == "fence" and token.map and re.match(r"py|$", token.info.strip(), re.IGNORECASE):
+        elif token.type == "fence" and token.map and re.match(r"py|$", token.info):
             path = by_level[max(by_level)] if by_level else ""
             pieces = [path, *PATH_COMMENT.split(dedent(token.content))]
             for path, code in zip(pieces[::2], pieces[1::2], strict=True):

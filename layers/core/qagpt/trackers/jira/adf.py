@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from qagpt.trackers import markdown
+from qagpt.markdown import writing
 from qagpt.trackers.issue import plain_text
 from qagpt.trackers.jira.languages import language_of
 
@@ -59,7 +59,7 @@ def _heading(node: Node) -> str:
 def _code(node: Node) -> str:
     # The editor turns typed spaces into non-breaking ones, which are not spaces to JSON or Python.
     code = plain_text(_words(node)).replace("\xa0", " ").strip("\n")
-    return markdown.code_block(code, language_of(code, node.attr("language")))
+    return writing.code_block(code, language_of(code, node.attr("language")))
 
 
 def _list(node: Node) -> str:
@@ -74,7 +74,7 @@ def _list(node: Node) -> str:
 
 def _table(node: Node) -> str:
     rows = [[_words(cell).strip() for cell in row.content] for row in node.content if row.content]
-    return markdown.table(rows) if rows else ""
+    return writing.table(rows) if rows else ""
 
 
 def _quote(node: Node) -> str:
@@ -101,7 +101,7 @@ def _marked(node: Node) -> str:
         return text
     for mark in sorted(node.marks, key=lambda mark: mark.type != "code"):
         if mark.type == "code":
-            marked = markdown.code_span(marked)
+            marked = writing.code_span(marked)
         elif mark.type == "link" and mark.attr("href") != core:
             marked = f"[{marked}]({mark.attr('href')})"
         elif mark.type in _EMPHASIS:

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import cycle, pairwise
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from qagpt.limits import NESTING_LEVELS
+from qagpt.markdown.parser import new_parser
 from qagpt.web.text.highlight import highlighted_lines
 
 # A line's number, and the HTML that goes under the block that holds it.
@@ -15,12 +14,11 @@ Note = tuple[int, Markup]
 
 LABEL_CHARS = 30
 PARSER = (
-    MarkdownIt("commonmark", {"html": False, "maxNesting": NESTING_LEVELS})
-    .enable(["table", "strikethrough"])
-    .disable(["link", "image", "autolink", "reference"])
+    new_parser().enable("strikethrough").disable(["html_block", "html_inline", "link", "image", "autolink"])
 )
 # For messages, in which a name such as __init__ is not meant as emphasis.
-CODE_SPANS = MarkdownIt("zero").enable("backticks")
+CODE_SPANS = new_parser()
+CODE_SPANS.inline.ruler.enableOnly(["text", "backticks"])
 NOTES_FOLLOW = ("paragraph_close", "heading_close", "tr_close", "fence", "code_block")
 
 
@@ -74,7 +72,7 @@ def _restyled(token: Token) -> Token:
         case "table_close":
             return _html(Markup("</table></div>"))
         case "fence" | "code_block":
-            lines = highlighted_lines(token.content, token.info.strip().lower())
+            lines = highlighted_lines(token.content, token.info)
             return _html(Markup('<pre class="code">{}</pre>\n').format(Markup("\n").join(lines)))
     return token
 

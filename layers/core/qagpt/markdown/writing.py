@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 
+def document(title: str, sections: dict[str, str]) -> str:
+    return f"# {title}\n" + "".join(f"\n## {heading}\n\n{text}\n" for heading, text in sections.items())
+
+
 def code_span(text: str) -> str:
     ticks = _more_backticks_than(text, at_least=1)
     padding = " " if "`" in text else ""

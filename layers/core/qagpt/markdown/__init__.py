@@ -1,0 +1,1 @@
+"""Markdown, for all that reads or writes it: one rule for fences and headings, and one parser."""
