@@ -40,7 +40,8 @@ def test_a_large_result_loses_its_last_screenshots_and_no_verdict():
 def test_requirements_list_known_libraries_and_never_the_teams_own_modules():
     source = "import httpx, json\nfrom billing import charge\ndef test_a(page): pass"
     names = [line.partition(">")[0] for line in requirements_txt({"tests/test_a.py": source}).splitlines()]
-    assert sorted(names) == ["httpx", "pytest", "pytest-base-url", "pytest-playwright"]
+    assert sorted(names) == ["httpx", "playwright", "pytest", "pytest-base-url", "pytest-playwright"]
+    assert all("<" in line for line in requirements_txt({"tests/test_a.py": source}).splitlines())
 
 
 def test_variables_are_named_without_their_prefix():

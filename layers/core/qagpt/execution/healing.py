@@ -8,12 +8,11 @@ from qagpt.documents.kinds import Files
 from qagpt.execution.job import Job
 from qagpt.execution.patches import patched_files
 from qagpt.execution.records import Records
-from qagpt.execution.session import RUNTIME_PACKAGE, Session
+from qagpt.execution.session import PytestSession
 from qagpt.execution.steps import first_line
 from qagpt.execution.workspace import Workspace
 from qagpt.files import write_files
 
-PLUGIN = f"{RUNTIME_PACKAGE}.healing.hooks"
 NOT_REPEATED = "It was healed, and could not be repeated with a patch."
 
 
@@ -24,13 +23,10 @@ class Patch:
     edits: list[dict[str, Any]] = field(default_factory=list)
 
 
-def healing_plugins(job: Job, workspace: Workspace) -> list[str]:
-    """Tests that can't be using a browser are spared the import of Playwright."""
+def may_use_browser(job: Job) -> bool:
+    """Tests that can't be using one are spared the import of Playwright."""
     is_mentioned = any(re.search(r"playwright|\bpage\b", text) for text in job.files.values())
-    if not (is_mentioned or job.target.repo or job.source_url):
-        return []
-    write_files(workspace.memory, job.memory)
-    return [PLUGIN]
+    return bool(is_mentioned or job.target.repo or job.source_url)
 
 
 def changed_memory(job: Job, workspace: Workspace) -> Files:
@@ -42,7 +38,7 @@ def changed_memory(job: Job, workspace: Workspace) -> Files:
     return {name: text for name, text in files.items() if text != job.memory.get(name)}
 
 
-def patch_and_prove(records: Records, job: Job, workspace: Workspace, session: Session) -> Patch:
+def patch_and_prove(records: Records, job: Job, workspace: Workspace, session: PytestSession) -> Patch:
     """The patch of the heals that stand. A test whose heal does not stand is marked in `records`."""
     outcomes = {node_id: record.outcome for node_id, record in records.tests.items() if record.outcome}
     healed = {name: seen for name, seen in outcomes.items() if seen.passed and seen.reported("qagpt_heal")}
@@ -79,15 +75,15 @@ def patch_and_prove(records: Records, job: Job, workspace: Workspace, session: S
 
 
 def _repeat_on(
-    patch: Patch, names: list[str], records: Records, workspace: Workspace, session: Session
+    patch: Patch, names: list[str], records: Records, workspace: Workspace, session: PytestSession
 ) -> None:
     write_files(workspace.root, patch.after)
-    again = session.run(names, [])
+    again = session.run(names, heal=False)
     write_files(workspace.root, patch.before)
     records.proof_ms += again.proof_ms
     # A test that now fails without the patch too, as on data that it left behind, says nothing of the heal.
     failed = [name for name in names if not again.tests[name].has_passed]
-    control = session.run(failed, [PLUGIN]) if failed else Records()
+    control = session.run(failed, heal=True) if failed else Records()
     for name in names:
         record, patched = records.tests[name], again.tests[name]
         if patched.outcome and patched.outcome.passed:

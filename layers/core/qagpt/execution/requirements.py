@@ -5,21 +5,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from qagpt.documents.kinds import Files
+from qagpt.runtime.adapters.versions import requirement
 
-ALWAYS = ("pytest>=8", "pytest-base-url>=2")
+ALWAYS = (requirement("pytest", "8"), "pytest-base-url>=2,<3")
 # Only well-known libraries are listed. Any other import may be the team's own code, and installing
 # a stranger's package of the same name would be dangerous.
 BY_IMPORT = {
-    "aiohttp": "aiohttp",
+    "aiohttp": requirement("aiohttp"),
     "bs4": "beautifulsoup4",
     "dateutil": "python-dateutil",
     "faker": "faker",
     "freezegun": "freezegun",
-    "httpx": "httpx>=0.27",
+    "httpx": requirement("httpx", "0.27"),
     "hypothesis": "hypothesis",
     "jsonschema": "jsonschema",
     "jwt": "pyjwt",
-    "playwright": "pytest-playwright>=0.7",
+    "playwright": "pytest-playwright>=0.7,<1",
     "pydantic": "pydantic",
     "pytest_asyncio": "pytest-asyncio",
     "pytest_mock": "pytest-mock",
@@ -28,7 +29,7 @@ BY_IMPORT = {
     "respx": "respx",
     "yaml": "pyyaml",
 }
-FOR_NAMED_ELEMENTS = "playwright>=1.66"
+FOR_NAMED_ELEMENTS = requirement("playwright", "1.66")
 BY_FIXTURE = {"page": BY_IMPORT["playwright"], "mocker": BY_IMPORT["pytest_mock"]}
 
 
@@ -40,6 +41,8 @@ def requirements_txt(files: Files) -> str:
         if name.endswith(".py"):
             with suppress(SyntaxError):
                 needed.update(filter(None, _needs(ast.parse(text.removeprefix("\ufeff")))))
+    if BY_IMPORT["playwright"] in needed and FOR_NAMED_ELEMENTS not in needed:
+        needed.add(requirement("playwright"))
     return "".join(f"{line}\n" for line in sorted(needed))
 
 

@@ -5,12 +5,12 @@ from collections import Counter
 
 from qagpt.errors import InputError
 from qagpt.execution.capping import capped
-from qagpt.execution.healing import changed_memory, healing_plugins, patch_and_prove
+from qagpt.execution.healing import changed_memory, may_use_browser, patch_and_prove
 from qagpt.execution.inventory import files_with_tests
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.masking import Secrets
 from qagpt.execution.records import NOT_STARTED, Records
-from qagpt.execution.session import Session
+from qagpt.execution.session import PytestSession
 from qagpt.execution.verdicts import results_of
 from qagpt.execution.workspace import Workspace, fill, workspace_for
 from qagpt.runtime.messages import Failure, Outcome
@@ -47,8 +47,8 @@ def _run_tests(job: Job) -> JobResult:
 def _run_in(workspace: Workspace, job: Job, selected: list[str]) -> JobResult:
     start = time.monotonic()
     fill(workspace, job)
-    session = Session(job, workspace, start + job.time_limit_s)
-    records = session.run(selected, healing_plugins(job, workspace))
+    session = PytestSession(job, workspace, start + job.time_limit_s)
+    records = session.run(selected, heal=may_use_browser(job))
     patch = patch_and_prove(records, job, workspace, session)
     elapsed_ms = round((time.monotonic() - start) * 1000)
     counts: Counter[str] = sum(map(Counter, records.reported("qagpt_metrics")), Counter())

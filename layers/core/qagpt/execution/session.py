@@ -27,7 +27,7 @@ RUNTIME_PACKAGE = "qagpt_runtime"
 MESSAGE = TypeAdapter(Message)
 
 
-class Session:
+class PytestSession:
     def __init__(self, job: Job, workspace: Workspace, deadline: float) -> None:
         self._job, self._workspace = job, workspace
         self._limits = Limits(deadline, job.test_time_limit_s, job.memory_limit_mb)
@@ -37,12 +37,12 @@ class Session:
         self.isolation = BUBBLEWRAP if self._sandbox else PROCESS_LIMITS
         workspace.add_plugin(Path(runtime.__file__).parent, RUNTIME_PACKAGE)
 
-    def run(self, selected: list[str], plugins: list[str]) -> Records:
+    def run(self, selected: list[str], *, heal: bool) -> Records:
         """A test that ends its process, or has to be stopped, costs only its own result."""
         records = Records()
         while True:
-            order = self._order(selected, records)
-            ending = self._run_pytest(order, plugins)
+            order = self._order(selected, records, heal)
+            ending = self._run_pytest(order)
             with Path(order.messages).open("rb") as lines:
                 for line in lines:
                     # A process that is killed may leave half a line.
@@ -51,13 +51,13 @@ class Session:
             if not records.blame(ending) or time.monotonic() > self._limits.deadline:
                 return records
 
-    def _run_pytest(self, order: Order, plugins: list[str]) -> Ending:
+    def _run_pytest(self, order: Order) -> Ending:
         folder, root = self._workspace.folder, self._workspace.root
         order_file = folder / "order.json"
         order_file.write_text(json.dumps(asdict(order)), encoding="utf-8")
         Path(order.messages).write_bytes(b"")
         paths = dict.fromkeys(f"./{selector.partition('::')[0]}" for selector in order.selected)
-        loaded = [word for name in [f"{RUNTIME_PACKAGE}.hooks", *plugins] for word in ("-p", name)]
+        loaded = ("-p", f"{RUNTIME_PACKAGE}.hooks")
         command = [*self._sandbox, self._python, "-m", "pytest", *loaded, *OPTIONS, "--rootdir=.", *paths]
         environment = self._environment | {ORDER_VARIABLE: str(order_file)}
         try:
@@ -68,7 +68,7 @@ class Session:
             problem = f"this Python can't be started ({error.strerror})."
             raise InputError(problem, "Name one that has pytest with --python.", file=self._python) from None
 
-    def _order(self, selected: list[str], records: Records) -> Order:
+    def _order(self, selected: list[str], records: Records, heal: bool) -> Order:
         workspace, target = self._workspace, self._job.target
         return Order(
             folder=str(workspace.folder),
@@ -78,6 +78,7 @@ class Session:
             selected=selected,
             base_url=target.base_url,
             prove=self._job.prove,
+            heal=heal,
             allowed=_addresses(target.allowed.urls),
             own=_addresses(target.allowed.own_urls),
             allow_loopback=target.allowed.loopback,

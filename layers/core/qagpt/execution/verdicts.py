@@ -64,7 +64,7 @@ def _result(node_id: str, record: Record, written: CodeTest | None, job: Job) ->
     function, _, row = node_id.partition("[")
     outcome = record.outcome or Outcome()
     steps = steps_of(outcome)
-    return CaseResult.model_validate(
+    result = CaseResult.model_validate(
         {
             "tc_id": (written and written.tc_id) or function,
             "row_id": _row_id(row.removesuffix("]")) or None,
@@ -79,6 +79,11 @@ def _result(node_id: str, record: Record, written: CodeTest | None, job: Job) ->
             **_verdict(record, outcome, job),
         }
     )
+    if outcome.unsupported and result.rca:
+        result.rca.notes += f" {outcome.unsupported}"
+    elif outcome.unsupported:
+        result.proof_note = f"{outcome.unsupported} {result.proof_note}".strip()
+    return result
 
 
 def _row_id(parameters: str) -> str:

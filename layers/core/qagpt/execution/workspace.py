@@ -83,6 +83,7 @@ def fill(workspace: Workspace, job: Job) -> None:
     elif workspace.original:
         _copy(workspace.original, workspace)
     _add(job.files, workspace)
+    write_files(workspace.memory, job.memory)
 
 
 def is_secret_file(name: str) -> bool:

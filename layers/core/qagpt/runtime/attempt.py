@@ -9,19 +9,23 @@ from typing import TYPE_CHECKING, Literal
 from .messages import Action, Outcome
 
 if TYPE_CHECKING:
+    from .healing.running import RunningTest
     from .proof.timeline import Timeline
 
 MAX_ACTIONS = 100
 
 
 @dataclass
-class Attempt:
+class TestAttempt:
+    node_id: str = ""
     outcome: Outcome = field(default_factory=Outcome)
     phase: str = "collect"
     # The exception behind `outcome.failure`.
     error: BaseException | None = None
     # Set while the test is being proven.
     timeline: Timeline | None = None
+    # Set once the test has used a browser, unless healing is off.
+    in_browser: RunningTest | None = None
     connected_remotely: bool = False
 
     def record(self, kind: Literal["http", "browser"], verb: str, target: str) -> Action:
@@ -32,15 +36,15 @@ class Attempt:
         return action
 
 
-_attempts = [Attempt()]
+_attempts = [TestAttempt()]
 
 
-def current() -> Attempt:
+def current() -> TestAttempt:
     return _attempts[0]
 
 
-def begin(timeline: Timeline | None = None) -> Attempt:
-    _attempts[0] = Attempt(timeline=timeline)
+def begin(node_id: str, timeline: Timeline | None = None) -> TestAttempt:
+    _attempts[0] = TestAttempt(node_id, timeline=timeline)
     return current()
 
 

@@ -20,7 +20,7 @@ class Reply:
     body: bytes
 
 
-class Exchange:
+class WatchedExchange:
     """Made as a request leaves, and told of its answer."""
 
     def __init__(self, method: str, url: str, sent: Iterable[object] = (), *, in_process: bool = False):

@@ -9,6 +9,7 @@ from types import FrameType
 
 import pytest
 
+from .adapters.pytest import is_own_error
 from .messages import Failure
 from .sources import short_name, side_of
 
@@ -20,7 +21,7 @@ def describe(error: BaseException, phase: str) -> Failure:
     chain = list(_chain(error))
     if phase == "collect":
         # pytest wraps what went wrong in an error of its own.
-        error = next((link for link in chain if not type(link).__module__.startswith("_pytest")), error)
+        error = next((link for link in chain if not is_own_error(link)), error)
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     sides = [side for side in (side_of(frame.f_code.co_filename) for frame in frames) if side != "library"]
     missing_fixture = str(error.argname) if isinstance(error, pytest.FixtureLookupError) else ""

@@ -1,4 +1,4 @@
-"""pytest's hooks: choose the tests, run them, retry the failures and prove the rest.
+"""pytest's hooks: choose the tests, run and heal them, retry the failures and prove the rest.
 
 PYTEST_DONT_REWRITE
 """
@@ -6,7 +6,6 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
@@ -14,28 +13,20 @@ from typing import Any
 
 import pytest
 
-from . import browser, clients, sources
+from . import sources
+from .adapters.pytest import ignore_options, tear_down
 from .attempt import current
 from .confinement import confine
 from .failures import MAX_TEXT, describe
 from .imports import import_from_copy
 from .messages import OUTPUT_FILE, ROW_SLICE, Failure, Message, Outcome, is_within
 from .network import guard_network
-from .options import ignore_options
 from .order import ORDER, send
-from .repeating import repeat, run, tear_down
+from .repeating import repeat, run
+from .watching import watch_imported
 
 Wrapper = Generator[None, Any, None]
 
-_unwatched = {
-    "http.client": clients.watch_http_client,
-    "httpx": clients.watch_httpx,
-    "httpx2": clients.watch_httpx,
-    "aiohttp": clients.watch_aiohttp,
-    "werkzeug.test": clients.watch_werkzeug,
-    "django.test.client": clients.watch_django,
-    "playwright.sync_api": browser.watch_browser,
-}
 _output = os.open(Path(ORDER.folder, OUTPUT_FILE), os.O_RDONLY)
 
 confine()
@@ -126,6 +117,8 @@ def pytest_runtest_makereport(call: pytest.CallInfo[None]) -> Wrapper:
         attempt.error = call.excinfo.value if call.excinfo else AssertionError(report.longreprtext)
         outcome.failure = describe(attempt.error, report.when)
         _add_output(outcome.failure)
+        if attempt.in_browser and report.when != "teardown":
+            outcome.properties += attempt.in_browser.explain(attempt.error)
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
@@ -139,8 +132,7 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
 
 def _enter(phase: str) -> None:
     current().phase = phase
-    for name in _unwatched.keys() & sys.modules.keys():
-        _unwatched.pop(name)(sys.modules[name])
+    watch_imported()
 
 
 def _selected(items: list[pytest.Item]) -> list[pytest.Item]:

@@ -22,6 +22,7 @@ class Order:
     selected: list[str]
     base_url: str
     prove: bool | None
+    heal: bool
     allowed: list[str]
     own: list[str]
     allow_loopback: bool
@@ -74,6 +75,8 @@ class Outcome:
     called: bool = False
     retried: bool = False
     refused: str = ""
+    # Says which of the watched libraries are of a version that QA-GPT does not support.
+    unsupported: str = ""
     changes_remote: bool = False
     duration_ms: int = 0
     properties: list[tuple[str, Any]] = field(default_factory=list)

@@ -10,9 +10,9 @@ from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
+from .adapters.wrapping import wrap
 from .attempt import current
 from .order import ORDER
-from .patching import wrap
 
 LOOPBACK = "localhost"
 PORTS = {"http": 80, "https": 443}

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from .attempt import Attempt, begin, milliseconds_since
+from .adapters.pytest import tear_down
+from .attempt import TestAttempt, begin, milliseconds_since
 from .confinement import reset_fork_count
 from .parameters import restore_parameters
 
@@ -16,28 +17,26 @@ if TYPE_CHECKING:
     from .proof.timeline import Timeline
 
 
-def run(item: pytest.Item, following: Any, timeline: Timeline | None = None) -> Attempt:
+def run(item: pytest.Item, following: Any, timeline: Timeline | None = None) -> TestAttempt:
     """Run the test, and tear down the fixtures that the following node doesn't share with it."""
-    attempt, start = begin(timeline), perf_counter()
+    attempt, start = begin(item.nodeid, timeline), perf_counter()
     reset_fork_count()
     restore_parameters(item)
     item.user_properties.clear()
     item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
     outcome = attempt.outcome
     outcome.duration_ms = milliseconds_since(start)
-    outcome.properties = [pair for pair in item.user_properties if str(pair[0]).startswith("qagpt_")]
+    if attempt.in_browser:
+        outcome.properties += attempt.in_browser.finish(is_green=outcome.passed)
+    outcome.properties += [pair for pair in item.user_properties if str(pair[0]).startswith("qagpt_")]
     # What went over a connection that carried no HTTP, to a database say, is unknown.
     outcome.changes_remote |= attempt.connected_remotely and not outcome.actions
     return attempt
 
 
-def repeat(item: pytest.Item, timeline: Timeline | None = None, *, afresh: bool = False) -> Attempt:
+def repeat(item: pytest.Item, timeline: Timeline | None = None, *, afresh: bool = False) -> TestAttempt:
     """Run the test again. Its module's and its class's fixtures are kept, unless it is run afresh."""
     kept = item.session if afresh else item.parent
     with suppress(Exception, pytest.fail.Exception):
         tear_down(item.session, kept)
     return run(item, kept, timeline)
-
-
-def tear_down(session: pytest.Session, kept: Any = None) -> None:
-    session._setupstate.teardown_exact(kept)

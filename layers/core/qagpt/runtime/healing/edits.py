@@ -9,13 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..adapters.playwright_verbs import BUILDERS
 from .healer import Healed
 from .locators import literal
 
-BUILDERS = {
-    *("locator", "frame_locator", "content_frame", "filter", "nth", "first", "last", "and_", "or_"),
-    *(f"get_by_{way}" for way in ("role", "label", "text", "placeholder", "title", "alt_text", "test_id")),
-}
 PAGE_NAME = re.compile(r"(self\.)?_?page")
 
 Edit = dict[str, Any]

@@ -13,6 +13,8 @@ import pytest
 from playwright.sync_api import Error, Page
 from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
+from ..adapters.playwright import unwatched
+from ..order import ORDER
 from .edits import edits_for
 from .evidence import Watcher
 from .finder import PATIENCE_MS, Attempt, Finder
@@ -28,10 +30,14 @@ PASSWORD_SELECTOR = re.compile(r"pass(word|wd|phrase|code|\b)|pwd", re.IGNORECAS
 
 Properties = list[tuple[str, object]]
 
+# A browser context may serve many tests, and is listened to once.
+_watcher = Watcher()
+
 
 class RunningTest:
-    def __init__(self, node_id: str, root: Path, watcher: Watcher) -> None:
-        self._root, self._watcher = root, watcher
+    def __init__(self, node_id: str) -> None:
+        self._root, self._watcher = Path(ORDER.root), _watcher
+        _watcher.forget()
         self._secrets = {
             name.removeprefix(SECRET_PREFIX): value
             for name, value in os.environ.items()
@@ -40,7 +46,7 @@ class RunningTest:
         # With what the test types, which may be secret or fresh on each run, so that no fingerprint holds it.
         self._variables = dict(self._secrets)
         self._memory = Memory(os.environ.get("QAGPT_MEMORY_DIR", ""), node_id)
-        self._finder = Finder(self._memory, watcher, self._variables)
+        self._finder = Finder(self._memory, _watcher, self._variables)
         self._passwords: list[str] = []
         self._resolved = self._typed = 0
         self._page: Page | None = None
@@ -75,6 +81,7 @@ class RunningTest:
             ("qagpt_heal_rounds", self._finder.rounds),
         ]
 
+    @unwatched()
     def explain(self, error: BaseException) -> Properties:
         """The fields of a `causes.Failure`."""
         if self._page is None or isinstance(error, pytest.skip.Exception):

@@ -10,6 +10,7 @@ from typing import Any
 
 from playwright.sync_api import Locator
 
+from ..adapters.playwright_verbs import ACTIONS, CONTROL_READERS, ON_VISIBLE, TYPING
 from .edits import Origin
 from .expectations import CONTROL_MATCHERS, states_in, words_in
 from .fingerprint import Traits
@@ -17,35 +18,6 @@ from .likeness import setting
 from .locators import FIELDS
 from .words import without_numbers
 
-TYPING = {"fill", "type", "press_sequentially"}
-ON_VISIBLE = {
-    "click",
-    "dblclick",
-    "tap",
-    "hover",
-    "check",
-    "uncheck",
-    "set_checked",
-    "fill",
-    "clear",
-    "select_option",
-}
-ACTIONS = (
-    TYPING
-    | ON_VISIBLE
-    | {"press", "focus", "blur", "set_input_files", "scroll_into_view_if_needed", "drag_to"}
-)
-CONTROL_READERS = {"input_value", "is_checked", "is_disabled", "is_editable", "is_enabled", "get_attribute"}
-# What they return is usually asserted, so they count as assertions. Those that don't wait, such as
-# `is_visible` and `count`, are left alone: for them, finding nothing is an answer.
-READERS = CONTROL_READERS | {
-    "inner_text",
-    "inner_html",
-    "text_content",
-    "evaluate",
-    "wait_for",
-    "wait_for_selector",
-}
 ABSENCE = {"to_be_hidden", "to_have_count"}
 # How alike its surroundings must be for an element to stand in an assertion.
 SETTING_FOR_ASSERTIONS = 0.5

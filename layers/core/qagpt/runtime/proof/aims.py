@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ..browser import INPUTS, NAVIGATIONS
+from ..adapters.playwright_verbs import INPUTS, NAVIGATIONS
 from .expectation import Expectation
 from .statements import Statement
 from .timeline import Step, Timeline

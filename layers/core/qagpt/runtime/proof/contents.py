@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..browser import Call
+from ..adapters.playwright import Call
 
 SCRIPT = Path(__file__).with_name("contents.js").read_text(encoding="utf-8")
 PRESENCE = {"to_be_visible", "to_be_attached", "to_be_in_viewport", "to_have_count", "to_be_hidden"}

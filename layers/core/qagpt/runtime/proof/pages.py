@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..browser import INPUTS, NAVIGATIONS, READS, Call
+from ..adapters.playwright import Call
+from ..adapters.playwright_verbs import INPUTS, NAVIGATIONS, READS
 from ..messages import Outcome
 from .aims import Aim, body_of
 from .contents import contradict, is_whole_page

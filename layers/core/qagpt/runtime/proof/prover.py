@@ -10,7 +10,7 @@ from types import CodeType
 
 import pytest
 
-from ..attempt import Attempt, milliseconds_since
+from ..attempt import TestAttempt, milliseconds_since
 from ..messages import Message, Outcome
 from ..order import ORDER, send
 from ..parameters import parameters_of
@@ -95,7 +95,7 @@ def _try(faults: list[Fault], item: pytest.Item, afresh: bool) -> tuple[str, str
     return "unproven", "None of the injected faults was caught by one of its own assertions."
 
 
-def _run(item: pytest.Item, fault: Fault | None, afresh: bool) -> tuple[Attempt, Timeline]:
+def _run(item: pytest.Item, fault: Fault | None, afresh: bool) -> tuple[TestAttempt, Timeline]:
     forget_cached_results()
     timeline = Timeline(_body_of(item), fault, _raising_parameters(item))
     with timeline.following():
@@ -114,7 +114,7 @@ def _raising_parameters(item: pytest.Item) -> frozenset[str]:
     return frozenset(name for name, value in parameters_of(item).items() if isinstance(value, raises))
 
 
-def _judge(attempt: Attempt, timeline: Timeline, fault: Fault) -> str:
+def _judge(attempt: TestAttempt, timeline: Timeline, fault: Fault) -> str:
     failure, error = attempt.outcome.failure, attempt.error
     if not fault.delivered:
         return "inconclusive"

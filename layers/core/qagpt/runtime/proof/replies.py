@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ..exchanges import Exchange, Reply
+from ..exchanges import Reply, WatchedExchange
 from .aims import Aim, UnprovableError
 from .bodies import Alteration, body_faults
 from .timeline import Fault, Timeline
@@ -30,7 +30,7 @@ class ReplyFault(Fault):
     position: int
     change: Change
 
-    def on_reply(self, timeline: Timeline, exchange: Exchange, reply: Reply) -> Reply:
+    def on_reply(self, timeline: Timeline, exchange: WatchedExchange, reply: Reply) -> Reply:
         step, aimed = timeline.step, self.aim.step
         in_set_up = step is timeline.set_up and not aimed.statement.expressions
         is_aimed = (step.statement is aimed.statement or in_set_up) and len(step.exchanges) > self.position
@@ -71,7 +71,7 @@ def reply_faults(aim: Aim, timeline: Timeline) -> list[Fault]:
     return [ReplyFault(f"{request}: {text}", aim, position, change) for text, change in changes]
 
 
-def _is_needed(exchange: Exchange, exchanges: list[Exchange], value: Any) -> bool:
+def _is_needed(exchange: WatchedExchange, exchanges: list[WatchedExchange], value: Any) -> bool:
     """Whether the reply is where a later request got the value from."""
     if isinstance(value, bool) or not isinstance(value, (str, int)) or value == "":
         return False

@@ -12,9 +12,9 @@ from inspect import CO_COROUTINE
 from types import CodeType, FrameType
 from typing import Any
 
+from ..adapters.playwright import Call
 from ..attempt import current
-from ..browser import Call
-from ..exchanges import Exchange, Reply
+from ..exchanges import Reply, WatchedExchange
 from ..sources import side_of
 from .expectation import Expectation, expectation_of
 from .statements import Statement, statements_by_line
@@ -33,7 +33,7 @@ class Step:
     # What is picked from a call's result, as in `get(...).json()["id"]`, leaving out what the call was given.
     picked: Expectation = field(default_factory=Expectation)
     helper_asserts: bool = False
-    exchanges: list[tuple[Exchange, Reply]] = field(default_factory=list)
+    exchanges: list[tuple[WatchedExchange, Reply]] = field(default_factory=list)
     browser_calls: list[Call] = field(default_factory=list)
     # The functions of the subject that were called from the test's side, and the lines that ran.
     entries: list[CodeType] = field(default_factory=list)
@@ -60,7 +60,7 @@ class Fault:
     def installed(self, timeline: Timeline) -> Iterator[None]:
         yield
 
-    def on_reply(self, timeline: Timeline, exchange: Exchange, reply: Reply) -> Reply:
+    def on_reply(self, timeline: Timeline, exchange: WatchedExchange, reply: Reply) -> Reply:
         return reply
 
     def on_browser_call(self, timeline: Timeline, call: Call) -> Any:
@@ -74,7 +74,7 @@ class Timeline:
         self._raising = raising
         self.set_up = Step(Statement())
         self.steps: deque[Step] = deque(maxlen=MAX_STEPS)
-        self.exchanges: list[Exchange] = []
+        self.exchanges: list[WatchedExchange] = []
         self.frame: FrameType | None = None
         self._running = False
         self._traced_lines = 0
@@ -103,7 +103,7 @@ class Timeline:
     def statement_at(self, filename: str, line: int) -> Statement | None:
         return statements_by_line(filename, self._raising).get(line)
 
-    def on_reply(self, exchange: Exchange, reply: Reply) -> Reply:
+    def on_reply(self, exchange: WatchedExchange, reply: Reply) -> Reply:
         self.exchanges.append(exchange)
         self.step.exchanges.append((exchange, reply))
         return self._fault.on_reply(self, exchange, reply)

@@ -1,6 +1,8 @@
-"""Options in a repository's `addopts` that change no verdict, so that their plugins need not be there."""
+"""What QA-GPT needs of pytest that its public API does not give."""
 
 from __future__ import annotations
+
+from typing import Any
 
 import pytest
 
@@ -9,6 +11,7 @@ COVERAGE_FLAGS = ("--cov-branch", "--cov-append", "--no-cov-on-fail", "--no-cov"
 
 
 def ignore_options(config: pytest.Config, parser: pytest.Parser) -> None:
+    """Those in a repository's `addopts` that change no verdict, so that their plugins need not be there."""
     known, group = vars(config.known_args_namespace), parser.getgroup("ignored")
     if "cov_source" in known:
         # Coverage of a copy that is run many times over would only slow it down.
@@ -19,3 +22,11 @@ def ignore_options(config: pytest.Config, parser: pytest.Parser) -> None:
     if "numprocesses" not in known:
         # As in pytest-xdist: the public method refuses a lower-case short option.
         group._addoption("-n", "--numprocesses", "--dist", "--maxprocesses", dest="ignored")
+
+
+def tear_down(session: pytest.Session, kept: Any = None) -> None:
+    session._setupstate.teardown_exact(kept)
+
+
+def is_own_error(error: BaseException) -> bool:
+    return type(error).__module__.startswith("_pytest")

@@ -1,0 +1,24 @@
+"""Werkzeug's test client, which is Flask's too."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..exchanges import Reply, WatchedExchange
+from .wrapping import Method, wrap
+
+
+def watch(module: Any) -> None:
+    def open_(original: Method, client: Any, *args: Any, **kwargs: Any) -> Any:
+        def replace(reply: Reply) -> None:
+            response.status_code, response.headers = reply.status, type(response.headers)(reply.headers)
+            response.set_data(reply.body)
+            response.__dict__.pop("text", None)
+
+        response = original(client, *args, **kwargs)
+        exchange = WatchedExchange(response.request.method, response.request.url, in_process=True)
+        if exchange.answered(response.status_code, response.content_type):
+            exchange.review(Reply(response.status_code, list(response.headers), response.get_data()), replace)
+        return response
+
+    wrap(module.Client, "open", open_)
