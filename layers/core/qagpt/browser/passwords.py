@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 
 from qagpt.notation.variables import VARIABLE
-from qagpt.runtime.healing.fingerprint import masked
+from qagpt.runtime.secrets import Placeholders
 
 
 def concealed(text: str, secrets: Mapping[str, str]) -> str:
     """The text with `{{name}}` for each secret's value, and its own variables as they were."""
+    mask = Placeholders(secrets).mask
     pieces, end = [], 0
     for variable in VARIABLE.finditer(text):
-        pieces += [masked(text[end : variable.start()], secrets), variable[0]]
+        pieces += [mask(text[end : variable.start()]), variable[0]]
         end = variable.end()
-    return "".join([*pieces, masked(text[end:], secrets)])
+    return "".join([*pieces, mask(text[end:])])

@@ -3,8 +3,9 @@
 import re
 
 from qagpt.documents.kinds import Files
+from qagpt.runtime.secrets import VARIABLE_PREFIX
 
-PREFIX = "QAGPT_VAR_"
+PREFIX = VARIABLE_PREFIX
 
 
 def variables_named(files: Files) -> set[str]:

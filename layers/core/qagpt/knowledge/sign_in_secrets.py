@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from qagpt.browser.suite.literal_passwords import SECRET_NAME
 from qagpt.notation.http import Exchange, Request
 from qagpt.notation.sign_in import sign_in_example
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import names_in
+from qagpt.runtime.secrets import is_secret_field
 from qagpt.target import SignIn
 
 _JSON_FIELD = re.compile(r'"([^"]+)"\s*:\s*"([^"]*)"')
@@ -22,7 +22,7 @@ def literal_secret(sign_in: SignIn) -> str:
         else:
             fields = list(_fields(action.request)) if isinstance(action, Exchange) else []
         for name, value in fields:
-            if value and not names_in(value) and (name == "Authorization" or SECRET_NAME.search(name)):
+            if value and not names_in(value) and (name == "Authorization" or is_secret_field(name)):
                 return name
     return ""
 

@@ -11,13 +11,8 @@ from qagpt.browser.suite.plan import Case, Suite
 from qagpt.codegen.source import unused
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import VARIABLE, names_in, split
+from qagpt.runtime.secrets import is_secret_field
 
-SECRET_NAME = re.compile(
-    r"(pass(word|wort|code|phrase)|pwd|secret|api.?key|\bpin|token|kennwort|mot de passe|contraseña|senha"
-    r"|wachtwoord|lösenord|hasło|пароль|密码|パスワード|비밀번호)"
-    r"[\W_]*(confirm\w*|again|input|field|\d)?\W*?($|[(\[,–—]| - )",
-    re.IGNORECASE,
-)
 USER_NAME = re.compile(r"user|login|name|mail|account", re.IGNORECASE)
 # Beside a variable, as in `wrong-{{unique}}`, these give nothing away.
 NO_SECRET = re.compile(r"[\W_]*(wrong|invalid|incorrect|bad)?[\W_]*", re.IGNORECASE)
@@ -48,7 +43,7 @@ class Secrets:
 
 def secrets_of(suite: Suite, variables: Mapping[str, str], fields: Fields) -> Secrets:
     given = {name.lower(): value for name, value in variables.items()}
-    names = {value: name for name, value in given.items() if SECRET_NAME.search(name)}
+    names = {value: name for name, value in given.items() if is_secret_field(name)}
     literal: dict[str, str] = {}
     for value in dict.fromkeys(value for case in suite.cases for value in _literals(case, fields)):
         literal[names.get(value) or unused("password", given | literal)] = value
@@ -68,7 +63,7 @@ def without_secrets(suite: Suite, secrets: Secrets, fields: Fields) -> Suite:
 def concealed_meta(meta: Any, secrets: Mapping[str, str]) -> Any:
     if isinstance(meta, dict):
         return {
-            key: "***" if SECRET_NAME.search(key) else concealed_meta(value, secrets)
+            key: "***" if is_secret_field(key) else concealed_meta(value, secrets)
             for key, value in meta.items()
         }
     if isinstance(meta, list):
@@ -78,13 +73,13 @@ def concealed_meta(meta: Any, secrets: Mapping[str, str]) -> Any:
 
 def _is_secret(case: Case, step: StepLine, fields: Fields) -> bool:
     return step.action in TYPING and bool(
-        fields.get(step.target) or SECRET_NAME.search(case.with_data(step.target))
+        fields.get(step.target) or is_secret_field(case.with_data(step.target))
     )
 
 
 def _secret_columns(case: Case, fields: Fields) -> list[str]:
     typed = {name for step in case.steps if _is_secret(case, step, fields) for name in names_in(step.value)}
-    return [name for name in case.data if name in typed or SECRET_NAME.search(name)]
+    return [name for name in case.data if name in typed or is_secret_field(name)]
 
 
 def _urls(case: Case) -> list[str]:

@@ -9,6 +9,7 @@ from qagpt.documents.code import Code
 from qagpt.documents.findings import Finding
 from qagpt.documents.syntax import dotted, last_name, text_of
 from qagpt.documents.values import Value
+from qagpt.runtime.secrets import is_secret_name
 
 SECRET = Rule("hard-coded-secret", "error", 'Read it when the test runs, as os.environ["QAGPT_VAR_<NAME>"].')
 
@@ -17,7 +18,6 @@ _ISSUED = re.compile(
     r"|AIza[\w-]{35})"
 )
 _CREDENTIAL = re.compile(r"(Bearer|Token|Basic) [\w.=+/-]{16,}$|-----BEGIN [A-Z ]{0,20}PRIVATE KEY")
-_SECRET_NAME = re.compile(r"(?i)(.*[_-])?(password|passwd|secret(_key)?|token|api[_-]?key)")
 _MADE_UP = re.compile(
     r"(?i)wrong|invalid|incorrect|bad|fake|dummy|example|test|expired|bogus|not|short|other|unknown|placeholder"
     r"|[{<\s]|^QAGPT_|^[#\[/]|^(.)\1*$|^password$"
@@ -41,7 +41,7 @@ def check(code: Code, basis: Basis) -> Iterator[Finding]:
 
 def _is_secret(name: str, value: str) -> bool:
     is_made_up = _MADE_UP.search(value) or re.search(r"(?i)wrong|invalid|bad|fake|weak|short|expired", name)
-    return bool(_SECRET_NAME.fullmatch(name[:100])) and len(value) >= 6 and not is_made_up
+    return is_secret_name(name) and len(value) >= 6 and not is_made_up
 
 
 def _is_surely_real(name: str, value: str) -> bool:

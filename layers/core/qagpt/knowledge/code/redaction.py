@@ -5,19 +5,16 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from qagpt.runtime.secrets import SECRET_WORDS, is_secret_field, is_secret_name
+
 HIDDEN = "<secret>"
-SECRET_NAME = re.compile(
-    r"(password|passwd|passphrase|(?<![a-z])(pass|pwd?|pin|auth|salt)|secret|token|credential|creds"
-    r"|authorization|(api|secret|private|access|signing|encryption|license)[_-]?key)s?[\d\W]*$",
-    re.IGNORECASE,
-)
 SECRET_TEXT = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*"
     r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}"
     r"|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_(?:live|test)_|whsec_|AIza)[\w-]{12,}"
     r"|\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*"
     r"|(?P<before>://[^\s/:@]*:)[^\s/]+(?=@)"
-    r"|(?P<name>(?i:password|passwd|pwd|secret|token|api[_-]?key)(?:=|\": ?\"))[^\s&;\"'{%]+"
+    rf"|(?P<name>(?i:{SECRET_WORDS})(?:=|\": ?\"))[^\s&;\"'{{%]+"
     r"|(?P<scheme>\b(?:Bearer|Basic|Token) )(?=\S*[\d=])[\w.+/=-]{8,}"
     r"|\b[0-9a-f]{32,}\b"
     r"|(?<![A-Za-z\d+])(?=[A-Za-z+]*\d)(?=[a-z\d+]*[A-Z])(?=[A-Z\d+]*[a-z])[A-Za-z\d+]{24,}"
@@ -41,7 +38,7 @@ def hide_secrets(tree: ast.AST) -> None:
                 _hide(node.args[-1])
         else:
             for holder, value in _bindings(node):
-                if value and SECRET_NAME.search(_name(holder)):
+                if value and is_secret_name(_name(holder)):
                     _hide(value)
 
 
@@ -86,8 +83,8 @@ def _ends_with_secret(call: ast.Call) -> bool:
     if len(call.args) > 1 and SIGN_IN.search(function):
         return True
     if isinstance(call.func, ast.Attribute) and function in ("fill", "type", "send_keys"):
-        return any(re.search("pass|pwd|secret|token", _name(node), re.I) for node in ast.walk(call))
-    return any(SECRET_NAME.search(_name(node)) for node in chain([call.func], call.args[-2:-1]))
+        return any(is_secret_field(_name(node)) for node in ast.walk(call))
+    return any(is_secret_name(_name(node)) for node in chain([call.func], call.args[-2:-1]))
 
 
 def _hide(value: ast.expr) -> None:

@@ -12,7 +12,8 @@ from weakref import WeakSet
 
 from playwright.sync_api import BrowserContext, ConsoleMessage, Error, Page, Request, Response
 
-from .fingerprint import SHORTEST_VALUE, masked
+from ..secrets import Placeholders
+from .fingerprint import masked
 
 KEPT_ERRORS = 20
 LINE_LENGTH = 300
@@ -130,7 +131,7 @@ def _described(request: Request) -> str:
 
 
 def _screenshot(page: Page, variables: Mapping[str, str]) -> str:
-    values = [value for value in variables.values() if len(value) >= SHORTEST_VALUE]
+    values = Placeholders(variables).values
     covered = []
     for frame in filter(lambda frame: frame.url, page.frames):
         covered.append(frame.locator("input[type=password], input[autocomplete*=password]"))

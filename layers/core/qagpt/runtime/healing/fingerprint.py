@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, quote_plus
 
+from ..secrets import Placeholders
 from ..support.bundle import NAMING, bundle
 
 if TYPE_CHECKING:
@@ -28,8 +27,6 @@ RELATED_KINDS = {
     "file": ["file"],
     "content": ["content", "press"],
 }
-SHORTEST_EMBEDDED_VALUE = 6
-SHORTEST_VALUE = 3
 # Fields that hold our own vocabulary, and no text from the page.
 STRUCTURAL_FIELDS = {"kind", "tag", "role", "type", "area", "path"}
 
@@ -108,28 +105,4 @@ def read_fingerprint(described: str, variables: Mapping[str, str]) -> Fingerprin
 
 def masked(data: Any, variables: Mapping[str, str]) -> Any:
     """JSON data with `{{name}}` for each variable's value, which may be secret or differ on the next run."""
-    values = {name: value for name, value in variables.items() if len(value) >= SHORTEST_VALUE}
-    names = {spelling: name for name, value in values.items() for spelling in _spellings(value)}
-    if not names:
-        return data
-    pattern = re.compile("|".join(map(_value_pattern, sorted(names, key=len, reverse=True))))
-
-    def mask(item: Any) -> Any:
-        if isinstance(item, str):
-            return pattern.sub(lambda match: "{{" + names[match[0]] + "}}", item)
-        if isinstance(item, dict):
-            return {key: value if key in STRUCTURAL_FIELDS else mask(value) for key, value in item.items()}
-        return [mask(value) for value in item] if isinstance(item, list) else item
-
-    return mask(data)
-
-
-def _spellings(value: str) -> set[str]:
-    """As a page, a URL, a selector or an error may give it."""
-    quoted = (json.dumps(value), json.dumps(value, ensure_ascii=False), repr(value))
-    return {value, quote(value), quote_plus(value), re.escape(value), *(text[1:-1] for text in quoted)}
-
-
-def _value_pattern(value: str) -> str:
-    escaped = re.escape(value)
-    return escaped if len(value) >= SHORTEST_EMBEDDED_VALUE else rf"(?<!\w){escaped}(?!\w)"
+    return Placeholders(variables).mask_data(data, STRUCTURAL_FIELDS)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +14,7 @@ from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
 from ..adapters.playwright import unwatched
 from ..order import ORDER
+from ..secrets import VARIABLE_PREFIX, is_secret_field
 from .edits import edits_for
 from .evidence import Watcher
 from .finder import PATIENCE_MS, Attempt, Finder
@@ -25,8 +25,6 @@ from .use import Use
 
 # How long after a failure it is worth looking whether the step was merely early.
 LATE_MS = 2000
-SECRET_PREFIX = "QAGPT_VAR_"
-PASSWORD_SELECTOR = re.compile(r"pass(word|wd|phrase|code|\b)|pwd", re.IGNORECASE)
 
 Properties = list[tuple[str, object]]
 
@@ -39,9 +37,9 @@ class RunningTest:
         self._root, self._watcher = Path(ORDER.root), _watcher
         _watcher.forget()
         self._secrets = {
-            name.removeprefix(SECRET_PREFIX): value
+            name.removeprefix(VARIABLE_PREFIX): value
             for name, value in os.environ.items()
-            if name.startswith(SECRET_PREFIX)
+            if name.startswith(VARIABLE_PREFIX)
         }
         # With what the test types, which may be secret or fresh on each run, so that no fingerprint holds it.
         self._variables = dict(self._secrets)
@@ -106,7 +104,7 @@ class RunningTest:
         use, text = attempt.use, attempt.use.typed
         # A field that is not found can't be asked for its type.
         was_password = attempt.remembered and attempt.remembered.element.kind == "password"
-        if text and (was_password or PASSWORD_SELECTOR.search(use.selector)):
+        if text and (was_password or is_secret_field(use.selector)):
             self._keep_secret(text)
         target = self._finder.for_action(attempt)
         attempt.activity = "act"

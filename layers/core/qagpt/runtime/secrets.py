@@ -1,0 +1,132 @@
+"""What is a secret, and keeping secrets out of what is written down."""
+
+from __future__ import annotations
+
+import base64
+import html
+import json
+import re
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import Any
+from urllib.parse import quote_plus
+
+MASK = "***"
+VARIABLE_PREFIX = "QAGPT_VAR_"
+
+SECRET_WORDS = (
+    r"pass(?:word|wd|wort|code|phrase)|pwd|secret|token|credential|creds|authorization|(?<![a-z])pin"
+    r"|(?:api|secret|private|access|signing|encryption|license).?key"
+    r"|kennwort|mot de passe|contraseña|senha|wachtwoord|lösenord|hasło|пароль|密码|パスワード|비밀번호"
+    # In a label, as in "Boarding pass" or "Salt", these are ordinary words.
+    r"|(?<![a-z ])(?-i:pass|pw|auth|salt|PASS|PW|AUTH|SALT)"
+)
+_NAME = re.compile(rf"(?:{SECRET_WORDS})s?(?:[\W_]*(?:confirm\w*|again))?[\d\W_]*$", re.IGNORECASE)
+_ASIDE = re.compile(r"[(\[\],–—]| - | >> ")
+_FIELD = re.compile(r"""[\W_]*(?:input|field)\W*$|["'][is]$""", re.IGNORECASE)
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{6,}={0,2}")
+
+
+def is_secret_name(name: str) -> bool:
+    """Of a variable, a key, a header or a parameter."""
+    return bool(_NAME.search(name[-100:]))
+
+
+def is_secret_field(label: str) -> bool:
+    """By a field's label or its selector, which may say more after the name."""
+    return any(is_secret_name(_FIELD.sub("", part.strip())) for part in _ASIDE.split(label[:1000]))
+
+
+class Masker:
+    """Puts `***` for each value, in every spelling that a page, a URL or an error gives it."""
+
+    # A shorter value is masked only as a whole word, or it would be found everywhere.
+    shortest_embedded = 4
+    flags = re.IGNORECASE.value
+
+    def __init__(self, values: Iterable[str]) -> None:
+        self.values = sorted(filter(None, dict.fromkeys(values)), key=len, reverse=True)
+        self._pattern = _any_of(tuple(self.values), self.shortest_embedded, self.flags)
+
+    def mask(self, text: str) -> str:
+        if not self.values:
+            return text
+        text = self._pattern.sub(self._replacement, _BASE64.sub(self._mask_encoded, text))
+        return self._mask_shortened(text)
+
+    def mask_data(self, data: Any, spared: Collection[str] = ()) -> Any:
+        """JSON data, but for the values of the spared keys."""
+        if isinstance(data, dict):
+            return {key: one if key in spared else self.mask_data(one, spared) for key, one in data.items()}
+        if isinstance(data, list):
+            return [self.mask_data(one, spared) for one in data]
+        return self.mask(data) if isinstance(data, str) else data
+
+    def _replacement(self, found: re.Match[str]) -> str:
+        return MASK
+
+    def _mask_encoded(self, found: re.Match[str]) -> str:
+        """Basic authentication hides a password in base64, behind a user's name of any length."""
+        with suppress(ValueError):
+            if self._pattern.search(base64.b64decode(found[0]).decode()):
+                return MASK
+        return found[0]
+
+    def _mask_shortened(self, text: str) -> str:
+        """pytest shortens long values with "...", which may leave the start or the end of a secret."""
+        return "...".join(map(self._mask_ends, text.split("..."))) if "..." in text else text
+
+    def _mask_ends(self, piece: str) -> str:
+        for value in self.values:
+            for length in range(min(len(value) - 1, len(piece)), self.shortest_embedded - 1, -1):
+                if piece.endswith(value[:length]):
+                    piece = piece[:-length] + MASK
+                if piece.startswith(value[-length:]):
+                    piece = MASK + piece[length:]
+        return piece
+
+
+class Placeholders(Masker):
+    """Puts `{{name}}` for each variable's value, which may be secret or differ on the next run.
+
+    What it gives is stored and compared with later runs, and most such values are ordinary words.
+    So it takes only a whole value, in its own case.
+    """
+
+    shortest_embedded = 6
+    flags = 0
+    shortest = 3
+
+    def __init__(self, variables: Mapping[str, str]) -> None:
+        self._names = {value: name for name, value in variables.items() if len(value) >= self.shortest}
+        super().__init__(self._names)
+
+    def _replacement(self, found: re.Match[str]) -> str:
+        return "{{" + self._names[self.values[(found.lastindex or 1) - 1]] + "}}"
+
+    def _mask_shortened(self, text: str) -> str:
+        return text
+
+
+@lru_cache(maxsize=64)
+def _any_of(values: tuple[str, ...], shortest_embedded: int, flags: int) -> re.Pattern[str]:
+    patterns = []
+    for value in values:
+        pattern = "".join(map(_any_spelling, value))
+        # The empty group says which value it was. One around the pattern would slow the search severalfold.
+        patterns.append(f"{pattern}()" if len(value) >= shortest_embedded else rf"(?<!\w){pattern}(?!\w)()")
+    return re.compile("|".join(patterns), flags)
+
+
+@cache
+def _any_spelling(char: str) -> str:
+    """URLs, JSON, HTML and Python's repr each escape other characters, and may be nested in one another."""
+    if char.isascii() and char.isalnum():
+        return char
+    escapes = {json.dumps(char)[1:-1], repr(char)[1:-1], repr(char.encode())[2:-1], f"\\{char}"}
+    escapes.add(f"\\u{ord(char):04x}")
+    plain = {char, quote_plus(char), html.escape(char), "".join(f"%{byte:02X}" for byte in char.encode())}
+    plain.add(f"&#{ord(char)};")
+    nested = (re.escape(escape).replace("\\\\", "\\\\{1,8}") for escape in sorted(escapes))
+    return f"(?:{'|'.join([*nested, *map(re.escape, sorted(plain, key=len, reverse=True))])})"
