@@ -7,6 +7,7 @@ from aws_cdk import aws_apigateway as gateway
 from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_ssm as ssm
 
+from qagpt.sign_on.setup import CALLBACK
 from qagpt_stacks.bundling.bundler import Bundler
 from qagpt_stacks.deployment import Deployment
 from qagpt_stacks.functions import Functions
@@ -51,6 +52,10 @@ class ApiStack(QaGptStack):
         url = f"https://{api.rest_api_id}.execute-api.{self.region}.{self.url_suffix}/{STAGE}"
         ssm.StringParameter(self, "UrlParameter", parameter_name=self.names.url_parameter, string_value=url)
         CfnOutput(self, "Url", value=url, description="QAGPT_URL")
+        if deployment.oidc_issuer:
+            CfnOutput(
+                self, "SignOnRedirect", value=url + CALLBACK, description="Register it with the provider"
+            )
 
     def _add_gateway(self, function: lambda_.Function) -> gateway.LambdaRestApi:
         deployment = self.deployment

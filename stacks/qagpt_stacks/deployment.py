@@ -20,6 +20,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from qagpt.errors import InputError
 from qagpt.settings import Settings
+from qagpt.sign_on.setup import check_settings
 from qagpt.state import DAY_S, Limits
 from qagpt_stacks.names import Names
 
@@ -89,6 +90,7 @@ class Deployment(Settings):
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
+        check_settings(self)
         if bool(self.runner_subnets) != bool(self.runner_security_groups):
             raise InputError("A VPC needs both runner_subnets and runner_security_groups.", REMEDY)
         if self.remind_after_days >= self.expire_after_days:

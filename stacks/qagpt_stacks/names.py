@@ -11,7 +11,7 @@ from aws_cdk import Aws
 from qagpt.wiring import Wiring
 from qagpt_lambdas.catalogue import MODULES
 
-Secret = Literal["model", "trackers", "api-key", "webhook"]
+Secret = Literal["model", "trackers", "api-key", "webhook", "sign-on"]
 LogGroup = Literal["pipeline", "runner", "api", "machine", "access"]
 
 

@@ -55,7 +55,8 @@ def logging_to(names: Names, group: LogGroup) -> Grant:
 
 def secrets_of(needs: Needs, deployment: Deployment) -> list[Secret]:
     has_key = needs.calls_model and deployment.llm_provider not in ("rules", "bedrock")
-    return [*needs.secrets, "model"] if has_key else list(needs.secrets)
+    deployed = [name for name in needs.secrets if name != "sign-on" or deployment.oidc_issuer]
+    return [*deployed, "model"] if has_key else deployed
 
 
 def grants_for(needs: Needs, deployment: Deployment) -> Iterator[Grant]:

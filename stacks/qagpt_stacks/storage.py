@@ -17,6 +17,7 @@ FILLED_BY_HAND: dict[Secret, str] = {
     "model": "GEMINI_API_KEY or OPENAI_API_KEY",
     "trackers": "GITHUB_TOKEN, GITLAB_TOKEN and JIRA_TOKEN",
 }
+SIGN_ON: dict[Secret, str] = {"sign-on": "OIDC_CLIENT_SECRET"}
 
 
 class StorageStack(QaGptStack):
@@ -85,7 +86,7 @@ class StorageStack(QaGptStack):
                 description=setting,
                 generate_secret_string=value,
             )
-        for name, settings in FILLED_BY_HAND.items():
+        for name, settings in (FILLED_BY_HAND | (SIGN_ON if self.deployment.oidc_issuer else {})).items():
             secretsmanager.Secret(
                 self,
                 name,

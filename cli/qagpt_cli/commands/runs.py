@@ -93,9 +93,15 @@ def resume(run_id: RunId, wait: Wait = False, url: Url = "", as_json: AsJson = F
     _started(url, instance(url).json("POST", f"{_path(run_id)}/resume"), wait, as_json)
 
 
-def rerun(run_id: RunId, wait: Wait = False, url: Url = "", as_json: AsJson = False) -> None:
+def rerun(
+    run_id: RunId,
+    base_url: Annotated[str, typer.Option(help="The application, if not the one that the run had.")] = "",
+    wait: Wait = False,
+    url: Url = "",
+    as_json: AsJson = False,
+) -> None:
     """Run approved tests again, with no model call and no gate."""
-    _started(url, instance(url).json("POST", f"{_path(run_id)}/rerun"), wait, as_json)
+    _started(url, instance(url).json("POST", f"{_path(run_id)}/rerun", {"base_url": base_url}), wait, as_json)
 
 
 def resend(run_id: RunId, url: Url = "", as_json: AsJson = False) -> None:
@@ -111,10 +117,12 @@ def cancel(run_id: RunId, url: Url = "", as_json: AsJson = False) -> None:
 
 
 def _started(url: str, started: dict[str, Any], wait: bool, as_json: bool) -> None:
+    remote = instance(url)
+    for warning in remote.json("GET", _path(started["run_id"])).get("warnings", []):
+        typer.echo(f"Warning: {warning}", err=True)
     if not wait:
         _print(started, [started["run_id"]], as_json)
         return
-    remote = instance(url)
     while (run := remote.json("GET", _path(started["run_id"])))["status"] == "RUNNING":
         time.sleep(POLL_S)
     _print(run, [_line(run), run["error"]], as_json)

@@ -14,13 +14,15 @@ from qagpt.knowledge.profile_file import read_profile
 from qagpt.runs.control import restart
 from qagpt.services import Services
 from qagpt.settings import Settings
-from qagpt.store.teams import PushedContext
+from qagpt.sign_on.setup import check_profile, check_settings
 from qagpt_cli.environment import command_settings, read_project_context
 from qagpt_cli.local.runtime import local_runtime
 
 
 def serve_until_stopped(data: Path, port: int) -> None:
     settings, profile = command_settings(), read_profile()
+    check_settings(settings)
+    check_profile(settings, profile)
     projects = {"": profile.defaults, **profile.projects}
     contexts = {key: read_project_context(settings, project) for key, project in projects.items()}
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -54,4 +56,4 @@ def _adopt(services: Services, profile: Profile, contexts: dict[str, TeamContext
         team.profile.put(profile)
     for key, context in contexts.items():
         if context != TeamContext():
-            team.context(key).put(PushedContext(context=context))
+            team.contexts.take_from_folder(key, context)

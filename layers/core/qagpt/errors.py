@@ -14,6 +14,14 @@ class InputError(QaGptError):
         super().__init__(" ".join(part for part in (place and f"{place}:", problem, remedy) if part))
 
 
+class UnauthorizedError(QaGptError):
+    """No key or token, or one that is unknown, revoked or expired."""
+
+
+class ForbiddenError(QaGptError):
+    """A known caller who may not do this."""
+
+
 class NotFoundError(QaGptError):
     """No such run, document or key, as far as this team may know."""
 

@@ -12,6 +12,7 @@ from aws_lambda_powertools.utilities.parameters import SecretsProvider, SSMProvi
 from botocore.config import Config
 
 from qagpt.knowledge.profile import Project
+from qagpt.notation.variables import ENVIRONMENT_PREFIX
 from qagpt.observability import logger
 from qagpt.settings import Settings, load_settings
 from qagpt.store.bucket import Bucket
@@ -92,10 +93,19 @@ class Services:
         return Variables(self.client("secretsmanager"), self.wiring.variables_prefix(team))
 
     def test_variables(self, team: str, names: Collection[str]) -> dict[str, str]:
-        """The named secrets that are set. The environment's are for the instance's own team alone."""
-        own = os.environ if team == self.settings.team_id else {}
-        found = {name: own.get(f"QAGPT_VAR_{name}") or self.variables(team).get(name) for name in names}
+        """The named secrets that are set."""
+        fixed = self.fixed_variables(team)
+        found = {name: fixed.get(name) or self.variables(team).get(name) for name in names}
         return {name: value for name, value in found.items() if value is not None}
+
+    def fixed_variables(self, team: str) -> dict[str, str]:
+        """The environment's secrets, which are for the instance's own team alone."""
+        own = os.environ if team == self.settings.team_id else {}
+        return {
+            name.removeprefix(ENVIRONMENT_PREFIX): value
+            for name, value in own.items()
+            if name.startswith(ENVIRONMENT_PREFIX) and value
+        }
 
     @property
     def public_url(self) -> str:

@@ -18,6 +18,7 @@ LAYERS = {
     "ruff": ["ruff"],
     "http": ["httpx"],
     "pages": ["openpyxl", "pathspec", "pygments"],
+    "sign-on": ["authlib", "httpx2", "joserfc"],
     "tests": TESTS,
     # One for each value of LLM_PROVIDER.
     "bedrock": [PRICES],

@@ -10,15 +10,15 @@ from qagpt.documents.kinds import Kind
 from qagpt.knowledge.bundle import Standard
 from qagpt.knowledge.context import TeamContext
 from qagpt.providers.call import Usage
+from qagpt.store.contexts import PushedContext
 from qagpt.store.records import Status
-from qagpt.store.teams import PushedContext
-from qagpt.web.dashboard import member
+from qagpt.web.dashboard import sessions
 from tests.support.gates import at_gate, sign_in, stored_run
 from tests.support.pages import ANALYSIS, read, typed
 from tests.support.pipeline import API_KEY, REVIEWER, SMALL_TICKET
 from tests.support.replay import replay
 
-ACTIONS = ["cancel", "resume", "rerun"]
+ACTIONS = ["cancel", "resume", "rerun", "resend", "review"]
 PARTS = ["", "/documents", "/report", "/file?name=spec.md"]
 
 
@@ -66,7 +66,7 @@ def test_changing_the_instances_key_or_waiting_too_long_ends_a_session(pipeline,
     pipeline.configure(qagpt_api_key="another")
     assert not is_signed_in(pipeline.http)
 
-    monkeypatch.setattr(member, "SESSION_LIFE", timedelta(0))
+    monkeypatch.setattr(sessions, "SESSION_LIFE", timedelta(0))
     cookie = pipeline.http.post("/dashboard/sign-in", data={"key": "another"}).headers["set-cookie"]
     assert pipeline.http.get("/dashboard", headers={"Cookie": cookie.partition(";")[0]}).status_code == 303
 
@@ -82,7 +82,7 @@ def test_no_form_works_without_its_own_sessions_token(pipeline):
     staged = at_gate(pipeline.services, Kind.SPEC)
     of_another_session = sign_in(pipeline.http)
     sign_in(pipeline.http)
-    paths = ["new", "sign-out", "settings/context", "settings/provider"]
+    paths = ["new", "sign-out", "settings/context", "settings/provider", "settings/secrets", "team"]
     for path in paths + [f"runs/{staged.run_id}/{action}" for action in ACTIONS]:
         for form in ({}, {"csrf": of_another_session}, {"csrf": "é"}):
             assert pipeline.http.post(f"/dashboard/{path}", data=form).status_code == 403
@@ -107,7 +107,7 @@ def test_the_overview_filters_pages_and_charts_the_teams_runs(pipeline, team):
     stored_run(services, "Unpriced", team=team.name, status=Status.FAILED, usage=Usage(cost_usd=None))
     first = http.get("/dashboard")
     for shown in (
-        "15 pass 0 healed 0 incomplete 5 fail",
+        "15 Passed 0 Healed 0 Incomplete 5 Tests failed 1 Pipeline broke 1 Waiting",
         "80% of gates",
         "0.5 for each",
         "$5.00 in all, and 1 unpriced",
@@ -174,9 +174,10 @@ def test_uploading_one_context_file_leaves_the_rest_of_the_context(pipeline, tea
     team.context("").put(PushedContext(context=kept, source_key="pushed"))
     post("/dashboard/settings/context", {"tech_context": ("notes.md", b"\xef\xbb\xbfUse httpx.\r\n")})
     expected = kept.model_copy(update={"tech_context": "Use httpx."})
-    assert team.context("").get() == PushedContext(context=expected, source_key="pushed")
+    pushed = team.context("").get()
+    assert (team.contexts.with_uploads("", pushed.context), pushed.source_key) == (expected, "pushed")
     refused = post("/dashboard/settings/context", {"codebase_map": ("map.md", b"\xff")})
-    assert (refused.status_code, team.context("").get().context) == (400, expected)
+    assert (refused.status_code, team.contexts.with_uploads("", pushed.context)) == (400, expected)
 
 
 @pytest.mark.parametrize(("reply", "said"), [("OK", "answered in"), (None, "no reply is recorded")])

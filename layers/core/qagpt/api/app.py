@@ -12,25 +12,17 @@ from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEvent
 
 from qagpt.api import runs, team, webhooks
 from qagpt.api.schemas import Health
-from qagpt.auth import ForbiddenError, UnauthorizedError, authenticate, key_in
-from qagpt.errors import ConflictError, InputError, NotFoundError, QaGptError, TransientError
+from qagpt.auth import authenticate
+from qagpt.errors import InputError, QaGptError
 from qagpt.observability import logger
 from qagpt.services import current_services
 from qagpt.trackers.payloads import load_payload
 from qagpt.trackers.signatures import SignatureError
 from qagpt.web.app import pages
+from qagpt.web.responses import status_of
 
 KEYED = ("runs", "team")
 OPEN = ("health", "openapi.json", "webhooks")
-STATUSES: dict[type[Exception], int] = {
-    InputError: 400,
-    UnauthorizedError: 401,
-    SignatureError: 401,
-    ForbiddenError: 403,
-    NotFoundError: 404,
-    ConflictError: 409,
-    TransientError: 503,
-}
 
 
 def respond(event: dict[str, Any], context: Any) -> dict[str, Any]:
@@ -42,9 +34,7 @@ def respond(event: dict[str, Any], context: Any) -> dict[str, Any]:
             _admit(APIGatewayProxyEvent(event))
         return api().resolve(event, context)
     except QaGptError as error:
-        return _failure(
-            next((code for kind, code in STATUSES.items() if isinstance(error, kind)), 500), str(error)
-        )
+        return _failure(401 if isinstance(error, SignatureError) else status_of(error), str(error))
     except Exception:
         # The path may be a review link, so only its first part is logged.
         logger.exception("Request failed", section=section if section.isalpha() else "")
@@ -80,7 +70,7 @@ def api() -> APIGatewayRestResolver:
 
 def _admit(request: APIGatewayProxyEvent) -> None:
     """Before the route's own validation, so that a stranger learns nothing from it."""
-    caller = authenticate(current_services(), key_in(request.headers))
+    caller = authenticate(current_services(), request.headers)
     if request.body:
         try:
             load_payload(request.decoded_body or "")

@@ -4,7 +4,7 @@ from typing import Annotated
 from urllib.parse import quote
 
 from aws_lambda_powertools.event_handler import Response
-from aws_lambda_powertools.event_handler.openapi.params import Header, Query
+from aws_lambda_powertools.event_handler.openapi.params import Body, Header, Query
 from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 
 from qagpt.api import schemas
@@ -13,10 +13,12 @@ from qagpt.browser.suite.load import load_suite_data
 from qagpt.browser.suite.plan import Suite
 from qagpt.errors import InputError, NotFoundError
 from qagpt.knowledge.profile import domain_name
+from qagpt.results import RunVerdict
 from qagpt.review import gate
 from qagpt.runs import control
 from qagpt.runs.artifacts import artifacts
 from qagpt.runs.intake import rerun_tests, submit, ticket_of
+from qagpt.runs.preflight import NO_ADDRESS, lacks_address
 from qagpt.runs.start import new_run_id, run_id_for
 from qagpt.services import current_services
 from qagpt.store.records import Run, Status
@@ -34,6 +36,7 @@ def start(body: schemas.NewRun, key: IdempotencyKey = None) -> schemas.Started:
         _run_id(key),
         _ticket_or_suite(body),
         by=_caller().name,
+        title=body.title,
         project_key=body.project,
         base_url=body.base_url,
         domain=body.domain,
@@ -49,9 +52,10 @@ def list_runs(
     cursor: Annotated[str, Query(alias="next", pattern=r"^[0-9a-f-]{0,64}$")] = "",
     status: Annotated[Status | None, Query()] = None,
     domain: Annotated[str, Query(max_length=60)] = "",
+    verdict: Annotated[RunVerdict | None, Query()] = None,
 ) -> schemas.RunPage:
     runs, following = current_services().runs.page(
-        _caller().team, limit, cursor, status, domain and domain_name(domain)
+        _caller().team, limit, cursor, status, domain and domain_name(domain), verdict or ""
     )
     return schemas.RunPage(runs=[schemas.RunSummary.of(run) for run in runs], next=following)
 
@@ -59,10 +63,12 @@ def list_runs(
 @router.get("/runs/<run_id>", summary="A run, with its versions and audit trail")
 def show(run_id: str) -> schemas.RunDetail:
     services, run = current_services(), _run(run_id)
+    request = services.objects(run.run_id).request.find()
     return schemas.RunDetail(
         **schemas.RunSummary.of(run).model_dump(),
         versions=services.documents.versions(run.documents_run_id),
         audit=services.runs.audit_trail(run.run_id),
+        warnings=[NO_ADDRESS] if request and lacks_address(request) else [],
     )
 
 
@@ -118,8 +124,13 @@ def resend(run_id: str) -> schemas.RunSummary:
 @router.post(
     "/runs/<run_id>/rerun", summary="Run approved tests again, with no model and no gate", status_code=202
 )
-def rerun(run_id: str, key: IdempotencyKey = None) -> schemas.Started:
-    run = rerun_tests(current_services(), _run(run_id), _run_id(key and f"{run_id}/{key}"), by=_caller().name)
+def rerun(
+    run_id: str,
+    body: Annotated[schemas.Rerun | None, Body()] = None,
+    key: IdempotencyKey = None,
+) -> schemas.Started:
+    new_id, base_url = _run_id(key and f"{run_id}/{key}"), body.base_url if body else ""
+    run = rerun_tests(current_services(), _run(run_id), new_id, by=_caller().name, base_url=base_url)
     return schemas.Started(run_id=run.run_id)
 
 

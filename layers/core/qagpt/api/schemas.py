@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from qagpt.providers.call import Usage
 from qagpt.results import RunVerdict, Step
 from qagpt.store.records import AuditEntry, Run, Status, Version
+from qagpt.store.variables import VALUE_CHARS
 
 
 class NewRun(BaseModel):
@@ -32,6 +33,10 @@ class NewRun(BaseModel):
         return {name: value for name, value in body.items() if value is not None}
 
 
+class Rerun(BaseModel):
+    base_url: str = Field(default="", description="Another address, which must be on the team's allow-list.")
+
+
 class Started(BaseModel):
     run_id: str
 
@@ -50,6 +55,7 @@ class RunSummary(BaseModel):
     revises: str
     rerun_of: str
     error: str
+    retrying: str = Field(description="The model service's last error, while its stage is being tried again.")
     delivery_url: str
     delivery_error: str
     created_at: datetime
@@ -63,6 +69,7 @@ class RunSummary(BaseModel):
 class RunDetail(RunSummary):
     versions: list[Version]
     audit: list[AuditEntry]
+    warnings: list[str]
 
 
 class RunPage(BaseModel):
@@ -113,7 +120,7 @@ class Keys(BaseModel):
 
 
 class VariableValue(BaseModel):
-    value: str = Field(min_length=1, max_length=16_000)
+    value: str = Field(min_length=1, max_length=VALUE_CHARS)
 
 
 class VariableNames(BaseModel):

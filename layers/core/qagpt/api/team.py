@@ -8,10 +8,11 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 from pydantic import ValidationError
 
 from qagpt.api import schemas
-from qagpt.auth import Caller, ForbiddenError, webhook_secret
-from qagpt.errors import InputError, NotFoundError
+from qagpt.auth import Caller, webhook_secret
+from qagpt.errors import ForbiddenError, InputError, NotFoundError
 from qagpt.knowledge.profile import Profile
 from qagpt.services import current_services
+from qagpt.sign_on.setup import check_profile
 from qagpt.store.teams import Team
 from qagpt.store.variables import NAME
 
@@ -72,6 +73,7 @@ def delete_variable(name: VariableName) -> schemas.VariableNames:
 
 @router.put("/team/profile", summary="Replace the team's profile")
 def put_profile(body: Profile) -> schemas.TeamSummary:
+    check_profile(current_services().settings, body)
     # Paths on the sender's machine must never be read as paths on ours.
     for project in (body.defaults, *body.projects.values()):
         project.repo = project.python = project.openapi = project.library = ""

@@ -135,9 +135,12 @@ class Profile(Section):
         named = {name.casefold(): project for name, project in self.projects.items()}
         return named.get(key.casefold(), self.defaults)
 
+    def has(self, key: str) -> bool:
+        return key.casefold() in ("", *map(str.casefold, self.projects))
+
     def named(self, key: str) -> Project:
         """For a key that a person typed: a slip must not test the default application instead."""
-        if key and key.casefold() not in map(str.casefold, self.projects):
+        if not self.has(key):
             raise InputError(
                 f'The profile has no project "{key[:200]}".', "Add it to qagpt.toml, or name no project."
             )

@@ -13,9 +13,10 @@ from qagpt.runs.control import cancel
 from qagpt.runs.preflight import check_ticket
 from qagpt.runs.start import run_id_for, start_rerun, start_run
 from qagpt.services import Services
+from qagpt.store.contexts import PushedContext
 from qagpt.store.objects import Aim, RunRequest
 from qagpt.store.records import ACTIVE, Run
-from qagpt.store.teams import PushedContext, TrackedTicket
+from qagpt.store.teams import TrackedTicket
 from qagpt.target import origin
 from qagpt.ticket import Origin, Ticket
 from qagpt.trackers.read import read_ticket
@@ -26,8 +27,12 @@ MOST_VARIABLES = 200
 
 
 def ticket_of(title: str, description: str) -> Ticket:
-    if not title.strip():
-        raise InputError("The ticket has no title.", "Send a title and a description, or a suite.")
+    title = title.strip().removeprefix("# ") or _heading(description)
+    if not title:
+        raise InputError(
+            "The ticket has no title.",
+            "Give one, or open the description with it as `# Title`, or send a suite.",
+        )
     return read_ticket(json.dumps({"title": title, "description": description}, ensure_ascii=False))
 
 
@@ -38,36 +43,46 @@ def submit(
     work: Ticket | Suite,
     *,
     by: str,
+    title: str = "",
     project_key: str = "",
     base_url: str = "",
     domain: str = "",
     prove: bool | None = None,
     revises: str = "",
 ) -> Run:
+    """`title` is for a suite. A ticket has its own."""
     aim = Aim(project_key=project_key, base_url=base_url)
     project, pushed = _setting(services, team, aim, isinstance(work, Ticket) and work.origin is not None)
     project = project.model_copy(update={"domain": domain or project.domain})
     if isinstance(work, Suite):
         check_suite(work, services.target(project), services.test_variables(team, work.variables))
-        ticket = Ticket(title=f"Suite {work.req_id}", description="", req_id=work.req_id)
+        ticket = Ticket(title=title.strip() or f"Suite {work.req_id}", description="", req_id=work.req_id)
         request = RunRequest(ticket=ticket, suite=work.model_dump_json())
     else:
         request = RunRequest(ticket=work, environment=_checked_secrets(services, team, work, project))
     request.aim, request.project, request.prove, request.source_key = aim, project, prove, pushed.source_key
     if revises:
         close_for_revision(services, services.runs.get(revises, team), run_id)
-    return start_run(services, team, run_id, request, by=by, context=pushed.context, revises=revises)
+    context = services.team(team).contexts.with_uploads(project_key, pushed.context)
+    return start_run(services, team, run_id, request, by=by, context=context, revises=revises)
 
 
-def rerun_tests(services: Services, original: Run, run_id: str, *, by: str) -> Run:
-    """Against the profile and the pushed source as they are today."""
+def rerun_tests(services: Services, original: Run, run_id: str, *, by: str, base_url: str = "") -> Run:
+    """Against the profile and the pushed source as they are today, and at `base_url` if one is given."""
     request = services.objects(original.run_id).request.get()
     request.execute = True
     if request.aim:
+        request.aim.base_url = base_url or request.aim.base_url
         request.project, pushed = _setting(
             services, original.team, request.aim, request.ticket.origin is not None
         )
         request.source_key = pushed.source_key
+    else:
+        profile = services.team(original.team).profile.find() or Profile()
+        request.project = _aimed_at(services, profile, request.project, base_url)
+    if base_url and not request.suite:
+        # A ticket that had no address has not been asked for its secrets yet.
+        request.environment = _checked_secrets(services, original.team, request.ticket, request.project)
     return start_rerun(services, original, run_id, request, by=by)
 
 
@@ -128,6 +143,13 @@ def _checked_secrets(services: Services, team: str, ticket: Ticket, project: Pro
     return environment
 
 
+def _heading(description: str) -> str:
+    """The title that the same text would have as a file, if that is a heading and not just its first line."""
+    headings = [line for line in description.splitlines() if line.lstrip("\ufeff ").startswith("# ")]
+    title = read_ticket(description).title if headings else ""
+    return title if any(title in " ".join(line.replace("**", "").split()) for line in headings) else ""
+
+
 def _started(services: Services, known: TrackedTicket | None) -> str:
     """The newest revision that got as far as having a run."""
     if known is None:
@@ -146,6 +168,8 @@ def _setting(services: Services, team: str, aim: Aim, from_tracker: bool) -> tup
 def _aimed_at(services: Services, profile: Profile, project: Project, base_url: str) -> Project:
     if not base_url or base_url == project.base_url:
         return project
+    if origin(base_url) is None:
+        raise InputError(f'"{base_url[:200]}" is not an address.', "Start it with http:// or https://.")
     every_project = [profile.defaults, *profile.projects.values()]
     if not any(services.target(each).allowed.allows(base_url) for each in every_project):
         raise InputError(

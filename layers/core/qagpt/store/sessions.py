@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 
+from qagpt.sign_on.person import Person
 from qagpt.store.records import now
 from qagpt.store.table import Key, Record, Table
 
@@ -14,6 +15,8 @@ class Session(Record):
     # The team key that signed in. The instance's own key has no id, so its sessions hold a digest of it.
     key_id: str = ""
     admin_digest: str = ""
+    # In place of a key, for single sign-on.
+    person: Person | None = None
     expires_at: datetime
 
 
@@ -27,6 +30,9 @@ class Sessions:
     def live(self, secret: str) -> Session | None:
         session = self.table.get(_key(secret), Session)
         return session if session and now() < session.expires_at else None
+
+    def move(self, secret: str, team: str) -> None:
+        self.table.update(_key(secret), Session, team=team)
 
     def end(self, secret: str) -> None:
         self.table.update(_key(secret), Session, expires_at=now())

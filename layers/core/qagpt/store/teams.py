@@ -13,6 +13,7 @@ from qagpt.knowledge.bundle import Standard
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.profile import Profile
 from qagpt.store.bucket import Bucket
+from qagpt.store.contexts import Contexts, PushedContext
 from qagpt.store.objects import FileSet, Slot
 from qagpt.store.records import now
 from qagpt.store.table import IS_NEW, Key, Record, Table
@@ -54,11 +55,6 @@ class TrackedTicket(Record):
     revises: str
 
 
-class PushedContext(Record):
-    context: TeamContext = Field(default_factory=TeamContext)
-    source_key: str = ""
-
-
 @dataclass(frozen=True)
 class Team:
     table: Table
@@ -92,10 +88,12 @@ class Team:
     def profile(self) -> Slot[Profile]:
         return Slot(self.bucket, f"teams/{self.name}/profile.json", Profile)
 
+    @property
+    def contexts(self) -> Contexts:
+        return Contexts(self.bucket, self.name)
+
     def context(self, project: str) -> Slot[PushedContext]:
-        return Slot(
-            self.bucket, f"teams/{self.name}/contexts/{_hash(project.casefold())}.json", PushedContext
-        )
+        return self.contexts.pushed(project)
 
     def upload_key(self, content_sha256: str) -> str:
         return f"teams/{self.name}/uploads/{content_sha256}"

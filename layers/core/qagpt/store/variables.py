@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from mypy_boto3_secretsmanager import SecretsManagerClient
 
 NAME = r"^[A-Z][A-Z0-9_]{0,99}$"
+VALUE_CHARS = 16_000
 
 
 @dataclass(frozen=True)

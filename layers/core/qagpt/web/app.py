@@ -4,33 +4,45 @@ from functools import cache
 
 from aws_lambda_powertools.event_handler import APIGatewayRestResolver
 
-from qagpt.errors import ConflictError, InputError, NotFoundError, QaGptError
-from qagpt.web.dashboard import new_run, overview, run, settings, sign_in
-from qagpt.web.responses import Reply, message
+from qagpt.errors import NotFoundError, QaGptError
+from qagpt.observability import logger
+from qagpt.web.dashboard import actions, new_run, overview, run, settings, sign_in, sign_on
+from qagpt.web.dashboard.at_the_gate import TurnedAwayError
+from qagpt.web.remedies import on_a_page
+from qagpt.web.responses import Reply, message, status_of
 from qagpt.web.review import routes as review
 
-REFUSALS: dict[type[Exception], tuple[int, str]] = {
-    InputError: (400, "That can't be used"),
-    NotFoundError: (404, "Nothing is here"),
-    ConflictError: (409, "That is no longer possible"),
-    QaGptError: (500, "That didn't work"),
+HEADLINES = {
+    400: "That can't be used",
+    401: "That was not accepted",
+    403: "That was not accepted",
+    404: "Nothing is here",
+    409: "That is no longer possible",
 }
 
 
 @cache
 def pages() -> APIGatewayRestResolver:
     app = APIGatewayRestResolver()
-    for module in (review, sign_in, overview, run, new_run, settings):
+    for module in (review, sign_in, sign_on, overview, run, actions, new_run, settings):
         app.include_router(module.router)
     app.exception_handler(QaGptError)(_refusal)
+    app.exception_handler(TurnedAwayError)(lambda error: error.reply)
+    app.exception_handler(Exception)(_fault)
     app.not_found(_no_route)
     return app
 
 
 def _refusal(error: QaGptError) -> Reply:
-    status, headline = next(found for kind, found in REFUSALS.items() if isinstance(error, kind))
-    return message(status, headline, str(error))
+    status = status_of(error)
+    return message(status, HEADLINES.get(status, "That didn't work"), on_a_page(error))
 
 
 def _no_route(_error: Exception) -> Reply:
     return _refusal(NotFoundError("No page has this address. If it came in a mail, copy the whole of it."))
+
+
+def _fault(_error: Exception) -> Reply:
+    # The path may be a review link, so it is not logged.
+    logger.exception("Request failed")
+    return _refusal(QaGptError("QA-GPT failed to answer. Go back and try again. Its log has the cause."))

@@ -27,6 +27,8 @@ class Upload:
 class Form:
     fields: dict[str, str] = field(default_factory=dict)
     uploads: dict[str, Upload] = field(default_factory=dict)
+    # The size of a request whose files a gateway left out, since it was too large to pass on.
+    dropped_bytes: int = 0
 
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "")
@@ -43,7 +45,8 @@ def read_form(request: BaseProxyEvent) -> Form:
         form = _multipart(content_type, body) if content_type.startswith("multipart/") else _encoded(body)
     except ValueError:
         raise InputError("The form can't be read.", f"Send at most {MOST_FIELDS} fields, in UTF-8.") from None
-    return Form({name: text.replace("\r\n", "\n") for name, text in form.fields.items()}, form.uploads)
+    fields = {name: text.replace("\r\n", "\n") for name, text in form.fields.items()}
+    return Form(fields, form.uploads, request.raw_event.get("requestContext", {}).get("droppedBytes", 0))
 
 
 @contextmanager

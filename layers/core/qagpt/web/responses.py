@@ -6,6 +6,15 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from aws_lambda_powertools.event_handler import Response
 
+from qagpt.errors import (
+    ConflictError,
+    ForbiddenError,
+    InputError,
+    NotFoundError,
+    QaGptError,
+    TransientError,
+    UnauthorizedError,
+)
 from qagpt.limits import KB, MB
 from qagpt.services import current_services
 from qagpt.web.templating import content_policy, render
@@ -17,6 +26,18 @@ BODY_BYTES = 6 * MB - 16 * KB
 HTML = "text/html; charset=utf-8"
 # A stored report may have an older stylesheet than ours. Its own policy names that one's hash.
 REPORT_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+STATUSES: dict[type[QaGptError], int] = {
+    InputError: 400,
+    UnauthorizedError: 401,
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    ConflictError: 409,
+    TransientError: 503,
+}
+
+
+def status_of(error: QaGptError) -> int:
+    return next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 500)
 
 
 def root() -> str:
@@ -24,7 +45,7 @@ def root() -> str:
     return urlsplit(current_services().public_url).path
 
 
-def url(path: str, **query: object) -> str:
+def url(path: str, /, **query: object) -> str:
     given = {name: value for name, value in query.items() if value}
     return root() + quote(path) + (f"?{urlencode(given)}" if given else "")
 
@@ -37,8 +58,12 @@ def message(status: int, headline: str, text: str) -> Reply:
     return page("message.html", status, headline=headline, text=text)
 
 
-def redirect(path: str, **query: object) -> Reply:
-    return _reply(303, HTML, "", {"Location": url(path, **query)})
+def redirect(path: str, /, **query: object) -> Reply:
+    return leave_for(url(path, **query))
+
+
+def leave_for(address: str) -> Reply:
+    return _reply(303, HTML, "", {"Location": address})
 
 
 def download(path: str, text: str) -> Reply:

@@ -18,26 +18,29 @@ router = APIGatewayRouter()
 
 @for_members(router, "GET", "/dashboard/new")
 def ask(member: Member) -> Reply:
-    return _form_page(member, None)
+    profile = member.services.team(member.caller.team).profile.find() or Profile()
+    return member.page("new_run", profile=profile, nonce=new_run_id())
 
 
-@for_members(router, "POST", "/dashboard/new")
+@for_members(router, "POST", "/dashboard/new", again=ask)
 def start(member: Member) -> Reply:
     form, team = member.form, member.caller.team
-    try:
-        run = submit(
-            member.services,
-            team,
-            # The same form sent twice, as by a double click, starts one run.
-            run_id_for(team, form["nonce"] or new_run_id(), form),
-            _ticket_or_suite(form),
-            by=member.caller.name,
-            project_key=form["project"],
-            base_url=form["base_url"].strip(),
-            domain=form["domain"].strip(),
+    if form["team"] not in ("", team):
+        raise InputError(
+            f"This form was opened for another team, and you are now in {team}.", "Check it first."
         )
-    except InputError as error:
-        return _form_page(member, error)
+    run = submit(
+        member.services,
+        team,
+        # The same form sent twice, as by a double click, starts one run.
+        run_id_for(team, form["nonce"] or new_run_id(), form),
+        _ticket_or_suite(form),
+        by=member.caller.name,
+        title=form["title"],
+        project_key=form["project"],
+        base_url=form["base_url"].strip(),
+        domain=form["domain"].strip(),
+    )
     return redirect(f"/dashboard/runs/{run.run_id}")
 
 
@@ -49,8 +52,3 @@ def _ticket_or_suite(form: Form) -> Ticket | Suite:
         raise InputError("The form has both a ticket and a suite.", "Send one of them.")
     with saved(upload) as path:
         return load_suite(path).model_copy(update={"file": path.name})
-
-
-def _form_page(member: Member, error: InputError | None) -> Reply:
-    profile = member.services.team(member.caller.team).profile.find() or Profile()
-    return member.page("new_run", 400 if error else 200, profile=profile, error=error, nonce=new_run_id())

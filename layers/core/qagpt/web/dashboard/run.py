@@ -1,4 +1,4 @@
-"""One run: its history, documents and results, and what can be done to it."""
+"""One run: its history, documents and results."""
 
 from collections import Counter
 from datetime import datetime
@@ -6,19 +6,18 @@ from datetime import datetime
 from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 
 from qagpt.errors import NotFoundError
-from qagpt.runs import control
 from qagpt.runs.artifacts import artifacts
-from qagpt.runs.intake import rerun_tests
-from qagpt.runs.start import new_run_id, run_id_for
+from qagpt.runs.preflight import lacks_address
+from qagpt.runs.start import new_run_id
 from qagpt.stages.work import Work
 from qagpt.store.records import AuditEntry, Version
 from qagpt.web import progress
+from qagpt.web.dashboard.at_the_gate import place_among
 from qagpt.web.dashboard.member import Member, for_members
 from qagpt.web.reading import Reading
-from qagpt.web.responses import Reply, download, redirect, stored_report
+from qagpt.web.responses import Reply, download, stored_report
 
 router = APIGatewayRouter()
-REASON_CHARS = 1000
 
 
 @for_members(router, "GET", "/dashboard/runs/<run_id>")
@@ -28,6 +27,10 @@ def show(member: Member, run_id: str) -> Reply:
     return member.page(
         "run",
         run=run,
+        request=work.request,
+        project=work.request.aim.project_key if work.request.aim else "",
+        lacks_address=lacks_address(work.request),
+        is_theirs=place_among(run.waiting_for, member.caller.person) is not None,
         steps=progress.steps(run),
         activity=progress.activity(run),
         timeline=_timeline(work),
@@ -62,27 +65,6 @@ def file(member: Member, run_id: str) -> Reply:
     if name not in files:
         raise NotFoundError("This run has no such file. Its page lists those that it has.")
     return download(name, files[name])
-
-
-@for_members(router, "POST", "/dashboard/runs/<run_id>/cancel")
-def cancel(member: Member, run_id: str) -> Reply:
-    reason = member.form["reason"][:REASON_CHARS]
-    control.cancel(member.services, member.run(run_id), by=member.caller.name, reason=reason)
-    return redirect(f"/dashboard/runs/{run_id}")
-
-
-@for_members(router, "POST", "/dashboard/runs/<run_id>/resume")
-def resume(member: Member, run_id: str) -> Reply:
-    control.resume(member.services, member.run(run_id), by=member.caller.name)
-    return redirect(f"/dashboard/runs/{run_id}")
-
-
-@for_members(router, "POST", "/dashboard/runs/<run_id>/rerun")
-def rerun(member: Member, run_id: str) -> Reply:
-    # The form's nonce makes a double click start one run.
-    new_id = run_id_for(run_id, member.form["nonce"] or new_run_id())
-    rerun_tests(member.services, member.run(run_id), new_id, by=member.caller.name)
-    return redirect(f"/dashboard/runs/{new_id}")
 
 
 def _timeline(work: Work) -> list[tuple[datetime, AuditEntry | Version]]:

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import get_args
 
 from qagpt.documents.kinds import Kind
-from qagpt.results import RunVerdict
 from qagpt.store.records import Run, Status
+from qagpt.web.dashboard.standing import STANDINGS, Standing, standing_of
 
 COLUMNS = 24
+# Shown even where no run stands so.
+COUNTED = ("pass", "healed", "incomplete", "fail", Status.FAILED, Status.WAITING_APPROVAL)
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Trends:
-    verdicts: dict[str, int]
+    standings: dict[Standing, int]
     first_pass: Chart
     revisions: Chart
     cost: Chart
@@ -34,9 +35,9 @@ def trends(newest_first: list[Run]) -> Trends:
     completed = [run for run in runs if run.status == Status.COMPLETED]
     reviewed = [run for run in completed if not (run.is_suite or run.rerun_of)]
     costs = [(run, run.usage.cost_usd) for run in runs if run.usage.cost_usd is not None]
-    verdicts = Counter(run.verdict for run in completed)
+    counts = Counter(map(standing_of, runs))
     return Trends(
-        verdicts={verdict: verdicts[verdict] for verdict in get_args(RunVerdict)},
+        standings={each: counts[each] for each in STANDINGS.values() if counts[each] or each.code in COUNTED},
         first_pass=_averaged([(run, run.first_pass_approvals / len(Kind)) for run in reviewed]),
         revisions=_averaged([(run, run.revisions) for run in reviewed]),
         cost=Chart(sum(cost for _, cost in costs) if costs else None, costs[-COLUMNS:]),

@@ -4,10 +4,11 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 
 from qagpt.errors import InputError, NotFoundError
 from qagpt.review.decisions import GateClosedError, Submission, decide
-from qagpt.review.links import visit
+from qagpt.review.links import Visit, visit
 from qagpt.review.onward import follow, issue_onward
 from qagpt.services import current_services
 from qagpt.store.records import Status
+from qagpt.web.dashboard.at_the_gate import admitted
 from qagpt.web.forms import Form, read_form
 from qagpt.web.responses import Reply, message, redirect, stored_report
 from qagpt.web.review.pages import closed_page, following_page, gate_page, refusal_page
@@ -21,7 +22,7 @@ ONWARD_EXPIRED = (
 
 @router.route("/review/<secret>", method=["GET", "HEAD"])
 def review(secret: str) -> Reply:
-    here = visit(current_services(), secret)
+    here = _visit(secret)
     if not here.is_open:
         return closed_page(here, None)
     return gate_page(here, secret, router.current_event.query_string_parameters)
@@ -29,11 +30,11 @@ def review(secret: str) -> Reply:
 
 @router.post("/review/<secret>")
 def submit(secret: str) -> Reply:
-    here, form = visit(current_services(), secret), read_form(router.current_event)
+    here, form = _visit(secret), read_form(router.current_event)
     try:
         decide(here, _submission(form))
     except GateClosedError:
-        return closed_page(visit(current_services(), secret), form)
+        return closed_page(_visit(secret), form)
     except InputError as error:
         return refusal_page(here, secret, form, error)
     if form["decision"] == "defer":
@@ -59,6 +60,10 @@ def report(secret: str) -> Reply:
         raise NotFoundError("This link leads to no report. The dashboard has it once the run is complete.")
     html = services.objects(onward.run.run_id).outputs.get().files["report.html"]
     return stored_report(html, f"/review/{secret}/progress")
+
+
+def _visit(secret: str) -> Visit:
+    return admitted(visit(current_services(), secret), router.current_event)
 
 
 def _submission(form: Form) -> Submission:
