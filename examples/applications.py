@@ -63,7 +63,7 @@ def kinto() -> Iterator[str]:
 
     port = free_port()
     seed = _cached("kinto-seed", configure)
-    with _serve([command, "start", "--ini", "kinto.ini", "--port", str(port)], port, seed) as url:
+    with serve([command, "start", "--ini", "kinto.ini", "--port", str(port)], port, seed) as url:
         yield url
 
 
@@ -73,7 +73,7 @@ def httpbin() -> Iterator[str]:
     python = environment("httpbin", "httpbin==0.10.*", "flasgger")
     port = free_port()
     arguments = ["-m", "flask", "--app", "httpbin:app", "run", "-h", "127.0.0.1", "-p", str(port)]
-    with _serve([python, *arguments], port) as url:
+    with serve([python, *arguments], port) as url:
         yield url
 
 
@@ -115,12 +115,12 @@ def _migrate(python: Path, folder: Path) -> None:
 @contextmanager
 def _serve_django(python: Path, seed: Path) -> Iterator[str]:
     port = free_port()
-    with _serve([python, "manage.py", "runserver", "--noreload", f"127.0.0.1:{port}"], port, seed) as url:
+    with serve([python, "manage.py", "runserver", "--noreload", f"127.0.0.1:{port}"], port, seed) as url:
         yield url
 
 
 @contextmanager
-def _serve(command: list[str | Path], port: int, seed: Path | None = None) -> Iterator[str]:
+def serve(command: list[str | Path], port: int, seed: Path | None = None) -> Iterator[str]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         if seed:
             shutil.copytree(seed, folder, dirs_exist_ok=True)

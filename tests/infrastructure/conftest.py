@@ -33,6 +33,8 @@ def with_everything(tmp_path_factory):
         browser_runner="true",
         runner_subnets="subnet-0123abcd,subnet-4567abcd",
         runner_security_groups="sg-0123abcd",
+        OIDC_ISSUER="https://accounts.example.test",
+        OIDC_CLIENT_ID="qagpt",
         api_log_role="false",
         expire_after_days=7,
     )

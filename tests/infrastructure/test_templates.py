@@ -168,7 +168,11 @@ def test_settings_and_wiring_reach_the_functions(with_everything, with_model, mo
     (topic,) = with_everything.properties("SNS::Topic", "pipeline")
 
     assert (wiring.table, wiring.topic_arn) == (table["TableName"], arn("sns", topic["TopicName"]))
-    assert wiring.secrets == ["qagpt/production/api-key", "qagpt/production/webhook"]
+    assert wiring.secrets == [
+        "qagpt/production/api-key",
+        "qagpt/production/webhook",
+        "qagpt/production/sign-on",
+    ]
     assert (wiring.gate_expire_after_s, wiring.allow_loopback) == (7 * 86400, False)
     assert with_model.functions["judge_code"].environment["QAGPT_MAX_COST_USD"] == "2.5"
 
@@ -198,3 +202,16 @@ def test_every_alarm_mails_the_operators_and_has_an_entry_in_the_runbook(with_ev
     assert {re.sub(r"^throttled-.+", "throttled-*", name) for name in names} == set(entries)
     assert {action for alarm in alarms for action in alarm["AlarmActions"]} == {subscription["TopicArn"]}
     assert subscription["Endpoint"] == "ops@example.test"
+
+
+def test_sign_on_is_a_setting_whose_secret_only_the_api_reads(plain, with_everything):
+    def secrets(assembly):
+        return [each["Name"].rpartition("/")[2] for each in assembly.properties("SecretsManager::Secret")]
+
+    functions = with_everything.functions
+    assert ("sign-on" in secrets(with_everything), "sign-on" in secrets(plain)) == (True, False)
+    assert [name for name, each in functions.items() if "/sign-on" in str(each.statements)] == ["api"]
+    assert {name for name in functions["api"].environment if "OIDC" in name} == {
+        "OIDC_ISSUER",
+        "OIDC_CLIENT_ID",
+    }

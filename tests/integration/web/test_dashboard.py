@@ -217,3 +217,17 @@ def test_every_address_and_the_cookie_stay_under_a_stage_prefix(pipeline):
 def test_the_deployed_api_has_no_inbox(pipeline):
     assert pipeline.http.get("/inbox").status_code == 200
     assert respond({"path": "/inbox", "httpMethod": "GET", "headers": {}}, None)["statusCode"] == 404
+
+
+def test_a_file_that_an_earlier_version_stored_survives_serving_from_a_folder_without_it(team):
+    team.context("").put(PushedContext(context=TeamContext(tech_context="Uploaded.", written_map="Old.")))
+    for _ in range(2):
+        team.contexts.take_from_folder("", TeamContext(written_map="New."))
+    in_force = team.contexts.with_uploads("", team.context("").get().context)
+    assert (in_force.tech_context, in_force.written_map) == ("Uploaded.", "New.")
+
+
+def test_a_fault_of_our_own_is_a_page_with_a_way_on(pipeline, team, monkeypatch):
+    monkeypatch.setattr("qagpt.web.dashboard.overview.trends", None)
+    broken = pipeline.http.get("/dashboard")
+    assert (broken.status_code, "Go to the dashboard" in read(broken)) == (500, True)

@@ -13,7 +13,6 @@ from qagpt.auth import Caller
 from qagpt.services import Services
 from qagpt.store.records import now
 from qagpt.store.sessions import Session
-from qagpt.target import is_loopback
 from qagpt.web.responses import url
 
 COOKIE = "qagpt_session"
@@ -59,7 +58,7 @@ def cookie(services: Services, name: str, value: str, path: str, life: timedelta
         name,
         value,
         path=url(path),
-        secure=not is_loopback(services.public_url),
+        secure=services.public_url.startswith("https:"),
         http_only=True,
         max_age=-1 if life is None else int(life.total_seconds()),
         # Strict would hide the session from a link in a mail.
