@@ -31,7 +31,7 @@ def ticket_of(title: str, description: str) -> Ticket:
     if not title:
         raise InputError(
             "The ticket has no title.",
-            "Give one, or open the description with it as `# Title`, or send a suite.",
+            "Give one, or open the description with a # heading.",
         )
     return read_ticket(json.dumps({"title": title, "description": description}, ensure_ascii=False))
 
