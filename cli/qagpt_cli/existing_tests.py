@@ -52,11 +52,13 @@ def job_for(tests: Path, repo: Path | None, target: Target) -> Job:
         files=files,
         node_ids=[(place / tests.relative_to(folder)).as_posix()],
         target=target.model_copy(update={"repo": str(root)}),
-        variables={
-            name.removeprefix(PREFIX): value for name, value in os.environ.items() if name.startswith(PREFIX)
-        },
+        variables=environment_variables(),
         time_limit_s=TIME_LIMIT_S,
     )
+
+
+def environment_variables() -> dict[str, str]:
+    return {name.removeprefix(PREFIX): value for name, value in os.environ.items() if name.startswith(PREFIX)}
 
 
 def named_variables(names: list[str]) -> dict[str, str]:

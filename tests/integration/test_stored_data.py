@@ -14,7 +14,7 @@ from qagpt_cli.local.runtime import local_runtime
 from tests.support.pipeline import ROOT, Pipeline
 
 
-@pytest.mark.parametrize("stored", sorted(ROOT.glob("tests/stored/*/")), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("stored", sorted(ROOT.glob("tests/stored/[0-9]*/")), ids=lambda folder: folder.name)
 def test_a_stored_data_folder_opens_and_its_waiting_run_carries_on(stored, tmp_path, monkeypatch):
     key = (stored / "api-key").read_text(encoding="utf-8")
     with local_runtime(shutil.copytree(stored, tmp_path / "data"), Settings()) as runtime:
@@ -35,7 +35,9 @@ def test_a_stored_data_folder_opens_and_its_waiting_run_carries_on(stored, tmp_p
         write_files(tmp_path / "memory", memory)
         (remembered,) = map(json.loads, memory.values())
         recalled = Memory(str(tmp_path / "memory"), remembered["test"])
-        assert [recalled.next_for(selector).element.name for selector in remembered["selectors"]] == [
+        assert [
+            recalled.next_for(selector).fingerprint.element.name for selector in remembered["selectors"]
+        ] == [
             "Note",
             "Save",
             "Saved {{typed1}}",

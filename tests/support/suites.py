@@ -1,5 +1,9 @@
 """JSON suites, written as step lines."""
 
+from qagpt.browser.suite.load import load_suite_data
+from qagpt.execution.job import Job
+from qagpt.execution.runner import run_job
+
 
 def case(tc_id, lines, **fields):
     rows = ([cell.strip().strip('"') for cell in line.split("|")] for line in lines.splitlines())
@@ -9,3 +13,11 @@ def case(tc_id, lines, **fields):
 
 def suite(*cases):
     return {"req_id": "REQ-1", "testcases": list(cases)}
+
+
+def planned(*cases):
+    return load_suite_data(suite(*cases))
+
+
+def run_suite(plan, target, progress=None, **fields):
+    return run_job(Job(suite=plan.model_dump_json(), target=target, **fields), progress)

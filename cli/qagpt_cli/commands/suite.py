@@ -25,30 +25,46 @@ def suite(
     workers: Annotated[int, typer.Option(min=1, max=32, help="How many cases run at once.")] = 1,
     pace: Annotated[bool, typer.Option("--pace", help="Pause 200-800 ms between actions.")] = False,
     timeout: Annotated[float, typer.Option(min=1, help="The seconds to wait for an element or a text.")] = 10,
+    prove: Annotated[
+        bool, typer.Option(help="Inject faults to see each case fail. This repeats the cases' writes.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Run a suite in a browser, and write it out as pytest-playwright tests."""
     from qagpt.browser.suite.load import load_suite
     from qagpt.browser.suite.preflight import check_suite
-    from qagpt.browser.suite.run import RunOptions, run_suite
+    from qagpt.execution.job import Job
+    from qagpt.execution.progress import Progress
+    from qagpt.execution.runner import run_job
     from qagpt_cli import suite_files
     from qagpt_cli.environment import command_settings
+    from qagpt_cli.existing_tests import TIME_LIMIT_S, environment_variables
     from qagpt_cli.outcome import print_outcome
 
-    settings = command_settings()
+    command_settings()
     plan = load_suite(file, [one.strip() for ids in req or [] for one in ids.split(",") if one.strip()])
-    target, variables = suite_files.target_for(project, base_url), suite_files.environment_variables()
+    target, variables = suite_files.target_for(project, base_url), environment_variables()
     check_suite(plan, target, variables)
     remembered = suite_files.prepare_folders(out, memory)
     typer.echo(f"Running {file} ...", err=True)
-    options = RunOptions(
-        settings.qagpt_chromium, headed, workers, pace, timeout * 1000, suite_files.show_progress
+    job = Job(
+        suite=plan.model_dump_json(),
+        target=target,
+        variables=variables,
+        memory=remembered,
+        remember=memory is not None,
+        workers=workers,
+        headed=headed,
+        pace=pace,
+        step_timeout_ms=round(timeout * 1000),
+        prove=prove,
+        time_limit_s=TIME_LIMIT_S,
     )
     started_at = datetime.now(UTC)
-    outcome = run_suite(plan, target, variables, remembered, options)
+    outcome = run_job(job, Progress(suite_files.show_progress))
     report = suite_files.write_outcome(plan, outcome, target, out, memory, started_at)
     print_outcome(report, out, as_json)
-    if names := sorted(outcome.variables - plan.variables):
+    if names := sorted({*outcome.variables} - plan.variables):
         needed = ", ".join(f"QAGPT_VAR_{name}" for name in names)
         typer.echo(
             f"The suite's passwords were left out of {out / 'tests'}. To run those, set {needed}.", err=True

@@ -1,5 +1,6 @@
 """Text files, read and written the same way on every platform."""
 
+import base64
 from collections.abc import Mapping
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
@@ -32,8 +33,18 @@ def decode(data: bytes, limit: int, what: str, file: str) -> str:
 
 def write_files(folder: Path, files: Mapping[str, str]) -> None:
     for name, text in files.items():
-        path = folder / name
-        if not path.resolve().is_relative_to(folder.resolve()):
-            raise InputError("this path leaves the output folder.", "Use a relative path.", file=name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", newline="\n")
+        _place_for(name, folder).write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_binary_files(folder: Path, files: Mapping[str, str]) -> None:
+    """Their contents are in base64."""
+    for name, content in files.items():
+        _place_for(name, folder).write_bytes(base64.b64decode(content))
+
+
+def _place_for(name: str, folder: Path) -> Path:
+    path = folder / name
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise InputError("this path leaves the output folder.", "Use a relative path.", file=name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path

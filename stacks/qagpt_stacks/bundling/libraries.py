@@ -29,7 +29,15 @@ LAYERS = {
 
 # Nothing else installs Lambda's client, so constraints.txt doesn't pin it.
 LAMBDA_CLIENT = "awslambdaric==4.2.3"
-BROWSER_IMAGE = [*LAYERS[CORE], *TESTS, LAMBDA_CLIENT, "cryptography", "playwright", "pytest-playwright"]
+BROWSER_IMAGE = [
+    *LAYERS[CORE],
+    *TESTS,
+    LAMBDA_CLIENT,
+    "cryptography",
+    "playwright",
+    "pytest-playwright",
+    "ruff",
+]
 
 # 100 MB of descriptions of Google's other APIs, which gemini-legacy never opens.
 UNUSED = ("googleapiclient/discovery_cache/documents/",)

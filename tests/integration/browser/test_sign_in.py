@@ -13,17 +13,15 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from examples.applications import PASSWORD
-from qagpt.browser.codegen.signing_in import SignInCode
 from qagpt.browser.sign_in import SignInError, sign_in
 from qagpt.browser.snapshots import take_snapshots
-from qagpt.browser.suite.generate import Run, generate
-from qagpt.browser.suite.load import load_suite_data
-from qagpt.browser.suite.run import run_suite
+from qagpt.codegen.cases import Walk
+from qagpt.codegen.suites import code_to_keep
 from qagpt.files import write_files
 from qagpt.runtime.support.by_name import prepare
 from qagpt.target import AllowList, SignIn, Target
 from tests.support.site import serve_site
-from tests.support.suites import case, suite
+from tests.support.suites import case, planned, run_suite
 
 STEPS = "/admin/login/ | open\nUsername | fill | admin\nPassword | fill | {{password}}\nLog in"
 HTTP = """GET /admin/login/
@@ -58,7 +56,7 @@ def test_cases_start_signed_in_unless_they_opt_out(django):
         case("OUT", "/admin/login/ | expect_url", url="/admin/", sign_in=False),
     )
     target = target_at(django, sign_in=SignIn(steps=STEPS))
-    outcome = run_suite(load_suite_data(suite(*cases)), target, {"PASSWORD": PASSWORD}, {})
+    outcome = run_suite(planned(*cases), target, variables={"PASSWORD": PASSWORD})
     assert [test.verdict for test in outcome.tests] == ["pass", "pass"]
     assert "def signed_in(" in outcome.generated["tests/conftest.py"]
     assert PASSWORD not in "".join(outcome.generated.values())
@@ -76,8 +74,8 @@ def test_generated_tests_sign_in_by_themselves(django, httpbin, tmp_path):
         "token": ([echo], Target(sign_in=SignIn(http=TOKEN), headers={"Authorization": "Bearer {{token}}"})),
     }
     for name, (cases, target) in ways.items():
-        plan = load_suite_data(suite(*cases)).model_copy(update={"folder": f"tests/{name}"})
-        files, _ = generate(plan, [Run(one, "pass", []) for one in plan.cases], httpbin, SignInCode(target))
+        plan = planned(*cases).model_copy(update={"folder": f"tests/{name}"})
+        files = code_to_keep(plan, target, 10_000, [Walk()] * len(cases)).files
         write_files(tmp_path, files)
     environment = {**os.environ, "QAGPT_VAR_PASSWORD": PASSWORD}
     for command, said in (("ruff check --isolated", "All checks passed"), ("pytest -q", "4 passed")):
@@ -97,9 +95,7 @@ def test_snapshots_follow_a_sign_in_over_http_and_its_saved_state(django):
 
 def test_a_refused_sign_in_is_a_fault_of_the_environment(django):
     target = target_at(django, sign_in=SignIn(http=HTTP))
-    [test] = run_suite(
-        load_suite_data(suite(case("TC", "Users"))), target, {"PASSWORD": "wrong-one"}, {}
-    ).tests
+    [test] = run_suite(planned(case("TC", "Users")), target, variables={"PASSWORD": "wrong-one"}).tests
     assert (test.verdict, test.rca.cause) == ("error", "env_fault")
     assert "The sign-in failed" in test.rca.notes
     with pytest.raises(SignInError, match="QAGPT_VAR_PASSWORD is not set"):
@@ -124,12 +120,16 @@ def test_headers_go_to_the_application_alone(httpbin):
     with serve_site() as site:
         site.pages["/"] = "Home"
         own = case("OWN", 'X-Team": "blue | expect_text', url="/headers")
-        plan = load_suite_data(
-            suite(own, case("OTHER", "Host | expect_text\nblue | expect_no_text", url=f"{httpbin}/headers"))
+        plan = planned(
+            own, case("OTHER", "Host | expect_text\nblue | expect_no_text", url=f"{httpbin}/headers")
         )
         settings = {"headers": {"X-Team": "{{team}}"}, "allowed": AllowList(loopback=True)}
-        to_own = run_suite(plan.sliced(0, 1), Target(base_url=httpbin, **settings), {"TEAM": "blue"}, {})
-        to_other = run_suite(plan.sliced(1, 2), Target(base_url=site.url, **settings), {"TEAM": "blue"}, {})
+        to_own = run_suite(
+            plan.sliced(0, 1), Target(base_url=httpbin, **settings), variables={"TEAM": "blue"}
+        )
+        to_other = run_suite(
+            plan.sliced(1, 2), Target(base_url=site.url, **settings), variables={"TEAM": "blue"}
+        )
     assert [test.verdict for test in to_own.tests + to_other.tests] == ["pass", "pass"]
     assert "tests/from_case_2/conftest.py" in to_other.generated
 

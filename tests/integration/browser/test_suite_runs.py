@@ -2,30 +2,25 @@
 
 import base64
 import json
-from dataclasses import asdict
 from itertools import count
 
 import pytest
 
 from examples.applications import free_port
-from qagpt.browser.suite.load import load_suite, load_suite_data
-from qagpt.browser.suite.run import RunOptions, run_suite
+from qagpt.browser.suite.load import load_suite
 from qagpt.execution.patches import heal_patch
 from qagpt.target import AllowList, Target
 from tests.support.site import serve_site
-from tests.support.suites import case, suite
+from tests.support.suites import case, planned, run_suite, suite
 
 FORM = """<h1>Profile</h1><form action=/saved><label>{name} <input name=name></label>
 <label>City <input name=city></label>{save}<button name=action value=erase>Save and delete</button></form>"""
 SAVE = "<button name=action value=save>{}</button>"
 
 
-def run(site, *cases, memory=None, variables=None, **options):
+def run(site, *cases, **fields):
     target = Target(base_url=site.url, allowed=AllowList(urls=[site.url]))
-    plan = load_suite_data(suite(*cases))
-    return run_suite(
-        plan, target, variables or {}, memory or {}, RunOptions(**{"timeout_ms": 2000} | options)
-    )
+    return run_suite(planned(*cases), target, **{"step_timeout_ms": 2000} | fields)
 
 
 def by_id(outcome):
@@ -33,8 +28,8 @@ def by_id(outcome):
 
 
 def fingerprints(memory, name):
-    entries = (entry for text in memory.values() for entry in json.loads(text).values())
-    return [entry["fingerprint"] for entry in entries if entry["fingerprint"]["element"]["name"] == name]
+    uses = (uses for text in memory.values() for uses in json.loads(text)["selectors"].values())
+    return [one for each in uses for one in each if one["element"]["name"] == name]
 
 
 def test_every_action_and_assertion(tmp_path):
@@ -81,7 +76,7 @@ def test_every_action_and_assertion(tmp_path):
     with serve_site() as site:
         site.pages["/"] = page
         target = Target(base_url=site.url, allowed=AllowList(loopback=True))
-        [test] = run_suite(load_suite(tmp_path / "suite.json"), target, {}, {}).tests
+        [test] = run_suite(load_suite(tmp_path / "suite.json"), target).tests
     assert (test.verdict, test.rca, test.steps_passed, test.steps_failed) == ("pass", None, 27, 0)
 
 
@@ -111,7 +106,7 @@ def failures():
             case("DISABLED", "Off | press | Enter"),
             {"tc_id": "CUT", "steps": [cut_off]},
         ]
-        return by_id(run(site, *cases, workers=2, timeout_ms=1500))
+        return by_id(run(site, *cases, workers=2, step_timeout_ms=1500))
 
 
 @pytest.mark.parametrize(
@@ -120,10 +115,10 @@ def failures():
         ("TEXT", "fail", "assertion_mismatch", "`Goodbye | expect_text` did not hold"),
         ("TIE", "fail", "selector_drift", "fits 2 elements equally"),
         ("DOWN", "error", "env_fault", "503"),
-        ("FLAKY", "flaky", "timing_instability", "then passed"),
+        ("FLAKY", "flaky", "timing_instability", "passed when it was run again"),
         ("LATE", "fail", "assertion_mismatch", "Refused"),
         ("NO_REGION", "fail", "assertion_mismatch", "Basket"),
-        ("AWAY", "error", "env_fault", "off the allow-list"),
+        ("AWAY", "error", "env_fault", "is not on the allow-list"),
         ("DISABLED", "fail", "assertion_mismatch", "Off | press"),
         ("CUT", "fail", "assertion_mismatch", "expect_populated"),
     ],
@@ -205,12 +200,12 @@ def test_no_password_is_kept_however_it_was_given():
     ]
     with serve_site() as site:
         site.pages |= {"/": page, "/echo": echo}
-        outcome = run(site, *cases, variables={"OTHER": secret}, workers=2, timeout_ms=1500)
-    everything = repr(asdict(outcome))
+        outcome = run(site, *cases, variables={"OTHER": secret}, workers=2, step_timeout_ms=1500)
+    everything = outcome.model_dump_json()
     assert [test.verdict for test in outcome.tests] == ["fail", "pass", "fail", "fail"]
     assert outcome.memory
     assert [part for part in ("Tr0ub", unnamed, in_row, secret, "Never-typed") if part in everything] == []
-    assert 'fill(bind("{{password}}"))' in outcome.generated["tests/test_req_1.py"]
+    assert 'password = os.environ["QAGPT_VAR_PASSWORD"]' in outcome.generated["tests/test_req_1.py"]
 
 
 def test_a_password_that_is_also_the_user_name_is_replaced_only_as_a_password():
@@ -220,14 +215,15 @@ def test_a_password_that_is_also_the_user_name_is_replaced_only_as_a_password():
     with serve_site() as site:
         site.pages["/admin/"] = page
         outcome = run(site, case("TC", steps, url="/admin/"), variables={"OTHER": "Welcome"})
-    assert (outcome.tests[0].verdict, outcome.variables) == ("pass", {"PASSWORD"})
-    assert outcome.generated["tests/test_req_1.py"].count("{{") == 1
+    assert (outcome.tests[0].verdict, outcome.variables) == ("pass", ["PASSWORD"])
+    assert outcome.generated["tests/test_req_1.py"].count("password)") == 1
     assert 'name="About admin"' in outcome.generated["tests/pages/admin_page.py"]
-    assert "{{" not in "".join(outcome.memory.values())
+    assert "{{password" not in "".join(outcome.memory.values()).lower()
 
 
-def test_a_browser_that_cannot_start_is_an_error_of_the_environment(tmp_path):
+def test_a_browser_that_cannot_start_is_an_error_of_the_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("QAGPT_CHROMIUM", str(tmp_path / "absent"))
     with serve_site() as site:
-        [test] = run(site, case("TC", "Go"), chromium=str(tmp_path / "absent")).tests
+        [test] = run(site, case("TC", "Go")).tests
     assert (test.verdict, test.rca.cause) == ("error", "env_fault")
     assert "QAGPT_CHROMIUM" in test.rca.notes

@@ -4,13 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qagpt.browser.suite.generate import Run, generate
 from qagpt.browser.suite.plan import Case, Suite
-from qagpt.codegen.pages import Found, PageObjects, route_of
-from qagpt.codegen.source import literal
+from qagpt.codegen.cases import Walk
+from qagpt.codegen.pages import PageObjects
+from qagpt.codegen.suites import code_to_keep
 from qagpt.notation.steps import StepLine, parse_steps
+from qagpt.runtime.discovery.found import Found, route_of
 from qagpt.runtime.discovery.plain_locators import locator_of
+from qagpt.runtime.healing.locators import literal
 from qagpt.runtime.verbs import VERBS
+from qagpt.target import Target
 
 TEXTS = st.text("a1 \"'\\\n{}().#é\u202e", min_size=1, max_size=8) | st.sampled_from(
     ["class", "page", '""")']
@@ -50,7 +53,7 @@ def test_steps_share_a_page_object_and_pass_it_their_variables():
         "users_page.delete_in_user(user).click()",
     ]
     assert (
-        'element(self.page, "Delete", "clickable", region=region)'
+        "element(self.page, 'Delete', 'clickable', region=region)"
         in pages.files()["tests/pages/users_page.py"]
     )
     assert pages.purposes().keys() == pages.files().keys()
@@ -62,8 +65,8 @@ def test_any_text_reaches_the_code_as_data(target, value, other):
     steps = [StepLine("fill", target, value, other), StepLine("expect_text", value)]
     case = Case(tc_id=other, req_id=other, title=value, row_id=other, url=target, steps=steps)
     found = Found(f"get_by_text({literal(other + ').' * 40)}).get_by_label({literal(target)})", "label", 0.9)
-    run = Run(case, "pass", [("/", None), (f"/{other}", found)])
-    files, _ = generate(Suite(req_id=other, cases=[case]), [run], "")
+    walk = Walk("pass", {1: (f"/{other}", found)})
+    files = code_to_keep(Suite(req_id=other, cases=[case]), Target(base_url="/"), 10_000, [walk]).files
     held = set().union(
         *(
             constants(text)
@@ -76,11 +79,9 @@ def test_any_text_reaches_the_code_as_data(target, value, other):
 
 def test_a_long_suite_is_split_into_short_files():
     cases = [Case(tc_id=f"T{n}", req_id="R-1", steps=[StepLine("expect_text", "Hi")]) for n in range(120)]
-    files, node_ids = generate(
-        Suite(req_id="R-1", cases=cases), [Run(case, "pass", []) for case in cases], ""
-    )
-    assert node_ids["T119"] == "tests/test_r_1_4.py::test_t119"
-    assert max(text.count("\n") for text in files.values()) < 300
+    code = code_to_keep(Suite(req_id="R-1", cases=cases), Target(), 10_000, [Walk("pass")] * len(cases))
+    assert code.node_ids[119] == "tests/test_r_1_5.py::test_t119[chromium]"
+    assert max(text.count("\n") for path, text in code.files.items() if path.endswith(".py")) < 300
 
 
 @pytest.mark.parametrize(

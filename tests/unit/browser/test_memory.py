@@ -1,41 +1,47 @@
-from dataclasses import fields, replace
+import json
+from dataclasses import fields
 from datetime import date, timedelta
 
 import pytest
 
-from qagpt.browser.memory import Intent, Memory, Remembered
-from qagpt.codegen.pages import Found
+from qagpt.runtime.discovery.found import Found
 from qagpt.runtime.healing.fingerprint import Fingerprint, Traits
+from qagpt.runtime.healing.memory import Memory, Remembered
 
-TODAY = date(2026, 1, 1)
-SAVE = Intent("/profile", "clickable save@", "arrival/1")
+EMPTY = {"str": "", "bool": False, "dict[str, str]": {}}
+TRAITS = Traits(**{field.name: EMPTY.get(field.type, []) for field in fields(Traits)})
+SAVE = Remembered(Fingerprint("/profile", "", TRAITS, [], []), Found("code", "label", 0.9))
 
 
 @pytest.fixture
-def files():
-    empty = {"str": "", "bool": False, "dict[str, str]": {}}
-    traits = Traits(**{field.name: empty.get(field.type, []) for field in fields(Traits)})
-    memory = Memory({}, TODAY)
-    fingerprint = Fingerprint("/profile", "", traits, [], [])
-    memory.learn(SAVE, Remembered(found=Found("code", "label", 0.9), fingerprint=fingerprint, on=TODAY))
-    assert memory.recall(SAVE) is None
-    return memory.changed_files()
+def file(tmp_path):
+    memory = Memory(str(tmp_path), "profile")
+    memory.note("save", SAVE)
+    assert memory.next_for("save") is None
+    memory.save()
+    return tmp_path / memory.name
 
 
-def test_a_locator_is_kept_by_route_and_intent(files):
-    memory = Memory(files, TODAY)
-    assert memory.recall(SAVE).found.code == "code"
-    assert memory.recall(replace(SAVE, route="/billing")) is None
-    assert memory.recall(replace(SAVE, wanted="clickable delete@")) is None
-    memory.learn(SAVE, memory.recall(SAVE))
-    assert memory.changed_files() == {}
+def recalled(file, test="profile", selector="save"):
+    return Memory(str(file.parents[1]), test).next_for(selector)
 
 
-def test_confidence_fades_until_the_locator_is_forgotten(files):
-    later = TODAY + timedelta(90)
-    assert Memory(files, later).recall(SAVE).confidence(later) == pytest.approx(0.45)
-    assert Memory(files, TODAY + timedelta(180)).recall(SAVE) is None
+def test_a_locator_is_kept_by_test_and_selector(file):
+    assert recalled(file) == SAVE
+    assert recalled(file, test="billing") is None
+    assert recalled(file, selector="delete") is None
+    before, again = file.read_bytes(), Memory(str(file.parents[1]), "profile")
+    again.note("save", recalled(file))
+    again.save()
+    assert file.read_bytes() == before
 
 
-def test_a_damaged_file_is_no_memory(files):
-    assert Memory({name: text[:40] for name, text in files.items()}, TODAY).recall(SAVE) is None
+@pytest.mark.parametrize(("days", "left"), [(90, SAVE), (165, SAVE), (168, None), (180, None)])
+def test_confidence_halves_every_90_days_until_the_locator_is_forgotten(file, days, left):
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"on": str(date.today() - timedelta(days))}))
+    assert recalled(file) == left
+
+
+def test_a_damaged_file_is_no_memory(file):
+    file.write_text(file.read_text()[:40])
+    assert recalled(file) is None

@@ -1,27 +1,20 @@
-"""What is made of a suite's attempts. These reach no step, so fields are told by their names."""
-
-from dataclasses import asdict
-from datetime import date
+"""What is made of a suite's run. These reach no step, so fields are told by their names."""
 
 import pytest
 
-from qagpt.browser.memory import Memory
-from qagpt.browser.suite.attempts import Attempt
-from qagpt.browser.suite.load import load_suite_data
-from qagpt.browser.suite.outcome import outcome_of
 from qagpt.browser.suite.plan_hash import whole_hash
-from qagpt.results import run_verdict
-from qagpt.target import Target
-from tests.support.suites import case, suite
+from qagpt.execution.job import Job, JobResult
+from qagpt.execution.progress import Progress
+from qagpt.execution.suites import run_suite
+from qagpt.results import CaseResult, run_verdict
+from qagpt.target import AllowList, Target
+from tests.support.suites import case, planned
 
 
 def outcome(plan, **variables):
-    attempts = [Attempt(one) for one in plan.cases]
-    return outcome_of(plan, attempts, variables, Memory({}, date.today()), Target())
-
-
-def planned(*cases):
-    return load_suite_data(suite(*cases))
+    target = Target(base_url="http://shop.test", allowed=AllowList(urls=["http://shop.test"]))
+    job = Job(suite=plan.model_dump_json(), target=target, variables=variables)
+    return run_suite(job, Progress(), lambda *_: JobResult(tests=[CaseResult(tc_id="", verdict="pass")]))
 
 
 @pytest.mark.parametrize(
@@ -39,8 +32,8 @@ def planned(*cases):
 )
 def test_a_password_becomes_a_variable(written):
     made = outcome(planned(written))
-    assert "Hunter44" not in repr(asdict(made))
-    assert made.variables == {"PASSWORD"}
+    assert "Hunter44" not in made.model_dump_json()
+    assert made.variables == ["PASSWORD"]
 
 
 def test_a_variables_value_is_not_looked_for_in_the_suites_own_texts():

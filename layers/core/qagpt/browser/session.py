@@ -21,7 +21,7 @@ ACTION_TIMEOUT_MS = 30_000
 
 
 @dataclass(frozen=True)
-class Session:
+class BrowserSession:
     """What a sign-in leaves: Playwright's storage state as JSON, and the headers to send."""
 
     state: str = ""
@@ -30,7 +30,7 @@ class Session:
 
 @contextmanager
 def fresh_page(
-    browser: Browser, target: Target, session: Session, timeout_ms: float = TIMEOUT_MS
+    browser: Browser, target: Target, session: BrowserSession, timeout_ms: float = TIMEOUT_MS
 ) -> Iterator[Page]:
     context = browser.new_context(storage_state=json.loads(session.state or "null"), accept_downloads=False)
     try:

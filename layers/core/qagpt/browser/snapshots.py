@@ -10,7 +10,7 @@ from playwright.sync_api import Browser, Error
 from qagpt.browser.addresses import allowed_url
 from qagpt.browser.chromium import chromium
 from qagpt.browser.passwords import concealed
-from qagpt.browser.session import Session, fresh_page, trust_arguments
+from qagpt.browser.session import BrowserSession, fresh_page, trust_arguments
 from qagpt.browser.sign_in import sign_in
 from qagpt.errors import InputError
 from qagpt.target import Target
@@ -36,13 +36,13 @@ def take_snapshots(target: Target, paths: Iterable[str], variables: Mapping[str,
         return thread.submit(take).result()
 
 
-def _snapshot(browser: Browser, target: Target, session: Session, path: str) -> str:
+def _snapshot(browser: Browser, target: Target, session: BrowserSession, path: str) -> str:
     with suppress(InputError, Error), fresh_page(browser, target, session) as page:
         url = allowed_url(path, target)
         reply = page.goto(url)
         # A sign-in page sends away whoever is signed in already.
         if session.state and page.url != url and SIGN_IN_PAGE.search(path):
-            return _snapshot(browser, target, Session(headers=session.headers), path)
+            return _snapshot(browser, target, BrowserSession(headers=session.headers), path)
         with suppress(Error):
             page.wait_for_load_state("networkidle", timeout=RENDERING_MS)
         if reply and reply.ok and target.allowed.allows(page.url):

@@ -3,6 +3,7 @@
 import ast
 from dataclasses import dataclass
 
+from qagpt.codegen.cases import Walk
 from qagpt.codegen.function import Function
 from qagpt.codegen.pages import PageObjects
 from qagpt.codegen.responses import exchange_lines
@@ -27,27 +28,33 @@ class Library:
 
 class Body:
     def __init__(
-        self, example: Example, around: Surroundings, library: Library, is_on_page: bool = False
+        self,
+        example: Example,
+        around: Surroundings,
+        library: Library,
+        is_on_page: bool = False,
+        walk: Walk | None = None,
     ) -> None:
         trees = trees_of(example.actions)
         self._example, self._library, self._is_on_page = example, library, is_on_page
         self._read, self._bound = names_read(trees), names_bound(trees)
         self._imported = names_bound(library.imports)
         self.scope = Scope(around, example, self._read | self._bound)
-        self._browser = library.pages.case(self.scope.text, bind=self.scope.capture)
+        self._walk = walk or Walk()
+        self._browser = library.pages.case(self.scope.text, self._walk.verdict, self.scope.capture)
 
     def function(self, docstring: str, must_succeed: bool = True) -> Function:
         """`must_succeed` applies to a request that states no response."""
         self._take_names()
         lines, actions = self._shared_columns(), self._example.actions
-        for before, action in zip([None, *actions], actions, strict=False):
+        for at, (before, action) in enumerate(zip([None, *actions], actions, strict=False)):
             if lines and (isinstance(action, Exchange) or type(action) is not type(before)):
                 lines.append("")
             self.scope.in_python = isinstance(action, Statement)
             if isinstance(action, Exchange):
                 lines += exchange_lines(action, self.scope, must_succeed)
             else:
-                lines += self._statement(action) if isinstance(action, Statement) else self._step(action)
+                lines += self._statement(action) if isinstance(action, Statement) else self._step(action, at)
         function = self.scope.function
         function.docstring, function.body = docstring, self.scope.prologue + lines
         function.imports |= self._browser.imports
@@ -79,11 +86,11 @@ class Body:
         wanted = sorted(bound.intersection(self.scope.around.wanted_names))
         return lines + [f"{self.scope.shared(name)} = {name}" for name in wanted]
 
-    def _step(self, step: StepLine) -> list[str]:
+    def _step(self, step: StepLine, at: int) -> list[str]:
         self.scope.fixture("page")
-        steps = [step] if self._is_on_page or step.action == "open" else [_OPEN_BASE_URL, step]
+        lines = [] if self._is_on_page or step.action == "open" else self._browser.lines(_OPEN_BASE_URL)
         self._is_on_page = True
-        lines = [line for each in steps for line in self._browser.lines(each)]
+        lines += self._browser.lines(step, *self._walk.steps.get(at, ()))
         for name in sorted(self._browser.fixtures):
             self.scope.fixture(name)
         if step.binds in self.scope.around.wanted:

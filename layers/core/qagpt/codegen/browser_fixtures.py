@@ -1,7 +1,8 @@
 """The part of a generated conftest.py that sets up the browser."""
 
 from qagpt.browser.chromium import COMMANDS, HEADLESS_SHELL
-from qagpt.codegen.source import literal
+from qagpt.codegen.cases import Scenarios
+from qagpt.codegen.helpers import Snippet
 
 FIXTURES = '''\
 @pytest.fixture(scope="session")
@@ -38,15 +39,14 @@ def page(page, browser_context_args):
 '''
 
 
-def browser_fixtures(package: str, default_url: str = "") -> tuple[set[str], str]:
-    """The import lines, and the fixtures' source."""
-    imports = {f"import {module}" for module in ("json", "os", "shutil", "pytest")}
-    imports |= {f"from {package}.by_name import {name}" for name in ("prepare", "register")}
+def browser_fixtures(package: str, scenarios: Scenarios) -> Snippet:
+    imports = [f"import {module}" for module in ("json", "os", "shutil")]
+    imports += [f"from {package}.by_name import {name}" for name in ("prepare", "register")]
     fallback = 'os.environ["QAGPT_BASE_URL"]'
-    if default_url:
-        fallback = f'os.environ.get("QAGPT_BASE_URL", {literal(default_url)})'
-    return imports, FIXTURES.format(
-        commands=f"[{', '.join(map(literal, COMMANDS))}]",
-        fallback=fallback,
-        headless_shell=literal(HEADLESS_SHELL),
-    )
+    if scenarios.default_url:
+        fallback = f'os.environ.get("QAGPT_BASE_URL", {scenarios.default_url!r})'
+    source = FIXTURES.format(commands=list(COMMANDS), fallback=fallback, headless_shell=repr(HEADLESS_SHELL))
+    if scenarios.timeout_ms:
+        imports.append("from playwright.sync_api import expect")
+        source = f"expect.set_options(timeout={scenarios.timeout_ms:_})\n\n\n{source}"
+    return Snippet(source, tuple(imports))

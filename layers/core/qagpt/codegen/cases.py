@@ -1,8 +1,21 @@
 """What the generator is given, by a ticket's approved Gherkin or by a suite."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from qagpt.notation.examples import Example
+from qagpt.runtime.discovery.found import Found
+
+VERDICTS = ("not run", "pass", "healed", "flaky", "fail", "error")
+
+
+@dataclass(frozen=True)
+class Walk:
+    """What was seen when a case's steps were taken."""
+
+    verdict: str = VERDICTS[0]
+    # By the action's index in the example: the route of its page, and how its element was found.
+    steps: Mapping[int, tuple[str, Found]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -12,6 +25,9 @@ class Case:
     requirements: tuple[str, ...]
     example: Example
     signed_out: bool
+    # Without these, a column of the example's table names its rows.
+    row_ids: tuple[str, ...] = ()
+    walk: Walk = field(default_factory=Walk)
 
 
 @dataclass(frozen=True)
@@ -19,7 +35,12 @@ class Scenarios:
     feature: str
     # Only those that are automated.
     cases: list[Case]
-    setup: Example
-    cleanup: Example
-    # The variables that the Background says come from the environment.
-    declared: set[str]
+    setup: Example = field(default_factory=Example)
+    cleanup: Example = field(default_factory=Example)
+    # The variables that are known to come from the environment.
+    declared: set[str] = field(default_factory=set)
+    # The address for a run that is given none, and how long an expectation waits if not Playwright's time.
+    default_url: str = ""
+    timeout_ms: int = 0
+    # The folder beside the tests that holds the files which steps upload.
+    uploads: str = ""

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import count, groupby
+from itertools import groupby
 
 from qagpt.codegen.bodies import Body, Library
 from qagpt.codegen.function import Function
-from qagpt.codegen.naming import identifier
+from qagpt.codegen.naming import identifier, unused
 from qagpt.codegen.scope import Surroundings
 from qagpt.codegen.statements import names_bound, names_read, trees_of
 from qagpt.notation.binding import flow
@@ -64,4 +64,4 @@ def _name_for(action: Action, taken: Collection[str]) -> str:
         segments = action.request.target.partition("?")[0].split("/")
         nouns = [segment for segment in segments if segment and not VARIABLE.search(segment)]
         name = identifier(" ".join([action.request.method, *nouns[-1:], "afterwards"]))
-    return next(each for number in count(1) if (each := f"{name}_{number}".removesuffix("_1")) not in taken)
+    return unused(name, taken)

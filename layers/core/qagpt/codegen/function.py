@@ -1,10 +1,11 @@
 """Generated functions, and the module that holds them."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from qagpt.codegen.helpers import HELPERS
+from qagpt.codegen.helpers import HELPERS, Snippet
+from qagpt.runtime.verbs import STEP_COMMENT
 
 
 @dataclass
@@ -18,6 +19,12 @@ class Function:
     imports: set[str] = field(default_factory=set)
     helpers: set[str] = field(default_factory=set)
 
+    @property
+    def length(self) -> int:
+        """About how many lines it takes once formatted, with each data row on its own."""
+        source = self.source("test")
+        return source.count("\n") + source.count("pytest.param(") + 3
+
     def source(self, name: str) -> str:
         head = [*self.decorators, f"def {name}({', '.join(self.arguments)}):"]
         body = [docstring(self.docstring), *self.body] if self.docstring else self.body
@@ -30,11 +37,16 @@ def docstring(text: str) -> str:
     return f'"""{escaped} """' if escaped.endswith('"') else f'"""{escaped}"""'
 
 
-def module(summary: str, functions: dict[str, Function], imports: Iterable[str] = (), head: str = "") -> str:
+def step_comment(words: str) -> str:
+    return STEP_COMMENT + "".join(char if char.isprintable() else repr(char)[1:-1] for char in words)
+
+
+def module(summary: str, functions: dict[str, Function], snippets: Sequence[Snippet] = ()) -> str:
     """The functions, after only those imports and helpers that they need."""
     needed = {name for function in functions.values() for name in function.helpers}
-    helpers = [helper for name, helper in HELPERS.items() if name in needed]
-    lines = {*imports, *(line for helper in helpers for line in helper.imports)}
-    lines |= {line for function in functions.values() for line in function.imports}
-    sources = [helper.source for helper in helpers] + [each.source(name) for name, each in functions.items()]
-    return "\n\n".join([docstring(summary), "\n".join(sorted(lines)), head, *sources])
+    needed |= {name for snippet in snippets for name in snippet.helpers}
+    given = [*(helper for name, helper in HELPERS.items() if name in needed), *snippets]
+    imports = {line for function in functions.values() for line in function.imports}
+    imports |= {line for snippet in given for line in snippet.imports}
+    sources = [each.source for each in given] + [each.source(name) for name, each in functions.items()]
+    return "\n\n".join([docstring(summary), "\n".join(sorted(imports)), *sources])

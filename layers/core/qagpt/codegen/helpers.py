@@ -7,9 +7,26 @@ from dataclasses import dataclass
 class Snippet:
     source: str
     imports: tuple[str, ...] = ()
+    helpers: tuple[str, ...] = ()
 
 
 HELPERS = {
+    "new_client": Snippet(
+        '''
+def new_client(config):
+    """A client for the application. It keeps cookies, and follows no redirect."""
+    base_url = (
+        os.environ.get("QAGPT_API_URL")
+        or config.getoption("base_url", default=None)
+        or os.environ["QAGPT_BASE_URL"]
+    )
+    headers = json.loads(os.environ.get("QAGPT_HEADERS", "{}"))
+    # A header that still holds a variable waits for the sign-in to capture it.
+    headers = {name: value for name, value in headers.items() if "{{" not in value}
+    return httpx.Client(base_url=base_url, headers=headers, timeout=30)
+''',
+        ("import json", "import os", "import httpx"),
+    ),
     "echoed": Snippet('''
 def echoed(value):
     """Python's prompt shows the value of each expression, even inside a loop."""
@@ -29,22 +46,13 @@ def reads_like(actual, expected, options=0):
 
 FIXTURES = {
     "api": Snippet(
-        '''
+        """
 @pytest.fixture
-def api(request):
-    """A client for the application. It keeps cookies, and follows no redirect."""
-    base_url = (
-        os.environ.get("QAGPT_API_URL")
-        or request.config.getoption("base_url", default=None)
-        or os.environ["QAGPT_BASE_URL"]
-    )
-    headers = json.loads(os.environ.get("QAGPT_HEADERS", "{}"))
-    # A header that still holds a variable waits for the sign-in to capture it.
-    headers = {name: value for name, value in headers.items() if "{{" not in value}
-    with httpx.Client(base_url=base_url, headers=headers, timeout=30) as client:
+def api(pytestconfig):
+    with new_client(pytestconfig) as client:
         yield client
-''',
-        ("import json", "import os", "import httpx"),
+""",
+        helpers=("new_client",),
     ),
     "unique": Snippet(
         '''

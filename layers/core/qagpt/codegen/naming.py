@@ -1,7 +1,10 @@
 """Names for files, tests and cases, from the words of a title."""
 
+import keyword
 import re
 import unicodedata
+from collections.abc import Container
+from itertools import count
 
 _FILLERS = frozenset(
     {"a", "an", "the", "as", "i", "we", "to", "of", "in", "on", "for", "and", "can", "add", "new"}
@@ -21,6 +24,21 @@ def slug(title: str, length: int = 40, otherwise: str = "ticket") -> str:
     return (
         name if len(name) <= length else name[: length + 1].rpartition("_")[0] or name[:length]
     ) or otherwise
+
+
+def short_name(text: str, fallback: str) -> str:
+    """A name in Python, from the text's first words."""
+    words = identifier("x " + re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)).split("_")
+    name = "_".join(words[1:7])[:60].rstrip("_")
+    if not name or name[0].isdigit():
+        return f"{fallback}_{name}".rstrip("_")
+    # Ruff takes "l" for a digit.
+    return f"{name}_{fallback}" if keyword.iskeyword(name) or len(name) == 1 else name
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    numbered = (f"{name}_{number}" for number in count(2))
+    return name if name not in taken else next(other for other in numbered if other not in taken)
 
 
 def area(title: str) -> str:

@@ -4,37 +4,17 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from textwrap import indent
-from urllib.parse import urlsplit
 
-from qagpt.codegen.source import (
-    docstring,
-    identifier,
-    import_block,
-    literal,
-    returning,
-    step_comment,
-    unused,
-)
+from qagpt.codegen.cases import VERDICTS
+from qagpt.codegen.function import docstring, step_comment
+from qagpt.codegen.naming import short_name, unused
 from qagpt.documents.kinds import Files
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import VARIABLE, names_in
 from qagpt.runtime.carried import import_line, support_files
+from qagpt.runtime.discovery.found import Found, route_of
 
 SUFFIXES = {"field": "field", "value": "value", "list": "list", "box": "box", "file": "upload"}
-VERDICTS = ("not run", "pass", "healed", "flaky", "fail", "error")
-
-
-@dataclass(frozen=True)
-class Found:
-    """How a step's element was found when it ran."""
-
-    # Source to follow "self.page.", or "" for an element that only its name can find. Where the step's
-    # target or region holds a variable, the source calls it `name` or `region`.
-    code: str = ""
-    how: str = ""
-    confidence: float = 0.0
-    # The source of tabs and disclosures to click first.
-    revealed_by: tuple[str, ...] = ()
 
 
 @dataclass
@@ -53,10 +33,7 @@ class _Member:
     @property
     def source(self) -> str:
         how = f"{self.found.how} ({self.found.confidence:.2f})" if self.found.how else "name as its step runs"
-        body = [
-            docstring(f"Found by {how}. Last verdict: {self.verdict}."),
-            returning(self.locator, indentation=8),
-        ]
+        body = [docstring(f"Found by {how}. Last verdict: {self.verdict}."), f"return {self.locator}"]
         return f"{self.signature}\n" + indent("\n".join(body), "    ")
 
 
@@ -82,13 +59,13 @@ class _PageObject:
 
     @property
     def source(self) -> str:
-        imports = {"from playwright.sync_api import Locator", "from playwright.sync_api import Page"}
+        imports = "from playwright.sync_api import Locator, Page\n"
         if not all(member.found.code for member in self.members.values()):
-            imports.add(import_line("element", ""))
+            imports += import_line("element", "")
         methods = ["def __init__(self, page: Page) -> None:\n    self.page = page"]
         methods += [member.source for member in self.members.values()]
         body = indent("\n\n".join([docstring(f"The page at {self.route}"), *methods]), "    ")
-        return f"{import_block(imports)}\n\n\nclass {self.name}:\n{body}\n"
+        return f"{imports}\n\n\nclass {self.name}:\n{body}\n"
 
     @property
     def signatures(self) -> str:
@@ -99,8 +76,8 @@ class _PageObject:
 class PageObjects:
     """The page objects of a folder of tests. They grow as the cases' steps are compiled."""
 
-    def __init__(self, folder: str, package: str) -> None:
-        self.folder, self.package = folder, package
+    def __init__(self, folder: str, package: str, uploads: str = "") -> None:
+        self.folder, self.package, self.uploads = folder, package, uploads
         self._pages: dict[str, _PageObject] = {}
 
     def case(
@@ -111,7 +88,7 @@ class PageObjects:
 
     def at(self, route: str) -> _PageObject:
         words = " ".join(part for part in route.split("/") if part != "*")
-        name = identifier(re.sub(r"\.(html?|php|aspx?|jsp)$", "", words), "home")
+        name = short_name(re.sub(r"\.(html?|php|aspx?|jsp)$", "", words), "home")
         module = f"{name}_page"
         return self._pages.setdefault(module, _PageObject(module, route))
 
@@ -144,8 +121,8 @@ class CaseCode:
         self._route = "/"
         self._built: set[str] = set()
 
-    def lines(self, step: StepLine, found: Found | None = None, route: str = "") -> list[str]:
-        """A step that has run says how its element was found, and on which route."""
+    def lines(self, step: StepLine, route: str = "", found: Found | None = None) -> list[str]:
+        """A step that has run says on which route, and how its element was found."""
         verb, before = step.verb, list[str]()
         self._route = route_of(step.target) if verb.target == "url" else route or self._route
         for name in verb.needs:
@@ -163,6 +140,9 @@ class CaseCode:
             code["other"] = self._element(step.other, Found(), before)
         elif verb.value:
             code[verb.value] = self._bind(step.binds) if step.binds else self._expression(step.value)
+        if verb.value == "file" and self._pages.uploads:
+            self.imports.add("from pathlib import Path")
+            code["file"] = f"Path(__file__).parent / {self._pages.uploads!r} / {code['file']}"
         if verb.moves_page:
             self._built.clear()
         return [*before, step_comment(str(step)), verb.source(**code)]
@@ -180,30 +160,20 @@ class CaseCode:
         return f"{page.module}.{member.name}" + (arguments and f"({arguments})")
 
 
-def route_of(url: str) -> str:
-    """A page's path, or a single-page application's, with `*` for each part that names a record."""
-    path, _, fragment = re.sub(r"^(\w+:)?//[^/?#]*", "", url).partition("#")
-    route = urlsplit("/" + path.lstrip("./")).path
-    if fragment.startswith(("/", "!/")):
-        route = route.rstrip("/") + fragment.lstrip("!").partition("?")[0]
-    is_record = re.compile(r"^\d+$|\d.*\d.*\d|\{\{|=")
-    return "/".join("*" if is_record.search(part) else part for part in route.split("/"))
-
-
 def _named_texts(step: StepLine) -> dict[str, str]:
     return {"name": step.target, "region": step.region}
 
 
 def _by_name(step: StepLine, parameters: list[str]) -> str:
-    name, region = (key if key in parameters else literal(text) for key, text in _named_texts(step).items())
+    name, region = (key if key in parameters else repr(text) for key, text in _named_texts(step).items())
     within = f", region={region}" if step.region else ""
-    return f"element(self.page, {name}, {literal(step.verb.kind)}{within})"
+    return f"element(self.page, {name}, {step.verb.kind!r}{within})"
 
 
 def _member_name(step: StepLine) -> str:
     target, region = (VARIABLE.sub(r" \1 ", text) for text in (step.target, step.region))
-    name = identifier(target, "control")
+    name = short_name(target, "control")
     suffix = SUFFIXES.get(step.verb.kind, "")
     if suffix and not name.endswith((suffix, "input")):
         name = f"{name}_{suffix}"
-    return f"{name}_in_{identifier(region, 'row')}" if region else name
+    return f"{name}_in_{short_name(region, 'row')}" if region else name

@@ -27,17 +27,17 @@ class Project:
     purposes: dict[str, str]
     page_objects: str
 
-    def module(self, names: dict[str, str]) -> str:
+    def module(self, names: dict[str, str], summary: str = "") -> str:
         """The tests of these cases, under these names."""
         tests = {name: self.tests[case] for case, name in names.items()}
-        summary = "Acceptance tests" if self.tests else "No case has an example, so there are no tests"
-        return module(f"{summary}: {self.scenarios.feature}", tests)
+        kind = "Acceptance tests" if self.tests else "No case has an example, so there are no tests"
+        return module(summary or f"{kind}: {self.scenarios.feature}", tests)
 
 
 def compile_cases(
     scenarios: Scenarios, sign_in: SignIn | None, folder: str, headers: dict[str, str]
 ) -> Project:
-    pages = PageObjects(folder=f"{folder}/pages", package=_PAGES)
+    pages = PageObjects(folder=f"{folder}/pages", package=_PAGES, uploads=scenarios.uploads)
     fixtures = Fixtures(scenarios, sign_in, headers, pages)
     tests = {case.id: _test(case, fixtures) for case in scenarios.cases}
     support, purposes = {}, {}
@@ -46,7 +46,9 @@ def compile_cases(
     imports = "\n".join(line for each in tests.values() for line in each.imports)
     for path, text in support_files({f"{folder}/conftest.py": conftest + imports}).items():
         support[path], purposes[path] = text, "supports the tests' requests and checks"
-    if not any("page" in each.arguments for each in (*tests.values(), *fixtures.functions.values())):
+    if not any(
+        {"page", "browser"} & {*each.arguments} for each in (*tests.values(), *fixtures.functions.values())
+    ):
         return Project(scenarios, tests, support, purposes, "")
     support |= {f"{folder}/__init__.py": '"""Acceptance tests."""\n', **pages.files()}
     purposes |= {f"{folder}/__init__.py": "lets the tests import their page objects", **pages.purposes()}
@@ -54,13 +56,15 @@ def compile_cases(
 
 
 def _test(case: Case, fixtures: Fixtures) -> Function:
-    body = Body(case.example, fixtures.around_cases, fixtures.library, fixtures.opens_page)
+    body = Body(case.example, fixtures.around_cases, fixtures.library, fixtures.opens_page, case.walk)
     scope, function = body.scope, body.function(f"{case.id} ({', '.join(case.requirements)}): {case.title}")
     if used := fixtures.names_for(case):
         marker = f"@{scope.library('pytest')}.mark.usefixtures"
         function.decorators.append(f"{marker}({', '.join(map(repr, used))})")
+    if case.row_ids and not scope.parameters:
+        scope.parameters["row_id"] = list(map(repr, case.row_ids))
     if scope.parameters:
-        function.decorators.append(_parametrize(scope, _row_ids(case.example)))
+        function.decorators.append(_parametrize(scope, list(case.row_ids) or _row_ids(case.example)))
         function.arguments += scope.parameters
     return function
 

@@ -22,7 +22,17 @@ _RESERVED = {
     *("doctest", "httpx", "json", "os", "pytest", "re", "response", "found", "raised"),
     *("assert_body", "assert_header", "keep", "as_text", "quoted", "form", "basic"),
     *("request", "capsys", "base_url", "page", "context", "browser", "browser_name", "device", "playwright"),
-    *("set_up", "clean_up", "signed_in", "signed_out"),
+    *(
+        "set_up",
+        "clean_up",
+        "signed_in",
+        "start_signed_in",
+        "signed_out",
+        "pytestconfig",
+        "headers",
+        "Path",
+        "uuid",
+    ),
     *(name for verb in VERBS.values() for name in verb.needs),
 }
 _BROWSER_NAME = re.compile(r"\w+_page")

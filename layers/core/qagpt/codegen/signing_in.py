@@ -1,60 +1,127 @@
-"""What the `signed_in` fixture does after the profile's own requests or steps."""
+"""The profile's sign-in as fixtures: `signed_in` runs once, and `start_signed_in` hands it to each test."""
 
 from collections.abc import Collection
+from dataclasses import replace
+from textwrap import indent
 
+from qagpt.codegen.bodies import Body, Library
 from qagpt.codegen.function import Function
 from qagpt.codegen.scope import Scope, Surroundings
+from qagpt.notation.binding import flow
 from qagpt.notation.examples import Example
 from qagpt.notation.http import Exchange
 from qagpt.notation.steps import StepLine
+from qagpt.notation.variables import names_in
 
-_READ_STATE = 'state = json.loads(Path(os.environ["QAGPT_BROWSER_STATE"]).read_text("utf-8"))'
-_CHECK_STATE = 'assert state["cookies"] or state["origins"], "the saved state is empty"'
-_TO_API = """for cookie in {}:
-    if f".{{api.base_url.host}}".endswith("." + cookie["domain"].lstrip(".")):
+_SAVED_STATE = """state = json.loads(Path(os.environ["QAGPT_BROWSER_STATE"]).read_text("utf-8"))
+assert state["cookies"] or state["origins"], "the saved state is empty"
+return {"state": state}"""
+_TO_API = """for cookie in signed_in["state"]["cookies"]:
+    if f".{api.base_url.host}".endswith("." + cookie["domain"].lstrip(".")):
         api.cookies.set(cookie["name"], cookie["value"], path=cookie["path"])"""
 _TO_PAGE = """url = str(api.base_url.join("/"))
 cookies = [{"name": c.name, "value": c.value, "url": url} for c in api.cookies.jar]
 page.context.add_cookies(cookies)"""
+_PREPARE = """headers = json.loads(os.environ.get("QAGPT_HEADERS") or "{}")
+prepare(page, browser_context_args["base_url"], headers)"""
 _HEADERS_TO_PAGE = 'send_headers(page, browser_context_args["base_url"], session_headers)'
 
 
-def share_session(function: Function, signs_in_by: Collection[type], tests_use: Collection[type]) -> None:
-    """Hands the cookies to whichever of the client and the browser did not sign in itself."""
-    if not signs_in_by:
-        function.imports |= {"import json", "import os", "from pathlib import Path"}
-        function.body += [_READ_STATE, _CHECK_STATE]
-    if Exchange in signs_in_by and StepLine in tests_use and StepLine not in signs_in_by:
-        function.arguments.append("page")
-        function.body.append(_TO_PAGE)
-    if Exchange in tests_use and Exchange not in signs_in_by:
-        function.arguments.append("api")
-        function.body.append(_TO_API.format("page.context.cookies()" if signs_in_by else 'state["cookies"]'))
+class SignInCode:
+    """An empty example stands for a saved browser state."""
+
+    def __init__(self, example: Example, later: list[Example], headers: dict[str, str], library: Library):
+        self._example, self._library = example, library
+        self._by, self._tests_use = _kinds([example]), _kinds(later)
+        self._captures = {*flow(example).captures}
+        # The others may hold a secret in the open, so they come from QAGPT_HEADERS.
+        self._headers = {name: text for name, text in headers.items() if self._captures & {*names_in(text)}}
+        mentioned = {use.name for each in later for use in each.uses}
+        self._wanted = self._captures & {*mentioned, *names_in("\n".join(self._headers.values()))}
+
+    def fixtures(self, any_opts_out: bool) -> dict[str, Function]:
+        once = self._by_its_actions() if self._example else _from_saved_state()
+        once.decorators.append('@pytest.fixture(scope="session")')
+        functions = {"signed_in": once, "start_signed_in": self._for_each_test()}
+        if any_opts_out and not self._example and StepLine in self._tests_use:
+            # Every browser context starts from the saved state.
+            body = ['page.context.set_storage_state({"cookies": [], "origins": []})']
+            functions["signed_out"] = Function(
+                "Drops the saved sign-in.", ["@pytest.fixture"], ["page"], body
+            )
+        return functions
+
+    def _by_its_actions(self) -> Function:
+        """A fixture of the session can't ask for a test's page or client, so it makes its own."""
+        body = Body(self._example, Surroundings(wanted=self._wanted), self._library)
+        function = body.function("Signs in once, as the team's profile says.")
+        asked, function.arguments = function.arguments, []
+        opened, before, kept = [], [], []
+        if "unique" in asked:
+            before.append(f"unique = {body.scope.library('uuid')}.uuid4().hex[:10]")
+        if "captured" in asked:
+            before.append("captured = {}")
+            kept.append('"captured": captured')
+        if "api" in asked:
+            function.arguments.append("pytestconfig")
+            opened.append(f"{body.scope.helper('new_client')}(pytestconfig) as api")
+            kept.append('"cookies": api.cookies')
+        if "page" in asked:
+            function.arguments += ["browser", "browser_context_args"]
+            opened.append("browser.new_context(**browser_context_args) as context")
+            before += ["page = context.new_page()", _PREPARE]
+            last = self._example.actions[-1]
+            if isinstance(last, StepLine) and not last.is_assertion:
+                function.body.append(f"{self._support(function, 'wait_until_signed_in')}(page)")
+            kept.append(f'"state": {self._support(function, "save_session")}(page)')
+        lines = [*before, *function.body, f"return {{{', '.join(kept)}}}"]
+        return replace(function, body=[f"with {', '.join(opened)}:", indent("\n".join(lines), "    ")])
+
+    def _for_each_test(self) -> Function:
+        """Hands the cookies also to whichever of the client and the browser did not sign in itself."""
+        scope = Scope(Surroundings(inherited=self._captures), Example(), ["session_headers"])
+        function, has_page = scope.function, StepLine in self._tests_use
+        function.docstring, function.decorators = "Starts a test signed in.", ["@pytest.fixture"]
+        lines = function.body
+        scope.fixture("signed_in")
+        if self._wanted:
+            lines.append(f'{scope.fixture("captured")}.update(signed_in["captured"])')
+        if Exchange in self._by:
+            lines.append(f'{scope.fixture("api")}.cookies.update(signed_in["cookies"])')
+        elif Exchange in self._tests_use:
+            scope.fixture("api")
+            lines.append(_TO_API)
+        if has_page and StepLine in self._by:
+            restore = self._support(function, "restore_session")
+            lines.append(f'{restore}({scope.fixture("page")}, signed_in["state"])')
+        elif has_page and self._by:
+            scope.fixture("page")
+            lines.append(_TO_PAGE)
+        if self._headers:
+            self._send_headers(scope, has_page)
+        return function
+
+    def _send_headers(self, scope: Scope, has_page: bool) -> None:
+        """The profile's headers that hold a capture, such as `Bearer {{token}}`."""
+        pairs = ", ".join(f"{name.lower()!r}: {scope.text(text)}" for name, text in self._headers.items())
+        lines = scope.function.body
+        lines += [*scope.prologue, f"session_headers = {{{pairs}}}"]
+        lines.append(f"{scope.fixture('api')}.headers.update(session_headers)")
+        if has_page:
+            scope.fixture("page")
+            scope.fixture("browser_context_args")
+            self._support(scope.function, "send_headers", "by_name")
+            lines.append(_HEADERS_TO_PAGE)
+
+    def _support(self, function: Function, name: str, module: str = "sessions") -> str:
+        function.imports.add(f"from {self._library.pages.package}.{module} import {name}")
+        return name
 
 
-def send_headers(
-    function: Function, headers: dict[str, str], captures: Collection[str], browser_package: str
-) -> None:
-    """Fills in the profile's headers that hold a capture, such as `Bearer {{token}}`.
-
-    `browser_package` holds the browser's helpers, and is empty when no test has a browser.
-    """
-    scope = Scope(Surroundings(inherited=captures), Example(), ["session_headers"])
-    pairs = ", ".join(f"{name.lower()!r}: {scope.text(text)}" for name, text in headers.items())
-    function.body += [*scope.prologue, f"session_headers = {{{pairs}}}"]
-    function.body.append("api.headers.update(session_headers)")
-    function.imports |= scope.function.imports
-    function.helpers |= scope.function.helpers
-    function.arguments += [name for name in scope.function.arguments if name not in function.arguments]
-    if browser_package:
-        function.arguments += [
-            name for name in ("page", "browser_context_args") if name not in function.arguments
-        ]
-        function.imports.add(f"from {browser_package}.by_name import send_headers")
-        function.body.append(_HEADERS_TO_PAGE)
+def _from_saved_state() -> Function:
+    imports = {"import json", "import os", "from pathlib import Path"}
+    return Function("The session that the team's profile has saved.", body=[_SAVED_STATE], imports=imports)
 
 
-def signed_out() -> Function:
-    """Every browser context starts from the saved state, so a case that opts out must drop it."""
-    body = ['page.context.set_storage_state({"cookies": [], "origins": []})']
-    return Function("Drops the saved sign-in.", ["@pytest.fixture"], ["page"], body)
+def _kinds(examples: Collection[Example]) -> set[type]:
+    return {type(action) for example in examples for action in example.actions}

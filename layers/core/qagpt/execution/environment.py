@@ -45,8 +45,9 @@ def environment_for(job: Job, workspace: Workspace, python: str) -> dict[str, st
         "PYTHONHASHSEED": "0",
         "AWS_EC2_METADATA_DISABLED": "true",
         "PLAYWRIGHT_BROWSERS_PATH": os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or _browser_cache(),
-        "QAGPT_CHROMIUM": find_chromium(),
-        "QAGPT_MEMORY_DIR": str(workspace.memory),
+        "QAGPT_CHROMIUM": find_chromium(headed=job.headed),
+        "QAGPT_MEMORY_DIR": str(workspace.memory) if job.remember else "",
+        **(_display() if job.headed else {}),
         **_target_variables(job, workspace),
     }
     variables = {PREFIX + name: value for name, value in job.variables.items()}
@@ -66,6 +67,11 @@ def _target_variables(job: Job, workspace: Workspace) -> dict[str, str]:
         "QAGPT_HEADERS": json.dumps(headers) if headers else "",
         "QAGPT_BROWSER_STATE": _as_file(state, workspace.folder / "browser-state.json"),
     }
+
+
+def _display() -> dict[str, str]:
+    found = {name: os.environ.get(name, "") for name in ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")}
+    return found | {"XAUTHORITY": os.environ.get("XAUTHORITY", str(Path.home() / ".Xauthority"))}
 
 
 def _as_file(text: str, path: Path) -> str:

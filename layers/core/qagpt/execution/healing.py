@@ -42,7 +42,8 @@ def patch_and_prove(records: Records, job: Job, workspace: Workspace, session: P
     """The patch of the heals that stand. A test whose heal does not stand is marked in `records`."""
     outcomes = {node_id: record.outcome for node_id, record in records.tests.items() if record.outcome}
     healed = {name: seen for name, seen in outcomes.items() if seen.passed and seen.reported("qagpt_heal")}
-    if not healed:
+    # A suite's patch is made by compiling it again, so only its proof needs this one.
+    if not healed or (job.suite and not job.prove):
         return Patch()
     from qagpt.documents.guard.weakenings import weakenings
 

@@ -7,6 +7,7 @@ from pydantic import Field
 from qagpt.datamodel import DataModel
 from qagpt.documents.kinds import Files
 from qagpt.results import CaseResult
+from qagpt.runtime.discovery.found import Reached
 from qagpt.target import Target
 
 
@@ -14,6 +15,8 @@ class Job(DataModel):
     """One shard of tests, or of a suite."""
 
     files: Files = {}
+    # Files that are no text, in base64.
+    binary_files: dict[str, str] = {}
     # The pytest node ids to run. Empty means every test in `files`.
     node_ids: list[str] = []
     # A planned suite as JSON, in place of `files`.
@@ -27,6 +30,13 @@ class Job(DataModel):
     environment: dict[str, str] = {}
     # Remembered locators and fingerprints, as the files of a memory folder.
     memory: Files = {}
+    # False spares the looks at the page that only serve a later run's healing.
+    remember: bool = True
+    workers: int = 1
+    headed: bool = False
+    # For a suite: pauses between actions, and how long a step waits for its element or its expectation.
+    pace: bool = False
+    step_timeout_ms: int = 10_000
     # None is the default: prove, but off loopback only the tests that change nothing.
     prove: bool | None = None
     time_limit_s: int = 780
@@ -50,5 +60,10 @@ class JobResult(DataModel):
     generated: Files = {}
     # The hash of the suite, or of the part of it, that this job ran.
     plan_sha256: str = ""
+    # A suite's `suite_meta` without its passwords, and the NAME of each QAGPT_VAR_<NAME> that its code reads.
+    suite_meta: dict[str, Any] = {}
+    variables: list[str] = []
+    # What a compiled suite's steps came to, by node id and line. It may hold secrets, so it is not sent.
+    reached: dict[str, dict[int, Reached]] = Field(default={}, exclude=True)
     # The memory files that changed.
     memory: Files = {}

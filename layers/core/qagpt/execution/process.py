@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,6 +52,7 @@ def supervise(
     output: Path,
     progress: Path,
     limits: Limits,
+    follow: Callable[[], None],
 ) -> Ending:
     with (
         output.open("wb") as sink,
@@ -66,7 +68,7 @@ def supervise(
     ):
         watch = _Watch(process, output, progress, limits)
         try:
-            limit = watch.until_end()
+            limit = watch.until_end(follow)
         finally:
             watch.kill_all()
     with output.open("rb") as written:
@@ -82,11 +84,13 @@ class _Watch:
         self._family = {psutil.Process(process.pid)}
         self._progress_bytes, self._progress_time = 0, time.monotonic()
 
-    def until_end(self) -> str:
+    def until_end(self, follow: Callable[[], None]) -> str:
         while True:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(POLL_S)
+                follow()
                 return ""
+            follow()
             self._find_children()
             if limit := self._passed_limit():
                 return limit

@@ -81,6 +81,10 @@ class Records:
         outcomes = [record.outcome for record in self.tests.values() if record.outcome]
         return [value for outcome in outcomes for value in outcome.reported(name)]
 
+    def reported_by_test(self, name: str) -> dict[str, Any]:
+        outcomes = {node_id: record.outcome for node_id, record in self.tests.items() if record.outcome}
+        return {node_id: value for node_id, one in outcomes.items() for value in one.reported(name)}
+
     def done(self) -> list[str]:
         return [node_id for node_id, record in self.tests.items() if record.outcome]
 

@@ -9,45 +9,41 @@ from qagpt.execution.healing import changed_memory, may_use_browser, patch_and_p
 from qagpt.execution.inventory import files_with_tests
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.masking import Secrets
+from qagpt.execution.progress import Progress
 from qagpt.execution.records import NOT_STARTED, Records
 from qagpt.execution.session import PytestSession
+from qagpt.execution.suites import run_suite
 from qagpt.execution.verdicts import results_of
+from qagpt.execution.workers import run_by_workers
 from qagpt.execution.workspace import Workspace, fill, workspace_for
 from qagpt.runtime.messages import Failure, Outcome
 
 
-def run_job(job: Job) -> JobResult:
-    result = _run_suite(job) if job.suite else _run_tests(job)
+def run_job(job: Job, progress: Progress | None = None) -> JobResult:
+    if job.suite:
+        return capped(run_suite(job, progress or Progress(), _run_tests))
+    result = run_by_workers(job, progress or Progress(), _run_tests)
     result.tests = list(map(Secrets(job).mask_result, result.tests))
     return capped(result)
 
 
-def _run_suite(job: Job) -> JobResult:
-    """A suite is data and not code, so it needs no process of its own."""
-    from qagpt.browser.suite.plan import Suite
-    from qagpt.browser.suite.run import run_suite
-
-    outcome = run_suite(Suite.model_validate_json(job.suite), job.target, job.variables, job.memory)
-    return JobResult.model_validate(outcome, from_attributes=True)
-
-
-def _run_tests(job: Job) -> JobResult:
+def _run_tests(job: Job, progress: Progress) -> JobResult:
     selected = job.node_ids or files_with_tests(job.files)
     if not selected:
         return JobResult(tests=[])
     with workspace_for(job) as workspace:
         try:
-            return _run_in(workspace, job, selected)
+            return _run_in(workspace, job, selected, progress)
         except InputError as error:
             failure = Failure("collect", str(error), types=[NOT_STARTED])
             records = Records(uncollected={"": Outcome(failure=failure)})
             return JobResult(tests=results_of(records, selected, job, workspace))
 
 
-def _run_in(workspace: Workspace, job: Job, selected: list[str]) -> JobResult:
+def _run_in(workspace: Workspace, job: Job, selected: list[str], progress: Progress) -> JobResult:
     start = time.monotonic()
     fill(workspace, job)
-    session = PytestSession(job, workspace, start + job.time_limit_s)
+    session = PytestSession(job, workspace, start + job.time_limit_s, progress)
     records = session.run(selected, heal=may_use_browser(job))
     patch = patch_and_prove(records, job, workspace, session)
     elapsed_ms = round((time.monotonic() - start) * 1000)
@@ -62,4 +58,5 @@ def _run_in(workspace: Workspace, job: Job, selected: list[str]) -> JobResult:
         heal_edits=patch.edits,
         repository_files={name: text for name, text in patch.before.items() if name not in job.files},
         memory=changed_memory(job, workspace),
+        reached=records.reported_by_test("qagpt_reached"),
     )

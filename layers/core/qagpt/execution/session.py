@@ -15,6 +15,7 @@ from qagpt.errors import InputError
 from qagpt.execution.environment import environment_for, python_for
 from qagpt.execution.job import Job
 from qagpt.execution.process import Ending, Limits, supervise
+from qagpt.execution.progress import Progress
 from qagpt.execution.records import Records
 from qagpt.execution.sandbox import BUBBLEWRAP, PROCESS_LIMITS, private_paths, sandbox_for
 from qagpt.execution.workspace import Workspace
@@ -28,12 +29,13 @@ MESSAGE = TypeAdapter(Message)
 
 
 class PytestSession:
-    def __init__(self, job: Job, workspace: Workspace, deadline: float) -> None:
-        self._job, self._workspace = job, workspace
+    def __init__(self, job: Job, workspace: Workspace, deadline: float, progress: Progress) -> None:
+        self._job, self._workspace, self._progress = job, workspace, progress
         self._limits = Limits(deadline, job.test_time_limit_s, job.memory_limit_mb)
         self._python = python_for(job, workspace)
         self._environment = environment_for(job, workspace, self._python)
-        self._sandbox = sandbox_for(workspace, self._python, self._environment)
+        # A suite is data, and the code that is made of it is our own.
+        self._sandbox = [] if job.suite else sandbox_for(workspace, self._python, self._environment)
         self.isolation = BUBBLEWRAP if self._sandbox else PROCESS_LIMITS
         workspace.add_plugin(Path(runtime.__file__).parent, RUNTIME_PACKAGE)
 
@@ -61,9 +63,9 @@ class PytestSession:
         command = [*self._sandbox, self._python, "-m", "pytest", *loaded, *OPTIONS, "--rootdir=.", *paths]
         environment = self._environment | {ORDER_VARIABLE: str(order_file)}
         try:
-            return supervise(
-                command, root, environment, folder / OUTPUT_FILE, Path(order.messages), self._limits
-            )
+            messages = Path(order.messages)
+            follow = self._progress.follower(messages)
+            return supervise(command, root, environment, folder / OUTPUT_FILE, messages, self._limits, follow)
         except OSError as error:
             problem = f"this Python can't be started ({error.strerror})."
             raise InputError(problem, "Name one that has pytest with --python.", file=self._python) from None
@@ -85,6 +87,9 @@ class PytestSession:
             sandboxed=bool(self._sandbox),
             private=[str(path) for path in private_paths(workspace)],
             browser_arguments=[*launch_arguments(), *_trust_arguments(target)],
+            is_suite=bool(self._job.suite),
+            step_timeout_ms=self._job.step_timeout_ms if self._job.suite else 0,
+            pace=self._job.pace,
             done=records.done(),
             to_retry=records.to_retry(self._job.prove),
             to_prove=records.to_prove(),

@@ -13,7 +13,7 @@ from urllib.request import urlopen
 from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
 from qagpt.execution.job import Job
-from qagpt.files import write_files
+from qagpt.files import write_binary_files, write_files
 
 PUSHED_PACKAGES = ".qagpt-site-packages"
 NOT_COPIED = (".git", ".hg", ".qagpt", ".tox", ".nox", "node_modules", "__pycache__", ".*_cache")
@@ -83,6 +83,7 @@ def fill(workspace: Workspace, job: Job) -> None:
     elif workspace.original:
         _copy(workspace.original, workspace)
     _add(job.files, workspace)
+    write_binary_files(workspace.root, job.binary_files)
     write_files(workspace.memory, job.memory)
 
 

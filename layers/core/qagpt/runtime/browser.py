@@ -9,6 +9,7 @@ from typing import Any
 from .adapters import playwright
 from .adapters.playwright import Call
 from .adapters.playwright_verbs import INPUTS, NAVIGATIONS
+from .adapters.wrapping import wrap
 from .attempt import TestAttempt, current, milliseconds_since
 from .network import check_url, is_remote
 from .order import ORDER
@@ -17,9 +18,11 @@ from .order import ORDER
 def watch(module: Any) -> None:
     playwright.watch(module, _observe)
     if ORDER.heal:
+        from .discovery.sightings import register_with_reports
         from .healing.interception import origin_for
 
         playwright.watch_builders(module, origin_for)
+        wrap(module.Selectors, "register", register_with_reports)
 
 
 def watch_async(module: Any) -> None:
@@ -40,7 +43,7 @@ def _observe(call: Call) -> Any:
     if call.name in INPUTS:
         # A keyboard or an element handle doesn't tell its page.
         address = getattr(getattr(call.owner, "page", call.owner), "url", ORDER.base_url)
-        attempt.outcome.changes_remote |= is_remote(address)
+        attempt.outcome.changes_remote |= is_remote(address) and not ORDER.is_suite
     try:
         result = _perform(call, attempt)
     finally:

@@ -29,6 +29,10 @@ class Order:
     sandboxed: bool
     private: list[str]
     browser_arguments: list[str]
+    # A suite's steps keep to the allow-list, may be repeated anywhere, and their plain locators are learned.
+    is_suite: bool = False
+    step_timeout_ms: int = 0
+    pace: bool = False
     # What earlier processes of the same job have done, when one of them had to be stopped.
     done: list[str] = field(default_factory=list)
     to_retry: list[str] = field(default_factory=list)

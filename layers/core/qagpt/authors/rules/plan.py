@@ -5,8 +5,9 @@ import sys
 
 from qagpt.authors.base import Brief
 from qagpt.authors.rules.code import compile_project
-from qagpt.authors.rules.layout import Layout, lay_out, name_tests, read_layout
+from qagpt.authors.rules.layout import name_tests, read_layout
 from qagpt.authors.rules.scenarios import read_scenarios
+from qagpt.codegen.layout import Layout, lay_out
 from qagpt.codegen.naming import slug
 from qagpt.codegen.project import Project
 from qagpt.codegen.tidy import tidy

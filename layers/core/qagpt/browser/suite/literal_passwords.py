@@ -8,7 +8,7 @@ from typing import Any
 from qagpt.browser.addresses import CREDENTIALS
 from qagpt.browser.passwords import concealed
 from qagpt.browser.suite.plan import Case, Suite
-from qagpt.codegen.source import unused
+from qagpt.codegen.naming import unused
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import VARIABLE, names_in, split
 from qagpt.runtime.secrets import is_secret_field

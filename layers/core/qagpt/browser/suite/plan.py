@@ -27,6 +27,10 @@ class Case(DataModel):
     line: int = 0
 
     @property
+    def name(self) -> str:
+        return self.tc_id + (f"[{self.row_id}]" if self.row_id else "")
+
+    @property
     def opening(self) -> list[StepLine]:
         """The step that opens its `url`, or else the base URL, unless it starts by opening a page itself."""
         opens_itself = not self.url and self.steps[0].action == "open"

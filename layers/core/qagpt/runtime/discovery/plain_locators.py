@@ -10,12 +10,24 @@ from typing import Any
 from playwright.sync_api import Locator, Page
 
 from ..healing.locators import literal
+from .found import Found
 from .sightings import Query, Scope, Sighting
 
 METHODS = re.compile(r"get_by_\w+|locator|frame_locator|filter")
 # A number that the step doesn't mention is a count, or an id that a framework made up.
 NUMBER = re.compile(r"\d+|:\w+:|«")
 LONGEST_NAME = 80
+STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
+
+
+def found_by(page: Page, sighting: Sighting, query: Query, name: str, region: str) -> Found:
+    """`name` and `region` are as the step wrote them: one that holds a variable becomes a parameter."""
+    code = first_that_agrees(page, candidates(sighting, query), query)
+    for parameter, written, text in (("name", name, query.name), ("region", region, query.region)):
+        if written != text:
+            general = _with_parameter(code, text, parameter)
+            code = general if general != code else ""
+    return Found(code, sighting.how, sighting.confidence)
 
 
 def candidates(sighting: Sighting, query: Query) -> list[str]:
@@ -62,6 +74,10 @@ def locator_of(code: str, page: Page, names: Mapping[str, str] | None = None) ->
     except (SyntaxError, TypeError, AttributeError) as error:
         raise ValueError(f"{code} is not a locator") from error
     return locator
+
+
+def _with_parameter(code: str, text: str, parameter: str) -> str:
+    return STRING.sub(lambda found: parameter if found[0] == literal(text) else found[0], code)
 
 
 def _by_words(sighting: Sighting, query: Query) -> Iterator[str]:

@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 import json
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Error, Locator, Page, Playwright
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
 from ..healing.fingerprint import FINGERPRINT_JS
 from ..support import by_name
+from ..verbs import VERBS
 
 SETTLING_MS = 10_000
+ENGINE = "named"
+ENGINE_ENDS = "return engine;"
+ELEMENT_KINDS = {verb.kind for verb in VERBS.values() if verb.kind}
 PROBLEMS = {
     "no region": 'No region, row or card is called "{region}" or holds that text.',
     "hidden": '"{name}" is on the page, but can\'t be seen.',
@@ -27,8 +34,30 @@ class Query:
     name: str
     kind: str
     region: str = ""
+    # The whole selector, for one that a test has made.
+    made: str = ""
+
+    @classmethod
+    def within(cls, selector: str) -> Query | None:
+        """What a locator asks for, if it is one by name."""
+        for start in re.finditer(f"(?:^| >> ){ENGINE}=", selector):
+            with suppress(ValueError):
+                asked = json.loads(selector[start.end() :])
+                # A native dialog's parts are not the application's.
+                kind = "native" if "native" in asked else asked.get("kind", "")
+                return cls(asked.get("name", ""), kind, asked.get("region", ""), selector)
+        return None
+
+    @property
+    def names_element(self) -> bool:
+        return self.kind in ELEMENT_KINDS
+
+    def is_like(self, other: Query) -> bool:
+        return (self.name.lower(), self.region.lower()) == (other.name.lower(), other.region.lower())
 
     def locator(self, page: Page, report: str = "") -> Locator:
+        if self.made:
+            return page.locator(f'{self.made[:-1]}, "report": "{report}"}}')
         return by_name.element(page, self.name, self.kind, self.region, report=report)
 
     def selector(self, report: str = "") -> str:
@@ -73,18 +102,36 @@ class Miss:
 
 
 def register_discovery(playwright: Playwright) -> None:
-    reports = Path(__file__).with_name("reports.js").read_text(encoding="utf-8")
-    by_name.register(playwright, f"const fingerprintOf = {FINGERPRINT_JS};\n{reports}")
+    by_name.register(playwright, _reports())
 
 
-def discover(page: Page, query: Query, timeout_ms: float) -> Sighting | Miss:
+def register_with_reports(
+    register: Any, selectors: Any, name: str, script: Any = None, **options: Any
+) -> Any:
+    """Wraps `Selectors.register`, so that the engine which the tests carry can give reports too."""
+    if name == ENGINE and script:
+        start, end, rest = script.rpartition(ENGINE_ENDS)
+        script = f"{start}{end and _reports()}\n{end}{rest}"
+    return register(selectors, name, script, **options)
+
+
+def is_in_region(locator: Locator, query: Query) -> bool:
+    return not query.region or bool(locator.locator(query.selector("membership")).count())
+
+
+def discover(page: Page, query: Query, timeout_ms: float | None) -> Sighting | Miss:
     seen = _sighting(page, query, timeout_ms)
     # An element that was there when the time ran out is given the moment that it needs to settle.
     is_unsettled = isinstance(seen, Miss) and seen.problem == "unsettled"
     return _sighting(page, query, SETTLING_MS) if is_unsettled else seen
 
 
-def _sighting(page: Page, query: Query, timeout_ms: float) -> Sighting | Miss:
+def _reports() -> str:
+    reports = Path(__file__).with_name("reports.js").read_text(encoding="utf-8")
+    return f"const fingerprintOf = {FINGERPRINT_JS};\n{reports}"
+
+
+def _sighting(page: Page, query: Query, timeout_ms: float | None) -> Sighting | Miss:
     try:
         report = json.loads(query.locator(page, "sighting").text_content(timeout=timeout_ms) or "")
     except PlaywrightTimeoutError:

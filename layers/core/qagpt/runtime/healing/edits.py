@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +57,9 @@ class _Source:
 
 def edits_for(origin: Origin, healed: Healed, root: Path) -> list[Edit]:
     """Empty if no one place in the source stands for this element alone."""
+    by_name = [at for at, site in enumerate(origin.sites) if site.function == "element"]
+    if by_name and str(origin.argument).startswith("named="):
+        return _caller_edits(replace(origin, sites=origin.sites[by_name[-1] :]), healed, root)
     site = origin.sites[0]
     source = _Source(root, site.file)
     last = _last_link(source, site.line, origin)
@@ -190,7 +193,7 @@ def _caller_edits(origin: Origin, healed: Healed, root: Path) -> list[Edit]:
     ]
     if len(calls) != 1 or any(
         not isinstance(node, ast.Constant) and not PAGE_NAME.fullmatch(ast.unparse(node))
-        for node in calls[0].args
+        for node in [*calls[0].args, *(keyword.value for keyword in calls[0].keywords)]
     ):
         return []
     page = _page_at(source, line, getattr(calls[0].func, "value", calls[0].func))

@@ -12,7 +12,7 @@ from .evidence import Watcher
 from .fingerprint import Fingerprint, masked, take_fingerprint
 from .healer import Healed, Healer
 from .matching import Refusal, difference
-from .memory import Memory
+from .memory import Memory, Remembered
 from .use import Use
 
 # How long the locator itself has before each round of healing. Before a third, it has its whole timeout.
@@ -20,12 +20,17 @@ PATIENCE_MS = (500, 3000)
 
 
 @dataclass
-class Attempt:
+class Lookup:
+    """The search for one use's element."""
+
     use: Use
     remembered: Fingerprint | None
     activity: str
     refusal: Refusal | None = None
     error: BaseException | None = None
+    entry: Remembered | None = None
+    # None until the element has been looked at.
+    is_password: bool | None = None
 
 
 class Finder:
@@ -34,99 +39,122 @@ class Finder:
         self.rounds = 0
         self._memory, self._watcher, self._variables = memory, watcher, variables
 
-    def begin(self, use: Use) -> Attempt:
-        remembered = None if use.is_negative else self._memory.next_for(self._key(use))
-        return Attempt(use, remembered, "locate" if use.is_action else "assert")
+    def begin(self, use: Use) -> Lookup:
+        key = self._key(use)
+        entry = None if use.is_negative else self._memory.next_for(key)
+        remembered = self._memory.among_others(entry.fingerprint, key) if entry else None
+        return Lookup(use, remembered, "locate" if use.is_action else "assert", entry=entry)
 
     def note(self, use: Use) -> None:
         """Remembers what an assertion has just passed on."""
-        self._memory.note(self._key(use), take_fingerprint(use.locator, self._variables))
+        self._seen(use, self._fingerprint(use))
+
+    def finish(self, is_green: bool) -> list[tuple[str, object]]:
+        """Only a run that needed no healing is remembered, so that small drifts can't add up."""
+        if is_green and not self.heals:
+            self._memory.save()
+        return [("qagpt_heal_rounds", self.rounds)]
 
     def healed_earlier(self, use: Use) -> Locator | None:
         return next((new.locator for old, new in reversed(self.heals) if old.selector == use.selector), None)
 
-    def for_action(self, attempt: Attempt) -> Locator:
-        use, remembered = attempt.use, attempt.remembered
-        if known := self._still_healed(attempt):
+    def for_action(self, lookup: Lookup) -> Locator:
+        use, remembered = lookup.use, lookup.remembered
+        if known := self._still_healed(lookup):
             return known
         healer = remembered and Healer(use.locator.page, remembered, self._variables)
         for patience in (*PATIENCE_MS, None) if healer else (None,):
             wait_ms = min(filter(None, (patience, use.timeout_ms)), default=None)
-            timeout = _wait_for(use.locator, "visible" if use.needs_visible else "attached", wait_ms)
-            current = None if timeout else take_fingerprint(use.locator, self._variables)
-            error = timeout or (current and self._objection(attempt, current))
-            if current and not error:
-                self._memory.note(self._key(use), current)
+            failure = _wait_for(use.locator, "visible" if use.needs_visible else "attached", wait_ms)
+            current = None if failure else self._fingerprint(use)
+            error = failure or (current and self._objection(lookup, current))
+            if not error and (current or not remembered):
+                lookup.is_password = current.element.kind == "password" if current else None
+                self._seen(use, current)
                 return use.locator
             # While the page waits for its server, the element may be on its way.
             is_early = patience == PATIENCE_MS[0] and self._watcher.is_waiting
-            if healer and not is_early and (healed := self._heal(attempt, healer)):
+            if healer and not is_early and (healed := self._heal(lookup, healer)):
                 return healed
-        if error:
-            raise error
-        # It matches several elements, which Playwright will say itself.
-        return use.locator
+        return self._give_up(lookup, error) if error else use.locator
 
-    def for_assertion(self, attempt: Attempt) -> Locator:
+    def for_assertion(self, lookup: Lookup) -> Locator:
         """Nothing is revealed for an assertion: what it looks for must be there unaided."""
-        use, remembered = attempt.use, attempt.remembered
+        use, remembered = lookup.use, lookup.remembered
         if not remembered or not use.may_be_healed(remembered.element):
             return use.locator
-        if known := self._still_healed(attempt):
+        if known := self._still_healed(lookup):
             return known
         healer = Healer(use.locator.page, remembered, self._variables, may_reveal=False)
         is_control = use.reads_a_control and remembered.element.kind != "content"
         for patience in PATIENCE_MS:
-            is_missing = _wait_for(use.locator, "attached", min(patience, (use.timeout_ms or 1e9) / 2))
+            failure = _wait_for(use.locator, "attached", min(patience, (use.timeout_ms or 1e9) / 2))
+            is_missing = isinstance(failure, BrowserTimeoutError)
             current = take_fingerprint(use.locator, self._variables) if is_control else None
-            error = current and self._objection(attempt, current)
+            error = current and self._objection(lookup, current)
             if not is_missing and not error:
                 return use.locator
-            if healed := self._heal(attempt, healer):
+            if healed := self._heal(lookup, healer):
                 return healed
         if error:
             raise error
         # Content that is not there is what the assertion was written to find, and no drift.
-        attempt.refusal = attempt.refusal if is_control else None
+        lookup.refusal = lookup.refusal if is_control else None
         return use.locator
 
-    def _heal(self, attempt: Attempt, healer: Healer) -> Locator | None:
-        use, outcome = attempt.use, healer.next_round()
+    def _fingerprint(self, use: Use) -> Fingerprint | None:
+        return take_fingerprint(use.locator, self._variables) if self._memory.folder else None
+
+    def _seen(self, use: Use, fingerprint: Fingerprint | None) -> None:
+        if fingerprint:
+            self._memory.note(self._key(use), Remembered(fingerprint))
+
+    def _give_up(self, lookup: Lookup, error: Error) -> Locator:
+        if error.message.startswith("Locator.") and not isinstance(error, BrowserTimeoutError):
+            # It matches several elements, say, which is for the test's own call to report.
+            return lookup.use.locator
+        raise error
+
+    def _candidate(self, lookup: Lookup, healer: Healer) -> Healed | Refusal:
+        return healer.next_round()
+
+    def _heal(self, lookup: Lookup, healer: Healer) -> Locator | None:
+        use, outcome = lookup.use, self._candidate(lookup, healer)
         self.rounds = max(self.rounds, outcome.rounds)
-        attempt.refusal = outcome if isinstance(outcome, Refusal) else None
+        lookup.refusal = outcome if isinstance(outcome, Refusal) else None
         if isinstance(outcome, Refusal):
             return None
         found = take_fingerprint(outcome.locator, self._variables)
-        if not found or not attempt.remembered or not use.accepts(attempt.remembered.element, found.element):
+        if not found or not lookup.remembered or not use.accepts(lookup.remembered.element, found.element):
             return None
         has_arrived = take_fingerprint(use.locator, self._variables) == found
         if has_arrived and not outcome.revealed_by:
-            self._memory.note(self._key(use), found)
+            self._seen(use, found)
             return use.locator
         self.heals.append((use, outcome))
         return outcome.locator
 
-    def _still_healed(self, attempt: Attempt) -> Locator | None:
-        use = attempt.use
+    def _still_healed(self, lookup: Lookup) -> Locator | None:
+        use = lookup.use
         earlier = [(old, new) for old, new in self.heals if old.selector == use.selector]
-        if not earlier or not attempt.remembered:
+        if not earlier or not lookup.remembered:
             return None
         healed = earlier[-1][1]
         current = take_fingerprint(healed.locator, self._variables)
-        if not current or difference(attempt.remembered, current):
+        if not current or difference(lookup.remembered, current):
             return None
         # The same locator may be written in several places, and each needs its edit.
         if all(old.origin != use.origin for old, _ in earlier):
             self.heals.append((use, replace(healed, revealed_by=[])))
         return healed.locator
 
-    def _objection(self, attempt: Attempt, current: Fingerprint) -> Error | None:
+    def _objection(self, lookup: Lookup, current: Fingerprint) -> Error | None:
         """Any element that this selector found on the green run will do, as the test may have been edited."""
-        earlier = self._memory.all_for(self._key(attempt.use))
-        if not attempt.remembered or not all(difference(one, current) for one in earlier):
+        earlier = self._memory.all_for(self._key(lookup.use)) or filter(None, [lookup.remembered])
+        if not lookup.remembered or not all(difference(one, current) for one in earlier):
             return None
         return Error(
-            f"The locator {attempt.use.shown} was not used. {difference(attempt.remembered, current)} "
+            f"The locator {lookup.use.shown} was not used. {difference(lookup.remembered, current)} "
             f"If that is intended, delete {self._memory.name} from the memory folder."
         )
 
@@ -140,6 +168,5 @@ def _wait_for(
     try:
         locator.wait_for(state=state, timeout=timeout_ms)
     except Error as error:
-        # Anything else, such as several matches, is for the test's own call to report.
-        return error if isinstance(error, BrowserTimeoutError) else None
+        return error
     return None

@@ -12,7 +12,7 @@ from ..sources import callers, short_name
 from .edits import Origin, Site
 from .use import Use
 
-CALLERS_KEPT = 3
+CALLERS_KEPT = 5
 
 
 def use_of(call: Call) -> Use | None:

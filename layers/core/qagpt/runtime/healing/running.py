@@ -17,14 +17,16 @@ from ..order import ORDER
 from ..secrets import VARIABLE_PREFIX, is_secret_field
 from .edits import edits_for
 from .evidence import Watcher
-from .finder import PATIENCE_MS, Attempt, Finder
+from .finder import PATIENCE_MS, Lookup
 from .fingerprint import masked
 from .healer import Healed
 from .memory import Memory
+from .named import StepFinder
 from .use import Use
 
 # How long after a failure it is worth looking whether the step was merely early.
 LATE_MS = 2000
+IS_PASSWORD = "fields => fields.some(field => field.type === 'password')"
 
 Properties = list[tuple[str, object]]
 
@@ -44,11 +46,11 @@ class RunningTest:
         # With what the test types, which may be secret or fresh on each run, so that no fingerprint holds it.
         self._variables = dict(self._secrets)
         self._memory = Memory(os.environ.get("QAGPT_MEMORY_DIR", ""), node_id)
-        self._finder = Finder(self._memory, _watcher, self._variables)
+        self._finder = StepFinder(self._memory, _watcher, self._variables)
         self._passwords: list[str] = []
         self._resolved = self._typed = 0
         self._page: Page | None = None
-        self._last: Attempt | None = None
+        self._last: Lookup | None = None
 
     def visit(self, page: Page) -> None:
         self._page = page
@@ -67,16 +69,13 @@ class RunningTest:
         return result
 
     def finish(self, is_green: bool) -> Properties:
-        """Only a run that needed no healing is remembered, so that small drifts can't add up."""
         if self._page is None:
             return []
-        if is_green and not self._finder.heals:
-            self._memory.save()
         return [
             *(("qagpt_heal", self._described(*heal)) for heal in self._finder.heals),
             *(("qagpt_password", password) for password in self._passwords),
             ("qagpt_metrics", {"selectors_resolved": self._resolved}),
-            ("qagpt_heal_rounds", self._finder.rounds),
+            *self._finder.finish(is_green),
         ]
 
     @unwatched()
@@ -99,7 +98,7 @@ class RunningTest:
                 texts["refusal_reason"] = last.refusal.reason
         return [("qagpt_failure", seen | facts | masked(texts, self._secrets))]
 
-    def _act(self, attempt: Attempt) -> Any:
+    def _act(self, attempt: Lookup) -> Any:
         __tracebackhide__ = True
         use, text = attempt.use, attempt.use.typed
         # A field that is not found can't be asked for its type.
@@ -112,7 +111,7 @@ class RunningTest:
             self._typed += 1
             self._variables[f"typed{self._typed}"] = text
             with suppress(Error):
-                if target.evaluate_all("fields => fields.some(field => field.type === 'password')"):
+                if attempt.is_password or (attempt.is_password is None and target.evaluate_all(IS_PASSWORD)):
                     self._keep_secret(text)
         return use.perform(target)
 
@@ -121,7 +120,7 @@ class RunningTest:
             self._passwords.append(password)
             self._secrets[f"password{len(self._passwords)}"] = password
 
-    def _check(self, attempt: Attempt) -> Any:
+    def _check(self, attempt: Lookup) -> Any:
         __tracebackhide__ = True
         use = attempt.use
         if use.is_negative:
@@ -165,7 +164,7 @@ def _activity_of(error: BaseException) -> str:
     )
 
 
-def _came_late(attempt: Attempt) -> bool:
+def _came_late(attempt: Lookup) -> bool:
     use = attempt.use
     timed_out = isinstance(attempt.error, (AssertionError, BrowserTimeoutError))
     if attempt.activity == "act" or use.is_negative or not timed_out:

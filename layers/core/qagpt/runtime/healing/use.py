@@ -6,11 +6,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 from playwright.sync_api import Locator
 
 from ..adapters.playwright_verbs import ACTIONS, CONTROL_READERS, ON_VISIBLE, TYPING
+from ..discovery.sightings import Query
 from .edits import Origin
 from .expectations import CONTROL_MATCHERS, states_in, words_in
 from .fingerprint import Traits
@@ -34,12 +36,19 @@ class Use:
     # Makes the call on a locator, with any options changed.
     perform: Callable[..., Any]
 
+    @cached_property
+    def query(self) -> Query | None:
+        return Query.within(self.selector)
+
     @property
     def is_action(self) -> bool:
         return self.method in ACTIONS
 
     @property
     def is_negative(self) -> bool:
+        if self.query and self.method.removeprefix("not_") in CONTROL_MATCHERS:
+            # A box that must not be ticked must still be there.
+            return False
         denies = any(self.options.get(key) is False for key in ("visible", "attached", "checked", "enabled"))
         awaits_absence = self.options.get("state") in ("hidden", "detached")
         return self.method.startswith("not_") or self.method in ABSENCE or denies or awaits_absence
@@ -64,6 +73,8 @@ class Use:
 
     @property
     def shown(self) -> str:
+        if self.query:
+            return f'by name: "{self.query.name}"' + (self.query.region and f' in "{self.query.region}"')
         return re.sub(r"internal:| >> nth=0$", "", self.selector)
 
     def may_be_healed(self, remembered: Traits) -> bool:

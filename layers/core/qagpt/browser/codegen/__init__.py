@@ -1,1 +1,0 @@
-"""Steps as page objects and pytest-playwright code."""
