@@ -6,6 +6,7 @@ from pathlib import Path
 
 import typer
 
+from qagpt import coverage
 from qagpt.documents.trace import TraceRow
 from qagpt.execution.junit import render_junit
 from qagpt.files import write_files
@@ -58,6 +59,7 @@ def _summary(report: Report, out: Path) -> Iterator[str]:
     if unlisted := sum(map(len, groups[MAX_LISTED:])):
         yield f"\n  ... and {unlisted} more in the report."
     yield ""
+    yield from _requirements(report)
     yield from _proof(report)
     if report.isolation:
         yield f"Isolation: {report.isolation}"
@@ -91,6 +93,13 @@ def _details(test: CaseResult) -> list[str]:
     else:
         lines += [test.reason, test.proof_note if test.proof == "unproven" else ""]
     return lines
+
+
+def _requirements(report: Report) -> Iterator[str]:
+    if report.requirements:
+        yield coverage.tally(report)
+    partial = [each for each in report.requirements if each.coverage == "partial"]
+    yield from (f"  {plain(each.id)}: {plain(' '.join(each.gaps))}" for each in partial[:MAX_LISTED])
 
 
 def _proof(report: Report) -> Iterator[str]:

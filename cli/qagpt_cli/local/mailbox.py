@@ -11,7 +11,7 @@ from pathlib import Path
 
 from qagpt.mail import Mail
 
-LINK_PATH = re.compile(r"^https?://\S+?(/review/[\w-]+)$", re.MULTILINE)
+LINK_PATH = re.compile(r"^https?://\S+?(/(?:review|report)/[\w-]+)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,20 @@
 """How each requirement stands once its tests have run."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from qagpt.results import CaseResult, RequirementCoverage
+from qagpt.results import CaseResult, Report, RequirementCoverage
 
 Standing = Literal["proven", "not_proven", "failed", "partial", "none"]
+STANDINGS: dict[Standing, str] = {
+    "proven": "proven",
+    "not_proven": "checked but not proven",
+    "failed": "failed",
+    "partial": "partly checked",
+    "none": "not checked",
+}
 
 
 def has_run(test: CaseResult) -> bool:
@@ -44,6 +51,14 @@ def standing(requirement: RequirementCoverage, tests: Sequence[CaseResult]) -> S
     if requirement.coverage != "checked":
         return requirement.coverage
     return "proven" if all(test.proof == "proven" for test in tests) else "not_proven"
+
+
+def tally(report: Report) -> str:
+    """A sentence, or nothing when the tests name no requirement."""
+    tests = by_requirement(report.tests)
+    counts = Counter(standing(each, tests.get(each.id, [])) for each in report.requirements)
+    parts = ", ".join(f"{counts[each]} {words}" for each, words in STANDINGS.items() if counts[each])
+    return parts and f"Requirements: {parts}."
 
 
 def _as_run(requirement: RequirementCoverage, tests: list[CaseResult]) -> RequirementCoverage:

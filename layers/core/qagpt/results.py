@@ -49,6 +49,9 @@ class Heal(DataModel):
     confidence: float
     file: str = ""
     line: int = 0
+    # The element in its surroundings: when its locator last found it, and as the healer found it.
+    before_jpeg_base64: str = ""
+    after_jpeg_base64: str = ""
 
 
 class Fault(DataModel):

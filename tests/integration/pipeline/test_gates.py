@@ -13,7 +13,8 @@ from qagpt.review.links import visit
 from qagpt.runs.control import resume
 from qagpt.runs.start import start_execution
 from qagpt.store.records import Status
-from tests.support.pipeline import REVIEWER, eventually
+from tests.support.pages import read
+from tests.support.pipeline import REVIEWER, SMALL_TICKET, eventually
 
 
 def stored(pipeline):
@@ -203,3 +204,45 @@ def test_no_code_runs_without_five_recorded_decisions(pipeline, monkeypatch, cla
 
     eventually(lambda: driven.run.status == Status.FAILED)
     assert driven.run.error_type == "UnapprovedCodeError"
+
+
+def test_edits_outlive_the_sending_back_of_the_document_that_holds_them(pipeline):
+    driven = pipeline.start().edit("spec.md", lambda text: text.replace('"kinto"', '"storage"'))
+    [feature] = driven.approve_until(Kind.TEST_CASES).draft
+    driven.edit(feature, lambda text: text.replace("status is 200", "status is 203"))
+
+    driven.decide("reject", rewrite="test_cases", feedback="Look again.")
+    assert "status is 203" in driven.draft[feature]
+    for _ in range(2):
+        driven.decide("reject", rewrite="spec", feedback="Look again.")
+        assert '"storage"' in driven.draft["spec.md"]
+        driven.approve_until(Kind.TEST_CASES)
+    assert "status is 203" in driven.draft[feature]
+    assert "An edit is undone" not in pipeline.http.get(driven.link).text
+
+
+def test_an_edit_that_a_changed_ticket_overrules_is_named_at_the_gate(pipeline):
+    first = pipeline.start().edit("spec.md", lambda text: text.replace('"kinto"', '"storage"'))
+    first.wait()
+    revised = pipeline.start(SMALL_TICKET.replace('"kinto"', '"kinto 2"'), revises=first.run_id)
+
+    text = read(pipeline.http.get(revised.link))
+
+    assert f'An edit is undone {{"project_name": "storage"}} {REVIEWER} wrote this, and it is gone.' in text
+
+
+def test_resending_mails_each_reviewer_a_new_link_and_only_while_a_gate_is_open(pipeline):
+    driven = pipeline.start(reviewers={"default": ["a@example.test", "b@example.test"]})
+    remind_at, mailbox = driven.gate.remind_at, pipeline.runtime.mailbox
+
+    assert pipeline.api("POST", f"/runs/{driven.run_id}/resend", key="wrong").status_code == 401
+    assert pipeline.api("POST", f"/runs/{driven.run_id}/resend").status_code == 200
+
+    letters = mailbox.letters(driven.run_id)
+    assert [letter.mail.to[0] for letter in letters] == ["b", "a", "b", "a"]
+    assert len({letter.link_path for letter in letters}) == 4
+    assert {pipeline.http.get(letter.link_path).status_code for letter in letters} == {200}
+    assert (driven.gate.remind_at, driven.audit[-1].action) == (remind_at, "resend")
+    driven.decide("cancel")
+    refused = pipeline.api("POST", f"/runs/{driven.run_id}/resend")
+    assert (refused.status_code, "no open gate" in refused.json()["error"]) == (409, True)

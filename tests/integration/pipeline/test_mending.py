@@ -1,10 +1,12 @@
 """Every change to approved code goes back through the code gate."""
 
+import re
+
 import pytest
 
 from qagpt.documents.kinds import Kind
 from qagpt.store.records import Status
-from tests.support.pipeline import SMALL_TICKET
+from tests.support.pipeline import REVIEWER, SMALL_TICKET
 from tests.support.replay import replay
 from tests.support.scripted_model import scripted_reply
 from tests.support.site import serve_site
@@ -84,6 +86,7 @@ def test_faults_that_survive_are_offered_to_the_model_and_a_rejected_patch_is_dr
     assert "survived these injected faults" in model.requests[-2].prompt
     report = driven.decide("reject", feedback="Not now.").finish()
     assert (report.verdict, report.tests[0].proof) == ("incomplete", "unproven")
+    assert re.fullmatch(f"{REVIEWER} rejected a patch to this test on .*: Not now.", report.tests[0].reason)
     assert not any(BODY_CHECK in text for text in driven.files.values())
 
 
@@ -111,6 +114,14 @@ def test_a_test_that_passed_only_by_a_rejected_heal_fails(pipeline):
         driven = pipeline.start(ticket, base_url=site.url).approve_until(Kind.CODE).decide("approve")
 
         report = driven.decide("reject", feedback="That is another field.").finish()
+        again = pipeline.driven(pipeline.api("POST", f"/runs/{driven.run_id}/rerun").json()["run_id"])
+
+        for result, files in ((report, driven.files), (again.finish(), again.files)):
+            [test] = result.tests
+            assert (result.verdict, "heal.patch" in files) == ("fail", False)
+            assert f"{REVIEWER} rejected" in test.rca.notes
+            assert "That is another field." in files["report.html"]
+            assert [step.outcome for step in test.steps] == ["passed", "failed"]
 
     assert (report.verdict, driven.run.verdict, report.tests[0].rca.cause) == (
         "fail",

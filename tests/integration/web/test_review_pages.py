@@ -138,7 +138,7 @@ def test_an_edit_with_error_findings_needs_the_override(pipeline, spec):
 @pytest.mark.parametrize(
     ("form", "said"),
     [
-        ({"decision": "answer"}, "Q1 must be answered"),
+        ({"decision": "answer"}, "This question must be answered"),
         ({"decision": "defer", "remind_in_days": "soon"}, "not a number of days"),
         ({"decision": "edit"}, "not a decision"),
     ],

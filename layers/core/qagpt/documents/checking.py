@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from textwrap import dedent
 
 from qagpt.documents.assertions import is_assertion
@@ -23,6 +24,12 @@ class Case:
     tests: list[CodeTest] = field(default_factory=list)
     # False once a document that should carry the case on has been written without it.
     is_automated: bool = True
+
+    @property
+    def is_in_turns(self) -> bool:
+        """Whether something is done after something was expected, so that the order matters to a reader."""
+        types = [step.type for scenario in self.scenarios for step in scenario.steps]
+        return any(one == "then" != other for one, other in pairwise(types))
 
 
 def cases_of(documents: Documents) -> list[tuple[Requirement, list[Case]]]:

@@ -1,18 +1,17 @@
 """A person's side of a gate: checking what they submitted, and recording it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import timedelta
 
-from qagpt.authors.rules.edits import refuse_uncompilable
-from qagpt.documents.checks.run import check
-from qagpt.documents.findings import Finding
-from qagpt.documents.kinds import PLAN_FILE, Files, Kind
-from qagpt.documents.parsing import parse
-from qagpt.documents.plan import parse_plan
+from qagpt.documents.kinds import Files, Kind
 from qagpt.errors import ConflictError, InputError
-from qagpt.limits import DOCUMENT_BYTES, KB, refuse_if_larger
+from qagpt.limits import KB, refuse_if_larger
+from qagpt.review.answers import checked_answers, given, questions_at
+from qagpt.review.edits import ErrorFindingsError, edited, errors_in, refuse_empty_plan
 from qagpt.review.links import Visit
 from qagpt.review.settle import close, settle
+from qagpt.store.documents import digest
+from qagpt.store.gates import Unsent
 from qagpt.store.records import QUESTIONS, AuditEntry, Outcome, now
 
 NOTE_BYTES = 16 * KB
@@ -22,14 +21,6 @@ DEFERRAL_DAYS = range(1, 14)
 
 class GateClosedError(ConflictError):
     """Someone else decided first, or the gate or its run has ended."""
-
-
-class ErrorFindingsError(InputError):
-    """What would be approved has error findings, and the person has not overridden them."""
-
-    def __init__(self, findings: list[Finding]) -> None:
-        self.findings = findings
-        super().__init__("The edit has error findings.", "Mend them, or override them on the record.")
 
 
 @dataclass(frozen=True)
@@ -53,11 +44,43 @@ def decide(visit: Visit, submission: Submission) -> None:
             # The request that decided may have been cut short before it woke the machine.
             settle(visit.work.services, visit.gate)
         raise GateClosedError("This gate is closed.")
-    refuse_if_larger(len(submission.feedback.encode()), NOTE_BYTES, "feedback", "Shorten it.")
+    _refuse_too_long(submission)
     if submission.decision == "defer":
         _defer(visit, submission)
+        keep(visit, submission)
     elif not close(visit.work.services, visit.gate, _outcome(visit, submission)):
         raise GateClosedError("Someone else decided first.")
+
+
+def keep(visit: Visit, submission: Submission) -> None:
+    """So that what was typed is in its box again, on whichever of the gate's pages comes next."""
+    _refuse_too_long(submission)
+    answers = given(questions_at(visit), submission.answers) if visit.gate.name == QUESTIONS else {}
+    rewrite = submission.rewrite if submission.rewrite in list(Kind) else ""
+    unsent = Unsent(feedback=submission.feedback, rewrite=rewrite, answers=answers)
+    visit.work.services.gates.keep(visit.link, unsent)
+
+
+def is_repeat(closed: Visit, submission: Submission) -> bool:
+    """Whether this person has already decided just this, as by a second tap."""
+    gate, outcome = closed.gate, closed.gate.outcome
+    if not outcome or (outcome.by, outcome.feedback) != (closed.link.reviewer, submission.feedback.strip()):
+        return False
+    if submission.decision == "edit" and gate.name != QUESTIONS:
+        draft = closed.work.files(gate.name, gate.version)
+        is_of_draft = bool(submission.files) and submission.files.keys() <= draft.keys()
+        return is_of_draft and outcome.sha256 == digest(edited(draft, submission.files))
+    if outcome.decision != submission.decision:
+        return False
+    if outcome.decision == "answer":
+        return outcome.answers == given(questions_at(closed), submission.answers)
+    return outcome.decision != "reject" or outcome.rewrite == (submission.rewrite or gate.name)
+
+
+def _refuse_too_long(submission: Submission) -> None:
+    refuse_if_larger(len(submission.feedback.encode()), NOTE_BYTES, "feedback", "Shorten it.")
+    size = sum(len(text.encode()) for text in submission.answers.values())
+    refuse_if_larger(size, ANSWERS_BYTES, "answer", "Shorten it.")
 
 
 def _outcome(visit: Visit, submission: Submission) -> Outcome:
@@ -76,33 +99,12 @@ def _outcome(visit: Visit, submission: Submission) -> Outcome:
     if decision == "cancel":
         return outcome
     if name == QUESTIONS:
-        outcome.answers = _answers(visit, submission)
+        outcome.answers = checked_answers(visit, submission.answers) if decision == "answer" else {}
     elif decision == "reject":
         outcome.rewrite = _sent_back(name, submission)
-    elif decision == "edit":
-        outcome.sha256, outcome.overrode_errors = _store_edit(visit, name, submission)
     else:
-        outcome.sha256 = visit.work.versions[name, visit.gate.version].sha256
-        outcome.overrode_errors = visit.gate.state.errors
-        if outcome.overrode_errors:
-            _refuse_empty_plan(name, visit.work.files(name, visit.gate.version))
+        _approve(visit, name, submission, outcome)
     return outcome
-
-
-def _answers(visit: Visit, submission: Submission) -> dict[str, str]:
-    questions = visit.work.objects.analysis(visit.gate.version).get().questions
-    answers = {
-        q.id: text for q in questions if (text := submission.answers.get(q.id, "").strip("\n")).strip()
-    }
-    refuse_if_larger(
-        sum(len(text.encode()) for text in answers.values()), ANSWERS_BYTES, "answer", "Shorten it."
-    )
-    missing = [question.id for question in questions if question.is_required and question.id not in answers]
-    if missing and submission.decision == "answer":
-        raise InputError(
-            f"{', '.join(missing)} must be answered.", "Answer, or choose to go on without answers."
-        )
-    return answers
 
 
 def _sent_back(kind: Kind, submission: Submission) -> Kind:
@@ -113,32 +115,22 @@ def _sent_back(kind: Kind, submission: Submission) -> Kind:
     return Kind(submission.rewrite or kind)
 
 
-def _store_edit(visit: Visit, kind: Kind, submission: Submission) -> tuple[str, bool]:
-    work = visit.work
-    files = work.files(kind, visit.gate.version)
-    if not submission.files or submission.files.keys() - files.keys():
-        raise InputError("The edit names no file of this document.", f"Send one of {', '.join(files)}.")
-    files |= submission.files
-    refuse_if_larger(
-        sum(len(text.encode()) for text in files.values()), DOCUMENT_BYTES, kind.label, "Shorten it."
-    )
-    parse(kind, files)
-    _refuse_empty_plan(kind, files)
-    context = replace(work.check_context(kind), by_person=True)
-    if context.examples_only:
-        refuse_uncompilable(kind, files, context.approved, work.target.sign_in)
-    errors = [finding for finding in check(kind, files, context) if finding.blocks]
+def _approve(visit: Visit, kind: Kind, submission: Submission, outcome: Outcome) -> None:
+    """The draft, or the person's edit of it. Saving an unchanged text is no edit."""
+    work, gate = visit.work, visit.gate
+    draft = work.files(kind, gate.version)
+    files = edited(draft, submission.files) if submission.decision == "edit" else draft
+    errors = errors_in(work, kind, draft, files) if submission.decision == "edit" else []
     if errors and not submission.override:
         raise ErrorFindingsError(errors)
-    return work.services.documents.put_content(work.run.run_id, files), bool(errors)
-
-
-def _refuse_empty_plan(kind: Kind, files: Files) -> None:
-    """No override can help this one: no code could follow from it."""
-    if kind == Kind.CODE_PLAN and not parse_plan(files[PLAN_FILE]).new_files:
-        raise InputError(
-            "The plan has no file to write.", "Mark at least one file [NEW], or reject the plan."
-        )
+    if files != draft:
+        outcome.sha256 = work.services.documents.put_content(work.run.run_id, files)
+        outcome.overrode_errors = bool(errors)
+        return
+    if gate.state.errors:
+        refuse_empty_plan(kind, draft)
+    outcome.decision, outcome.sha256 = "approve", work.versions[kind, gate.version].sha256
+    outcome.overrode_errors = gate.state.errors
 
 
 def _defer(visit: Visit, submission: Submission) -> None:

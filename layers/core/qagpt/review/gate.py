@@ -44,12 +44,20 @@ def _new_gate(work: Work, name: GateName, task_token: str) -> Gate:
     )
 
 
+def open_gate(services: Services, run: Run) -> Gate | None:
+    gate = services.gates.find(run.run_id, run.checkpoint.gates_closed + 1)
+    is_open = gate and run.status == Status.WAITING_APPROVAL and not gate.outcome and now() < gate.expires_at
+    return gate if is_open else None
+
+
 def resend(services: Services, run: Run, *, by: str) -> None:
     """For mail that never arrived. Earlier links still work, and the next reminder stays when it was."""
-    gate = services.gates.find(run.run_id, run.checkpoint.gates_closed + 1)
-    if run.status != Status.WAITING_APPROVAL or gate is None or gate.outcome or now() >= gate.expires_at:
+    gate = open_gate(services, run)
+    if gate is None:
         raise ConflictError(f"This run is {run.status}, and has no open gate to mail links to.")
-    _mail_links(Work(services, run, gate.state), gate, is_reminder=False)
+    work = Work(services, run, gate.state)
+    for reviewer in gate.reviewers:
+        mail_link(work, gate, reviewer, is_reminder=False)
     entry = AuditEntry(
         action="resend", by=by, gate=gate.name, version=gate.version, note=f"To {', '.join(gate.reviewers)}"
     )
@@ -58,16 +66,17 @@ def resend(services: Services, run: Run, *, by: str) -> None:
 
 def _invite(work: Work, gate: Gate) -> None:
     services = work.services
-    _mail_links(work, gate, is_reminder=bool(gate.mails_sent))
+    for reviewer in gate.reviewers:
+        mail_link(work, gate, reviewer, is_reminder=bool(gate.mails_sent))
     remind_at = now() + timedelta(seconds=work.state.limits.remind_after_s)
     services.gates.change_if_open(gate, mails_sent=gate.mails_sent + 1, remind_at=remind_at)
     if gate.mails_sent:
         measure(services.wiring.environment, {"GateReminders": 1})
 
 
-def _mail_links(work: Work, gate: Gate, is_reminder: bool) -> None:
+def mail_link(work: Work, gate: Gate, reviewer: str, is_reminder: bool) -> None:
     services = work.services
-    for reviewer in gate.reviewers:
-        secret = services.gates.issue(Link(run_id=gate.run_id, gate=gate.number, reviewer=reviewer))
-        link = f"{services.public_url}/review/{secret}"
-        mail.send(services, invitation(work, gate, reviewer, link, is_reminder))
+    secret = services.gates.issue(Link(run_id=gate.run_id, gate=gate.number, reviewer=reviewer))
+    mail.send(
+        services, invitation(work, gate, reviewer, f"{services.public_url}/review/{secret}", is_reminder)
+    )

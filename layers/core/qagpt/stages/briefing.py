@@ -1,14 +1,22 @@
 """What an author is told before it writes or judges a document."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from qagpt.authors.base import Answer, Baseline, Brief
-from qagpt.documents.kinds import Kind
+from qagpt.documents.kinds import Files, Kind
 from qagpt.stages.mending import mending_notes
 from qagpt.stages.work import Work
 from qagpt.store.records import Version
 
 REVISIONS_REMEMBERED = 10
+
+
+@dataclass(frozen=True)
+class Edit:
+    by: str
+    before: Files
+    after: Files
 
 
 def brief_for(work: Work, kind: Kind) -> Brief:
@@ -38,18 +46,33 @@ def brief_for_rewriting(work: Work, kind: Kind) -> Brief:
 
 
 def baseline_for(work: Work, kind: Kind) -> Baseline | None:
-    """This document as last approved, before its inputs changed: in this run or an earlier revision."""
-    inputs = {earlier: number for earlier, number in work.state.approved.items() if earlier in kind.earlier}
-    if version := _last_approved(work, kind):
-        return _baseline(work, version) if version.inputs != inputs else None
-    earlier = work
-    for _ in range(REVISIONS_REMEMBERED):
-        if not earlier.run.revises:
-            break
-        earlier = Work.at_checkpoint(work.services, work.services.runs.get(earlier.run.revises))
-        if version := _last_approved(earlier, kind):
-            return _baseline(earlier, version)
+    """This document as last approved, in this run or an earlier revision, if it is to be carried on.
+
+    It is when its inputs have changed, and when it is sent back holding what a person wrote.
+    """
+    for run in _lineage(work):
+        if version := _last_approved(run, kind):
+            inputs = {each: number for each, number in work.state.approved.items() if each in kind.earlier}
+            is_carried = run is not work or version.inputs != inputs or any(edits_of(work, kind))
+            return _baseline(run, version) if is_carried else None
     return None
+
+
+def edits_of(work: Work, kind: Kind) -> Iterator[Edit]:
+    """What people changed in this document at its gates, in this run or an earlier revision."""
+    for run in _lineage(work):
+        for gate in run.gates:
+            if gate.name == kind and gate.outcome and gate.outcome.decision == "edit":
+                yield Edit(gate.outcome.by, run.files(kind, gate.version), run.files(kind, gate.version + 1))
+
+
+def _lineage(work: Work) -> Iterator[Work]:
+    yield work
+    for _ in range(REVISIONS_REMEMBERED):
+        if not work.run.revises:
+            return
+        work = Work.at_checkpoint(work.services, work.services.runs.get(work.run.revises))
+        yield work
 
 
 def _last_approved(work: Work, kind: Kind) -> Version | None:

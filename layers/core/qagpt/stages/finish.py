@@ -6,9 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 from qagpt import mail
+from qagpt.coverage import tally
 from qagpt.documents.kinds import Kind
 from qagpt.observability import logger, measure
 from qagpt.services import Services
+from qagpt.stages.report_links import report_link
 from qagpt.store.records import ACTIVE, AuditEntry, Run, Status
 
 ERROR_CHARS = 2000
@@ -61,23 +63,33 @@ def _announce(services: Services, run: Run) -> None:
         measure(environment, {"Verdicts": 1}, verdict=str(run.verdict))
         subject, lines = f"Verdict {run.verdict}: {run.title}", _result(services, run)
     lines = [
-        f"Ticket: {run.title} ({run.req_id})",
-        *lines,
-        f"{services.public_url}/dashboard/runs/{run.run_id}",
+        mail.one_line(line, ERROR_CHARS) for line in [f"Ticket: {run.title} ({run.req_id})", *lines] if line
     ]
-    body = "\n\n".join(mail.one_line(line, ERROR_CHARS) for line in lines if line)
-    for reviewer in mail.reviewers(
-        services, run, services.objects(run.run_id).request.get().project, Kind.CODE
-    ):
-        mail.send(services, mail.Mail(reviewer, subject, body, run.run_id))
+    dashboard = (
+        f"With a team's sign-in, see the whole run:\n{services.public_url}/dashboard/runs/{run.run_id}"
+    )
+    for reviewer in _reviewers(services, run):
+        links = [report_link(services, run, reviewer)] if run.status == Status.COMPLETED else []
+        mail.send(
+            services, mail.Mail(reviewer, subject, "\n\n".join([*lines, *links, dashboard]), run.run_id)
+        )
+
+
+def _reviewers(services: Services, run: Run) -> list[str]:
+    """Those of the code hear how every run ends. A verdict also goes to all who held one of its gates."""
+    of_code = mail.reviewers(services, run, services.objects(run.run_id).request.get().project, Kind.CODE)
+    gates = services.gates.of_run(run.run_id) if run.status == Status.COMPLETED else []
+    return list(dict.fromkeys([*of_code, *(reviewer for gate in gates for reviewer in gate.reviewers)]))
 
 
 def _result(services: Services, run: Run) -> list[str]:
-    tests = services.objects(run.run_id).report.get().tests
+    report = services.objects(run.run_id).report.get()
+    tests = report.tests
     counts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(t.verdict for t in tests).items())
     proven = sum(test.proof == "proven" for test in tests)
     return [
         f"Verdict: {run.verdict}. Tests: {counts or 'none'}. Proven: {proven}.",
+        tally(report),
         run.delivery_url and f"Proposed at {run.delivery_url}",
         run.delivery_error and f"Delivery failed: {run.delivery_error}",
     ]

@@ -7,8 +7,9 @@ from qagpt.documents.trace import TraceRow, trace
 from qagpt.execution.junit import render_junit
 from qagpt.execution.patches import heal_patch
 from qagpt.execution.requirements import requirements_txt
-from qagpt.results import Report, RootCause, run_verdict
+from qagpt.results import Report
 from qagpt.stages.execute import healed_files, shard_results
+from qagpt.stages.rejected_patches import apply_rejections
 from qagpt.stages.work import Work
 from qagpt.state import RunState
 from qagpt.store.objects import FileSet
@@ -21,9 +22,7 @@ PYTEST_INI = "[pytest]\ntestpaths = tests\n"
 def report(work: Work, render_page: Callable[[Report, list[TraceRow], str], str]) -> RunState:
     result = work.objects.report.get()
     result.cost_usd = work.run.usage.cost_usd
-    heals_stand = not _heals_were_rejected(work)
-    if not heals_stand:
-        _fail_healed(result)
+    heals_stand = apply_rejections(result, work)
     work.objects.report.put(result)
     generated = {path: text for shard in shard_results(work) for path, text in shard.generated.items()}
     tested = generated or work.files(Kind.CODE, work.state.tested_version)
@@ -46,22 +45,6 @@ def report(work: Work, render_page: Callable[[Report, list[TraceRow], str], str]
     work.objects.outputs.put(FileSet(files=outputs))
     work.services.runs.update(work.state, verdict=result.verdict, **_review_counts(work))
     return work.state
-
-
-def _heals_were_rejected(work: Work) -> bool:
-    return (
-        work.state.mending == "locators" and work.state.approved[Kind.CODE] != work.state.versions[Kind.CODE]
-    )
-
-
-def _fail_healed(result: Report) -> None:
-    for test in result.tests:
-        if test.verdict == "healed":
-            broken = ", ".join(heal.old_locator for heal in test.heals)
-            notes = f"{broken} no longer finds its element, and a reviewer rejected the healer's choice."
-            test.verdict, test.proof, test.faults, test.heals = "fail", "not_run", [], []
-            test.rca = RootCause(cause="selector_drift", confidence=1, notes=notes)
-    result.verdict = run_verdict(result.tests)
 
 
 def _review_counts(work: Work) -> dict[str, int]:

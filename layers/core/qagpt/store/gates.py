@@ -8,9 +8,17 @@ from boto3.dynamodb.conditions import Attr
 
 from qagpt.store.records import Gate, Link
 from qagpt.store.runs import run_key
-from qagpt.store.table import IS_NEW, Key, Table
+from qagpt.store.table import IS_NEW, Key, Record, Table
 
 IS_OPEN = Attr("outcome").attribute_type("NULL")
+
+
+class Unsent(Record):
+    """What a reviewer has typed at a gate, and not yet decided with."""
+
+    feedback: str = ""
+    rewrite: str = ""
+    answers: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,15 @@ class Gates:
         """Setting `outcome` through this one conditional write is what makes the first decision win."""
         return self.table.update(_gate_key(gate.run_id, gate.number), Gate, IS_OPEN, **fields)
 
-    def issue(self, link: Link) -> str:
-        """A new secret for the link. Only its hash is stored."""
-        secret = secrets.token_urlsafe(32)
+    def keep(self, link: Link, unsent: Unsent) -> None:
+        self.table.put(_unsent_key(link), unsent)
+
+    def unsent(self, link: Link) -> Unsent:
+        return self.table.get(_unsent_key(link), Unsent) or Unsent()
+
+    def issue(self, link: Link, secret: str = "") -> str:
+        """The link's secret, which is new unless one is given. Only its hash is stored."""
+        secret = secret or secrets.token_urlsafe(32)
         self.table.put(_link_key(secret), link)
         return secret
 
@@ -46,6 +60,10 @@ class Gates:
 
 def _gate_key(run_id: str, number: int) -> Key:
     return run_key(run_id, f"GATE#{number:06}")
+
+
+def _unsent_key(link: Link) -> Key:
+    return run_key(link.run_id, f"UNSENT#{link.gate:06}#{link.reviewer}")
 
 
 def _link_key(secret: str) -> Key:

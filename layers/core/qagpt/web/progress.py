@@ -6,7 +6,7 @@ from typing import Literal
 from qagpt.documents.kinds import Kind
 from qagpt.store.records import ACTIVE, Run, Status
 
-STEPS = ["Q&A", "Spec", "Strategy", "Test cases", "Code plan", "Script", "Done"]
+STEPS = ["Q&A", "Spec", "Strategy", "Test cases", "Code plan", "Code", "Done"]
 VERBS = {"write": "Writing", "judge": "Judging", "gate": "Review of"}
 # By stage: the index of its step, and what goes on there.
 STAGES = {

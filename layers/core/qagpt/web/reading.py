@@ -95,7 +95,7 @@ class Reading:
     def listings(self) -> list[Listing]:
         return list(listings(self.files, self.findings, as_source=self.view == "source"))
 
-    @property
+    @cached_property
     def changes(self) -> list[FileDiff]:
         return compare(self.comparison.before, self.files) if self.comparison else []
 
@@ -127,9 +127,9 @@ class Reading:
         work = self.work
         if work.state.mending:
             return Comparison(work.approved[kind], "the approved tests")
-        if baseline := baseline_for(work, kind):
-            return Comparison(baseline.approved[kind], f"the {kind.label} as last approved")
         at_gates = {gate.version for gate in work.gates if gate.name == kind}
         earlier = [each for each in self.versions if each.number < self.version.number]
-        seen = [each.number for each in earlier if each.approved_by or each.number in at_gates]
-        return Comparison(work.files(kind, seen[-1]), f"version {seen[-1]}") if seen else None
+        if seen := [each.number for each in earlier if each.approved_by or each.number in at_gates]:
+            return Comparison(work.files(kind, seen[-1]), f"version {seen[-1]}")
+        baseline = baseline_for(work, kind)
+        return Comparison(baseline.approved[kind], f"the {kind.label} as last approved") if baseline else None

@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from qagpt.web import words
+from qagpt.web.text.diff import marked_words
 from qagpt.web.text.markdown import inline, markdown
 
 HERE = Path(__file__).parent
@@ -29,7 +30,11 @@ def templates() -> Environment:
         auto_reload=False,
     )
     environment.filters |= {function.__name__: function for function in FILTERS}
-    environment.globals |= {"stylesheet": _stylesheet(), "content_policy": content_policy()}
+    environment.globals |= {
+        "stylesheet": _stylesheet(),
+        "content_policy": content_policy(),
+        "marked_words": marked_words,
+    }
     return environment
 
 

@@ -10,6 +10,8 @@ NAMES = {
     "env_fault": "Environment fault",
     "ui_e2e": "Browser",
     "api": "API",
+    "partial": "Partly checked",
+    "none": "Not checked",
     "start": "Started",
     "answer": "Answered",
     "approve": "Approved",
@@ -22,10 +24,30 @@ NAMES = {
     "resend": "Links sent again",
 }
 TONES = {
-    "good": ["pass", "proven", "caught", "passed", "PASS", "COMPLETED", "completed", "approve", "edit"],
-    "bad": ["fail", "error", "critical", "failed", "survived", "FAILED", "reject"],
-    "warn": ["incomplete", "flaky", "unproven", "warning", "NEEDS_HUMAN", "WAITING_APPROVAL", "defer"],
-    "info": ["healed", "RUNNING", "answer"],
+    "good": [
+        "checked",
+        "pass",
+        "proven",
+        "caught",
+        "passed",
+        "PASS",
+        "COMPLETED",
+        "completed",
+        "approve",
+        "edit",
+    ],
+    "bad": ["none", "fail", "error", "critical", "failed", "survived", "FAILED", "reject"],
+    "warn": [
+        "partial",
+        "incomplete",
+        "flaky",
+        "unproven",
+        "warning",
+        "NEEDS_HUMAN",
+        "WAITING_APPROVAL",
+        "defer",
+    ],
+    "info": ["not_proven", "healed", "RUNNING", "answer"],
 }
 UNITS_S = {"day": 86_400, "hour": 3600, "minute": 60}
 

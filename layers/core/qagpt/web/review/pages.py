@@ -1,22 +1,22 @@
-"""What a reviewer sees: an open gate, a refusal, a closed gate, and the run going on."""
+"""What a reviewer sees at an open gate: its summary, its documents, the editor, and a refusal."""
 
 from collections.abc import Mapping
 
 from qagpt.documents.kinds import Kind
 from qagpt.errors import InputError
-from qagpt.review.decisions import ErrorFindingsError
-from qagpt.review.invitation import PATCHES
+from qagpt.review.answers import AnswersError
+from qagpt.review.edits import ErrorFindingsError
 from qagpt.review.links import Visit
-from qagpt.review.onward import Onward
-from qagpt.services import current_services
-from qagpt.store.records import ACTIVE, QUESTIONS, Status
+from qagpt.store.records import QUESTIONS
 from qagpt.web import progress
 from qagpt.web.forms import Form
 from qagpt.web.listing import gravest_first
 from qagpt.web.reading import Reading
 from qagpt.web.responses import Reply, download, page
+from qagpt.web.review.concerns import concerns_of
+from qagpt.web.review.draft import Draft
+from qagpt.web.review.patch import patch_at
 
-REFRESH_S = 2
 QUOTED_LINE_CHARS = 200
 
 
@@ -25,8 +25,8 @@ def gate_page(here: Visit, secret: str, query: Mapping[str, str]) -> Reply:
     if path := query.get("download"):
         return download(path, reading.file(path))
     if query.get("view") == "edit" and here.gate.name != QUESTIONS:
-        return _editor(here, secret, Form(), None, query.get("file", ""))
-    return _gate(here, secret, reading, Form(), None)
+        return _editor(here, secret, _unsent(here), None, query.get("file", ""))
+    return _gate(here, secret, reading, _unsent(here), None)
 
 
 def refusal_page(here: Visit, secret: str, form: Form, error: InputError) -> Reply:
@@ -35,41 +35,10 @@ def refusal_page(here: Visit, secret: str, form: Form, error: InputError) -> Rep
     return _gate(here, secret, _reading(here, {}), form, error)
 
 
-def closed_page(here: Visit, form: Form | None) -> Reply:
-    """`form` is what came too late."""
-    outcome, run = here.gate.outcome, here.work.run
-    has_expired = outcome.decision == "expire" if outcome else run.status in ACTIVE
-    typed = {}
-    if form:
-        typed = {"Feedback": form["feedback"], **form.prefixed("answer:"), **form.prefixed("file:")}
-    return page(
-        "review/closed.html",
-        410 if has_expired else 409 if form else 200,
-        **_frame(here),
-        link=here.link,
-        has_expired=has_expired,
-        came_too_late=form is not None,
-        typed={name: text for name, text in typed.items() if text.strip()},
-    )
-
-
-def following_page(onward: Onward, secret: str, paused: bool) -> Reply:
-    run = onward.run
-    refreshing = run.status == Status.RUNNING and not paused
-    reply = page(
-        "review/following.html",
-        onward=onward,
-        run=run,
-        reviewer=onward.link.reviewer,
-        steps=progress.steps(run),
-        activity=progress.activity(run),
-        decided=current_services().gates.find(run.run_id, onward.link.gate - 1),
-        here=f"/review/{secret}",
-        refreshing=refreshing,
-    )
-    if refreshing:
-        reply.headers["Refresh"] = str(REFRESH_S)
-    return reply
+def _unsent(here: Visit) -> Form:
+    unsent = here.work.services.gates.unsent(here.link)
+    answers = {f"answer:{name}": text for name, text in unsent.answers.items()}
+    return Form({"feedback": unsent.feedback, "rewrite": unsent.rewrite, **answers})
 
 
 def _gate(here: Visit, secret: str, reading: Reading, form: Form, error: InputError | None) -> Reply:
@@ -78,10 +47,19 @@ def _gate(here: Visit, secret: str, reading: Reading, form: Form, error: InputEr
     status = 400 if error else 200
     if gate.name == QUESTIONS:
         analysis = work.objects.analysis(gate.version).get()
-        return page("review/questions.html", status, **context, analysis=analysis)
-    rejection = next((each for each in work.gates if each.number == gate.state.rejected_at), None)
-    patch = PATCHES[gate.mending] if gate.mending else ""
-    return page("review/document.html", status, **context, rejection=rejection, patch=patch)
+        problems = error.problems if isinstance(error, AnswersError) else {}
+        return page("review/questions.html", status, **context, analysis=analysis, problems=problems)
+    is_summary = reading.is_under_review and not reading.query.get("view")
+    draft = Draft(reading, gate.name) if is_summary else None
+    return page(
+        "review/document.html",
+        status,
+        **context,
+        rejection=next((each for each in work.gates if each.number == gate.state.rejected_at), None),
+        draft=draft,
+        concerns=concerns_of(draft) if draft else [],
+        patch=patch_at(work, gate.mending) if gate.mending else None,
+    )
 
 
 def _editor(here: Visit, secret: str, form: Form, error: InputError | None, opened: str) -> Reply:
@@ -113,7 +91,8 @@ def _reading(here: Visit, query: Mapping[str, str]) -> Reading:
     gate = here.gate
     tabs: dict[Kind, int] = {}
     if gate.name != QUESTIONS:
-        tabs = {kind: gate.state.approved[kind] for kind in gate.name.earlier} | {gate.name: gate.version}
+        earlier = (kind for kind in gate.name.earlier if kind in gate.state.approved)
+        tabs = {kind: gate.state.approved[kind] for kind in earlier} | {gate.name: gate.version}
     return Reading(here.work, tabs, query, gate)
 
 

@@ -1,0 +1,45 @@
+"""Examples that come in an answer or an edit are held to what a ticket's are, when they are sent."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from qagpt.errors import InputError
+from qagpt.notation.binding import check_variables
+from qagpt.notation.examples import Example
+from qagpt.notation.outside import refuse_unavailable
+from qagpt.notation.parsed_ticket import Criterion, ParsedTicket, environment_variables
+from qagpt.notation.sign_in import captured_by
+from qagpt.notation.variables import environment_name
+from qagpt.stages.work import Work
+
+MOST_VARIABLES = 200
+# The ticket's own remedies name a file and an environment, which a reviewer can't reach.
+NOT_ALLOWED = "Write a path, or ask someone on the team to allow the address."
+NO_VALUE = "Write the value, or correct the name. If it is a secret, ask someone on the team to set it."
+
+
+def refuse_unrunnable(
+    work: Work, examples: Iterable[Example], setup: Example, cleanup: Example, file: str = ""
+) -> None:
+    criteria = tuple(Criterion("", 0, "", example) for example in examples if example)
+    ticket = ParsedTicket("", file, criteria, setup, cleanup, (), ())
+    ticket = replace(ticket, environment=_environment(work, ticket))
+    check_variables(ticket.examples, setup, cleanup, environment_variables(ticket), file)
+    project = work.request.project
+    will_run = work.request.execute and bool(project.base_url or project.api_url or project.repo)
+    for needs_values, remedy in ((False, NOT_ALLOWED), (will_run, NO_VALUE)):
+        try:
+            refuse_unavailable(ticket, work.target.allowed.allows, needs_values)
+        except InputError as error:
+            raise InputError(error.problem, remedy, file=error.file, line=error.line) from None
+
+
+def provided(work: Work) -> set[str]:
+    """The QAGPT_VAR_ names that the ticket could use."""
+    return {*work.request.environment, *map(environment_name, captured_by(work.target.sign_in))}
+
+
+def _environment(work: Work, ticket: ParsedTicket) -> set[str]:
+    """A secret counts even if it was set since the run began, or if the ticket didn't name it."""
+    wanted = [name.upper() for name in environment_variables(ticket)][:MOST_VARIABLES]
+    return provided(work) | set(map(environment_name, work.services.test_variables(work.run.team, wanted)))
