@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from examples import applications
 from tests.support.browser import browser, page  # noqa: F401
+from tests.support.phone import phone  # noqa: F401
 from tests.support.pipeline import pipeline, runtime  # noqa: F401
 
 os.environ.update(

@@ -51,8 +51,19 @@ def stored_run(services, title="Heartbeat", state=None, **fields):
     return run
 
 
-def at_gate(services, name, files=None, evaluation=None, analysis=None, ticket=None, state=None, run=None):
+def at_gate(
+    services,
+    name,
+    files=None,
+    evaluation=None,
+    analysis=None,
+    ticket=None,
+    state=None,
+    run=None,
+    written=None,
+):
     """`state` and `run` are further fields of each. The earlier documents are approved at version 1."""
+    written = written or documents()
     ticket = ticket or Ticket(title="Heartbeat", description=SMALL_TICKET)
     earlier = [] if name == QUESTIONS else name.earlier
     approved = dict.fromkeys(earlier, 1)
@@ -63,12 +74,12 @@ def at_gate(services, name, files=None, evaluation=None, analysis=None, ticket=N
     staged, objects = Staged(services, stored.run_id), services.objects(stored.run_id)
     objects.request.put(RunRequest(ticket=ticket))
     for kind in earlier:
-        staged.add_version(kind, 1, documents()[kind], approved_by=REVIEWER)
+        staged.add_version(kind, 1, written[kind], approved_by=REVIEWER)
     version = stored.checkpoint.versions.get(name, 1)
     if name == QUESTIONS:
         objects.analysis(1).put(analysis)
     else:
-        staged.add_version(name, version, files or documents()[name], evaluation)
+        staged.add_version(name, version, files or written[name], evaluation)
     _open_gate(services, stored, name, version)
     staged.link = staged.link_for(REVIEWER)
     return staged
@@ -90,11 +101,13 @@ def _open_gate(services, run, name, version):
     services.gates.enter(gate)
 
 
-def at_patch_gate(services, files):
+def at_patch_gate(services, files, report=None, mending="locators"):
     everything = dict.fromkeys(Kind, 1)
-    state = {"mending": "locators", "approved": everything, "versions": everything | {Kind.CODE: 2}}
+    state = {"mending": mending, "approved": everything, "versions": everything | {Kind.CODE: 2}}
     staged = at_gate(services, Kind.CODE, files, state=state)
     staged.add_version(Kind.CODE, 1, documents()[Kind.CODE], approved_by=REVIEWER)
+    if report:
+        services.objects(staged.run_id).report.put(report)
     return staged
 
 

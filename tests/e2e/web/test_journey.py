@@ -1,35 +1,13 @@
 """A reviewer on a phone, with JavaScript off, and the real state machine behind the pages."""
 
-import pytest
-from playwright.sync_api import expect
-
 from qagpt.documents.kinds import Kind
 from tests.support.gates import at_gate
 from tests.support.pages import ANALYSIS
-from tests.support.pipeline import API_KEY, PATIENCE_S, SMALL_TICKET
+from tests.support.phone import follow, press, sees
+from tests.support.pipeline import API_KEY, SMALL_TICKET
 
 TICKET = SMALL_TICKET.replace("Heartbeat", "A reviewer's journey") + "\n- A stranger is turned away.\n"
 ANSWER = "```http\nGET /v1/buckets\n\nHTTP/1.1 401 Unauthorized\n```"
-
-
-@pytest.fixture
-def phone(browser, pipeline):
-    size = {"width": 375, "height": 740}
-    with browser.new_context(java_script_enabled=False, viewport=size, base_url=pipeline.url) as context:
-        context.set_default_timeout(PATIENCE_S * 1000)
-        yield context.new_page()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).click()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
-
-
-def sees(page, text):
-    expect(page.locator("main")).to_contain_text(text, timeout=PATIENCE_S * 1000)
 
 
 def test_from_the_inbox_through_every_kind_of_decision_to_the_report(pipeline, phone, kinto):
