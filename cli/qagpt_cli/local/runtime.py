@@ -119,6 +119,7 @@ def _services(settings: Settings, cloud: Cloud, endpoint: str, url: str) -> Serv
         table=cloud.name,
         bucket=cloud.name,
         runner_function=cloud.functions.deployed_name("runner"),
+        deliver_function=cloud.functions.deployed_name("deliver"),
         public_url=url,
         secrets=[],
         allow_loopback=True,

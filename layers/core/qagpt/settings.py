@@ -57,6 +57,11 @@ class Settings(DataModel):
     jira_token: SecretStr = SecretStr("")
     jira_email: str = ""
     jira_api_url: str = ""
+    testrail_token: SecretStr = SecretStr("")
+    testrail_email: str = ""
+    testrail_api_url: str = ""
+
+    qagpt_night_concurrency: int = Field(default=2, ge=1, le=40)
 
     @model_validator(mode="before")
     @classmethod

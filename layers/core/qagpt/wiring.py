@@ -16,6 +16,7 @@ class Wiring(DataModel):
     topic_arn: str = ""
     machine_arn: str = ""
     runner_function: str = ""
+    deliver_function: str = ""
     # The address of the API, or the SSM parameter that holds it: the API is created after the gates.
     public_url: str = ""
     public_url_parameter: str = ""
@@ -29,6 +30,10 @@ class Wiring(DataModel):
     gate_wait_s: int = _LIMITS["wait_s"].default
     gate_remind_after_s: int = _LIMITS["remind_after_s"].default
     gate_expire_after_s: int = _LIMITS["expire_after_s"].default
+
+    @property
+    def night_machine_arn(self) -> str:
+        return f"{self.machine_arn}-night"
 
     def variables_prefix(self, team: str) -> str:
         return f"qagpt/{self.environment}/vars/{team}/"

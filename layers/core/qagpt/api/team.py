@@ -15,6 +15,7 @@ from qagpt.services import current_services
 from qagpt.sign_on.setup import check_profile
 from qagpt.store.teams import Team
 from qagpt.store.variables import NAME
+from qagpt.target import origin
 
 router = APIGatewayRouter()
 VariableName = Annotated[str, Path(pattern=NAME)]
@@ -76,7 +77,8 @@ def put_profile(body: Profile) -> schemas.TeamSummary:
     check_profile(current_services().settings, body)
     # Paths on the sender's machine must never be read as paths on ours.
     for project in (body.defaults, *body.projects.values()):
-        project.repo = project.python = project.openapi = project.library = ""
+        project.repo = project.python = project.library = ""
+        project.openapi = project.openapi if origin(project.openapi) else ""
     _team().profile.put(body)
     return show()
 

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 
 from qagpt.datamodel import DataModel
 from qagpt.errors import InputError
+from qagpt.knowledge.schedule import checked_schedule, checked_timezone
 from qagpt.target import AllowList, SignIn, Target, origin
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -32,6 +33,12 @@ def _headers(headers: dict[str, str]) -> dict[str, str]:
 def _email(value: str) -> str:
     if not re.fullmatch(r"[^@\s,;]+@[^@\s,;]+", value):
         raise ValueError(f'"{value}" is not an email address')
+    return value
+
+
+def _secret_name(value: str) -> str:
+    if value and not re.fullmatch(r"\{\{\w+}}", value):
+        raise ValueError('the address is a secret: write "{{chat_webhook}}", and set that variable')
     return value
 
 
@@ -84,6 +91,14 @@ class Delivery(Section):
     base_branch: str = ""
 
 
+class TestRailSection(Section):
+    """Where each night's results are published."""
+
+    project_id: int = Field(gt=0)
+    # Only for a project that has several suites.
+    suite_id: int = Field(default=0, ge=0)
+
+
 class Project(Section):
     base_url: Url = ""
     api_url: Url = ""
@@ -102,6 +117,10 @@ class Project(Section):
     ca_bundle: str = ""
     allowed_urls: Annotated[list[Url], BeforeValidator(_listed)] = []
     delivery: Delivery | None = None
+    schedule: Annotated[str, AfterValidator(checked_schedule)] = ""
+    timezone: Annotated[str, AfterValidator(checked_timezone)] = "UTC"
+    chat_webhook: Annotated[str, AfterValidator(_secret_name)] = ""
+    testrail: TestRailSection | None = None
 
     def target(self) -> Target:
         sign_in = self.sign_in.model_dump()

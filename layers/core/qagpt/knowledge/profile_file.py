@@ -11,13 +11,26 @@ from pydantic import ValidationError
 
 from qagpt.errors import InputError
 from qagpt.files import read_text
-from qagpt.knowledge.profile import Delivery, GateReviewers, Profile, Project, Reviewers, SignInSection
+from qagpt.knowledge.profile import (
+    Delivery,
+    GateReviewers,
+    Profile,
+    Project,
+    Reviewers,
+    SignInSection,
+    TestRailSection,
+)
 from qagpt.knowledge.sign_in_secrets import literal_secret
 from qagpt.limits import DOCUMENT_BYTES
 from qagpt.target import origin
 
 PROFILE_FILE = Path("qagpt.toml")
-SECTIONS: dict[str, Any] = {"reviewers": Reviewers, "sign_in": SignInSection, "delivery": Delivery}
+SECTIONS: dict[str, Any] = {
+    "reviewers": Reviewers,
+    "sign_in": SignInSection,
+    "delivery": Delivery,
+    "testrail": TestRailSection,
+}
 
 Table = dict[str, Any]
 

@@ -86,6 +86,9 @@ def _refuse_too_long(submission: Submission) -> None:
 def _outcome(visit: Visit, submission: Submission) -> Outcome:
     name, decision = visit.gate.name, submission.decision
     allowed = ["answer", "approve"] if name == QUESTIONS else ["approve", "reject", "edit"]
+    if visit.work.run.is_patch:
+        # It is of several tickets, whose tests can't be run or written again as one.
+        allowed, submission = ["approve", "reject"], replace(submission, rewrite="")
     if decision not in [*allowed, "cancel"]:
         raise InputError("That is not a decision.", f"Choose one of {', '.join(allowed)}, defer or cancel.")
     outcome = Outcome.model_validate(

@@ -8,6 +8,7 @@ from qagpt.observability import measure
 from qagpt.review.invitation import invitation
 from qagpt.review.settle import close, settle
 from qagpt.services import Services
+from qagpt.stages.status import tell_ticket
 from qagpt.stages.work import Work
 from qagpt.state import RunState
 from qagpt.store.records import QUESTIONS, AuditEntry, Gate, GateName, Link, Outcome, Run, Status, now
@@ -27,6 +28,7 @@ def enter_gate(services: Services, name: GateName, state: RunState, task_token: 
         services.runs.update(state, status=Status.WAITING_APPROVAL, waiting_for=gate.reviewers)
         if now() >= gate.remind_at:
             _invite(work, gate)
+            tell_ticket(services, work.run)
 
 
 def _new_gate(work: Work, name: GateName, task_token: str) -> Gate:

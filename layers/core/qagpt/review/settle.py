@@ -12,6 +12,7 @@ from qagpt.errors import SupersededError
 from qagpt.knowledge.library import standards_of
 from qagpt.observability import logger, measure
 from qagpt.services import Services
+from qagpt.stages.status import tell_ticket
 from qagpt.state import RunState
 from qagpt.store.records import ACTIVE, QUESTIONS, AuditEntry, Gate, Outcome, Run, Status
 from qagpt.store.teams import ApprovedSpec, Feedback
@@ -45,6 +46,7 @@ def settle(services: Services, gate: Gate) -> None:
         with suppress(SupersededError):
             services.runs.update(gate.state, status=Status.RUNNING, waiting_for=[])
     _wake(services, gate, state)
+    tell_ticket(services, run)
 
 
 def state_after(gate: Gate, outcome: Outcome) -> RunState:

@@ -7,6 +7,7 @@ from qagpt.observability import measure
 from qagpt.review.settle import close
 from qagpt.runs.start import limits, start_execution
 from qagpt.services import Services
+from qagpt.stages.status import tell_ticket
 from qagpt.store.records import ACTIVE, RESUMABLE, AuditEntry, Outcome, Run, Status
 
 
@@ -19,6 +20,7 @@ def cancel(services: Services, run: Run, *, by: str, reason: str = "") -> Run:
     gate = services.gates.find(run.run_id, cancelled.checkpoint.gates_closed + 1)
     if not (gate and close(services, gate, Outcome(decision="cancel", by=by, feedback=reason))):
         services.runs.record(run.run_id, "cancel", AuditEntry(action="cancel", by=by, note=reason))
+        tell_ticket(services, cancelled)
     return cancelled
 
 
@@ -50,4 +52,5 @@ def _take_over(services: Services, run: Run, when: tuple[Status, ...]) -> Run | 
     )
     if taken:
         start_execution(services, taken)
+        tell_ticket(services, taken)
     return taken

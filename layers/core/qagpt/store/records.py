@@ -46,6 +46,13 @@ class Run(Record):
     is_suite: bool = False
     revises: str = ""
     rerun_of: str = ""
+    # For a rerun that is part of a night: that night's execution, and the token that wakes it.
+    night: str = ""
+    night_token: str = Field(default="", repr=False)
+    # A night's healed locators. Such a run has one gate, and code is its only document.
+    is_patch: bool = False
+    # Whether its ticket has a status comment.
+    comments: bool = False
     waiting_for: list[str] = []
     verdict: RunVerdict | None = None
     usage: Usage = Field(default_factory=Usage)
