@@ -21,18 +21,21 @@ STAGES = [
 # Each function's module, by its name. The ASL has these names as ${placeholders}.
 MODULES = {
     **{name: f"qagpt_lambdas.s{number:02}_{name}" for number, name in enumerate(STAGES, 1)},
-    **{name: f"qagpt_lambdas.{name}" for name in ("gate", "report", "deliver", "finish", "runner", "api")},
+    **{
+        name: f"qagpt_lambdas.{name}"
+        for name in ("gate", "report", "deliver", "finish", "night", "runner", "api")
+    },
 }
 
 
-def definition_path() -> Path:
-    """The ASL: beside this module in a wheel, and under statemachine/ in a checkout."""
-    packaged = Path(__file__).with_name("pipeline.asl.json")
+def definition_path(machine: str = "pipeline") -> Path:
+    """The ASL of "pipeline" or "night": beside this module in a wheel, and under statemachine/ in a checkout."""
+    packaged = Path(__file__).with_name(f"{machine}.asl.json")
     return packaged if packaged.exists() else Path(__file__).parents[2] / "statemachine" / packaged.name
 
 
-def definition(function_name: Callable[[str], str]) -> str:
-    text = definition_path().read_text(encoding="utf-8")
+def definition(function_name: Callable[[str], str], machine: str = "pipeline") -> str:
+    text = definition_path(machine).read_text(encoding="utf-8")
     for name in MODULES:
         text = text.replace(f"${{{name}}}", function_name(name))
     return text

@@ -1,3 +1,4 @@
+from qagpt.nightly.ending import run_ended
 from qagpt.services import current_services
 from qagpt.stages.finish import execution_ended, finish
 from qagpt.stages.handler import Event, observed
@@ -8,9 +9,11 @@ def handler(event: Event, _context: object) -> Event:
     """Record how a run ended: as the machine says, or as EventBridge does when the machine could not."""
     services = current_services()
     if "detail" in event:
-        execution_ended(services, event["detail"])
+        if run := execution_ended(services, event["detail"]):
+            run_ended(services, run)
         return {}
-    state = event["state"]
+    state, status = event["state"], Status(event["status"])
     with observed(services, "finish", state["run_id"]):
-        finish(services, state["run_id"], state["execution"], Status(event["status"]), state.get("error", {}))
+        if run := finish(services, state["run_id"], state["execution"], status, state.get("error", {})):
+            run_ended(services, run)
     return {"run_id": state["run_id"], "status": event["status"]}

@@ -10,10 +10,10 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 from qagpt.api.schemas import WebhookReply
 from qagpt.auth import webhook_secret
 from qagpt.observability import logger
-from qagpt.runs.intake import follow_ticket
+from qagpt.runs.events import follow_event
 from qagpt.services import current_services
-from qagpt.trackers.issue import Ignored
-from qagpt.trackers.webhooks import receive
+from qagpt.trackers.issue import Closed, Ignored, RefusedTicketError
+from qagpt.trackers.webhooks import Received, receive
 
 router = APIGatewayRouter()
 
@@ -26,14 +26,17 @@ def webhook(
     team = team or services.settings.team_id
     body = base64.b64decode(event.body or "") if event.is_base64_encoded else (event.body or "").encode()
     secret, label = webhook_secret(services, team), services.settings.qagpt_trigger_label
-    received = receive(tracker, event.headers, body, secret, label)
-    if isinstance(received, Ignored):
+    received: Received | Ignored | RefusedTicketError
+    try:
+        received = receive(tracker, event.headers, body, secret, label)
+    except RefusedTicketError as error:
+        received = error
+    if isinstance(received, Ignored) and not isinstance(received, Closed):
         return _ignored(received.reason)
-    assert received.ticket.origin is not None
-    run = follow_ticket(services, team, received, received.ticket.origin)
-    if run is None:
-        return _ignored("A newer event for this ticket has already arrived.")
-    return Response(202, "application/json", WebhookReply(run_id=run.run_id))
+    outcome = follow_event(services, team, received)
+    if isinstance(outcome, Ignored):
+        return _ignored(outcome.reason)
+    return Response(202, "application/json", WebhookReply(run_id=outcome.run_id))
 
 
 def _ignored(reason: str) -> Response[WebhookReply]:

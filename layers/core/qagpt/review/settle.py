@@ -45,7 +45,7 @@ def settle(services: Services, gate: Gate) -> None:
             _learn(services, run, gate, gate.name, outcome)
         with suppress(SupersededError):
             services.runs.update(gate.state, status=Status.RUNNING, waiting_for=[])
-    _wake(services, gate, state)
+    answer_token(services, gate.task_token, state.model_dump_json())
     tell_ticket(services, run)
 
 
@@ -124,9 +124,9 @@ def _end(services: Services, run: Run, gate: Gate, outcome: Outcome) -> None:
             mail.send(services, mail.Mail(reviewer, f"Expired: {run.title}", body, run.run_id))
 
 
-def _wake(services: Services, gate: Gate, state: RunState) -> None:
+def answer_token(services: Services, task_token: str, output: str) -> None:
     machine = services.client("stepfunctions")
     errors = machine.exceptions
     # A token that has timed out does no harm: the wait is entered again, and finds the decision.
     with suppress(errors.TaskTimedOut, errors.TaskDoesNotExist, errors.InvalidToken):
-        machine.send_task_success(taskToken=gate.task_token, output=state.model_dump_json())
+        machine.send_task_success(taskToken=task_token, output=output)

@@ -48,13 +48,15 @@ def start_run(
         limits=limits(services),
         resume_at="execute" if request.suite else "clarify",
     )
-    return _launch(services, _new_run(team, request, state, revises=revises), request, context, by)
+    return launch(services, new_run(team, request, state, revises=revises), request, context, by)
 
 
 def start_rerun(services: Services, original: Run, run_id: str, request: RunRequest, *, by: str) -> Run:
     """Run approved tests again, with no model call and no gate."""
     if original.status != Status.COMPLETED:
         raise ConflictError("Only a completed run can be run again. Wait for it, or resume it.")
+    if original.is_patch:
+        raise ConflictError("A patch has no tests of its own. Run its project again.")
     approved = original.checkpoint.approved
     state = RunState(
         run_id=run_id,
@@ -64,8 +66,8 @@ def start_rerun(services: Services, original: Run, run_id: str, request: RunRequ
         versions=approved,
         approved=approved,
     )
-    run = _new_run(original.team, request, state, rerun_of=original.documents_run_id)
-    return _launch(services, run.model_copy(update={"domain": original.domain}), request, None, by)
+    run = new_run(original.team, request, state, rerun_of=original.documents_run_id)
+    return launch(services, run.model_copy(update={"domain": original.domain}), request, None, by)
 
 
 def limits(services: Services) -> Limits:
@@ -93,7 +95,7 @@ def start_execution(services: Services, run: Run) -> None:
         raise
 
 
-def _new_run(team: str, request: RunRequest, state: RunState, revises: str = "", rerun_of: str = "") -> Run:
+def new_run(team: str, request: RunRequest, state: RunState, revises: str = "", rerun_of: str = "") -> Run:
     return Run(
         run_id=state.run_id,
         team=team,
@@ -105,10 +107,11 @@ def _new_run(team: str, request: RunRequest, state: RunState, revises: str = "",
         is_suite=bool(request.suite),
         revises=revises,
         rerun_of=rerun_of,
+        comments=request.has_comment and not rerun_of,
     )
 
 
-def _launch(services: Services, run: Run, request: RunRequest, context: TeamContext | None, by: str) -> Run:
+def launch(services: Services, run: Run, request: RunRequest, context: TeamContext | None, by: str) -> Run:
     stored = services.runs.find(run.run_id)
     if stored is None:
         objects = services.objects(run.run_id)

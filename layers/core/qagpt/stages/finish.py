@@ -11,17 +11,20 @@ from qagpt.documents.kinds import Kind
 from qagpt.observability import logger, measure
 from qagpt.services import Services
 from qagpt.stages.report_links import report_link
+from qagpt.stages.status import tell_ticket
 from qagpt.store.records import ACTIVE, AuditEntry, Run, Status
 
 ERROR_CHARS = 2000
 
 
-def finish(services: Services, run_id: str, execution: str, status: Status, error: dict[str, Any]) -> None:
-    """`error` is what a Catch wrote. With COMPLETED, it is the delivery's."""
+def finish(
+    services: Services, run_id: str, execution: str, status: Status, error: dict[str, Any]
+) -> Run | None:
+    """`error` is what a Catch wrote. With COMPLETED, it is the delivery's. None for a superseded execution."""
     run = services.runs.find(run_id)
     if run is None or run.checkpoint.execution != execution:
-        return
-    message = _message(error)
+        return None
+    message = error_message(error)
     if status == Status.FAILED:
         fields = {"error": message, "error_type": error.get("Error", "")}
     else:
@@ -30,16 +33,17 @@ def finish(services: Services, run_id: str, execution: str, status: Status, erro
     if run.status == status and not run.end_announced:
         _announce(services, run)
         services.runs.change(run, (status,), end_announced=True)
+    return run
 
 
-def execution_ended(services: Services, detail: dict[str, Any]) -> None:
+def execution_ended(services: Services, detail: dict[str, Any]) -> Run | None:
     """An execution that died outside any Catch still fails its run."""
     execution = detail["name"]
     error = {"Error": detail.get("error") or detail["status"], "Cause": detail.get("cause") or ""}
-    finish(services, execution.partition("-")[0], execution, Status.FAILED, error)
+    return finish(services, execution.partition("-")[0], execution, Status.FAILED, error)
 
 
-def _message(error: dict[str, Any]) -> str:
+def error_message(error: dict[str, Any]) -> str:
     cause = error.get("Cause") or ""
     with suppress(ValueError, KeyError, TypeError):
         cause = json.loads(cause)["errorMessage"]
@@ -50,6 +54,11 @@ def _announce(services: Services, run: Run) -> None:
     entry = AuditEntry(action=run.status.lower(), by="qagpt", automatic=True, note=run.error)
     services.runs.record(run.run_id, f"end#{run.checkpoint.execution}", entry)
     logger.info("Run ended", run_id=run.run_id, status=run.status, verdict=run.verdict, stage=run.stage)
+    if run.is_nightly:
+        # The night's digest speaks for it.
+        return
+    if run.status == Status.FAILED or run.delivery_error:
+        tell_ticket(services, run)
     environment = services.wiring.environment
     if run.status == Status.FAILED:
         measure(environment, {"RunsFailed": 1})

@@ -49,6 +49,11 @@ class RunRequest(Record):
     execute: bool = True
     prove: bool | None = None
 
+    @property
+    def has_comment(self) -> bool:
+        """A tracker's ticket that is run from a file gets one only where the profile delivers."""
+        return bool(self.ticket.origin and (self.aim or self.project.delivery))
+
 
 class Evaluation(Record):
     score: int

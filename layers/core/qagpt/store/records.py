@@ -1,6 +1,6 @@
 """What DynamoDB holds about a run."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
@@ -13,6 +13,9 @@ from qagpt.state import Decision, JudgeResult, Mending, RunState
 from qagpt.store.table import Record
 
 QUESTIONS: Literal["questions"] = "questions"
+# The id of a night's rerun starts so, which no other can. Such a run is in no list, and is kept for a while.
+NIGHTLY_PREFIX = "n"
+NIGHTLY_RUNS_KEPT = timedelta(days=90)
 GateName = Kind | Literal["questions"]
 
 
@@ -72,6 +75,10 @@ class Run(Record):
     @property
     def stage(self) -> str:
         return self.checkpoint.resume_at
+
+    @property
+    def is_nightly(self) -> bool:
+        return self.run_id.startswith(NIGHTLY_PREFIX)
 
     @property
     def documents_run_id(self) -> str:

@@ -17,9 +17,13 @@ MANIFEST_FOLDER = ".qagpt-delivered"
 _DELIVERABLE = re.compile(r"\w[\w .-]*(/\w[\w .-]*)*")
 
 
+def manifest_of(name: str) -> str:
+    return f"{MANIFEST_FOLDER}/{name}.json"
+
+
 def changes_for(files: Files, name: str, read: Callable[[str], str | None]) -> list[Change]:
     """What brings a commit, seen through `read`, up to date. Raises if someone's work would be lost."""
-    manifest_path = f"{MANIFEST_FOLDER}/{name}.json"
+    manifest_path = manifest_of(name)
     manifest = read(manifest_path)
     delivered = _digests_in(manifest or "{}", manifest_path)
     found = (

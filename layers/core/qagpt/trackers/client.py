@@ -1,8 +1,11 @@
 """Requests to a tracker's API. The token goes to the configured URL only: no link or redirect is followed."""
 
 import time
+from base64 import b64encode
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import httpx
@@ -10,9 +13,11 @@ import httpx
 from qagpt.errors import InputError, QaGptError, TransientError
 
 TIMEOUT_SECONDS = 20
-LONGEST_WAIT_SECONDS = 5
 PAGE_SIZE = 100
 MAX_PAGES = 100
+
+# Loading the certificates takes longer than most requests.
+_tls_context = cache(httpx.create_ssl_context)
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,18 @@ class Access:
     token: str = field(repr=False)
     # Jira Cloud's tokens belong to an address. Without one, Jira is taken to be Server or Data Center.
     email: str = ""
+
+    @property
+    def basic(self) -> str:
+        return "Basic " + b64encode(f"{self.email}:{self.token}".encode()).decode()
+
+
+@dataclass(frozen=True)
+class Patience:
+    """How often, and for how long each time, a request waits out a rate limit before it gives up."""
+
+    waits: int = 1
+    seconds: int = 5
 
 
 class RefusedError(QaGptError):
@@ -33,15 +50,17 @@ class RefusedError(QaGptError):
 
 
 class Client:
-    def __init__(self, access: Access, http: httpx.Client) -> None:
-        self.access, self._http = access, http
+    def __init__(self, access: Access, http: httpx.Client, patience: Patience) -> None:
+        self.access, self._http, self._patience = access, http, patience
 
     def send(self, method: str, path: str, body: object = None, **params: str | int) -> httpx.Response:
         if {".", ".."} & set(path.split("/")):
             raise InputError(f'"{path}" is not a path of the API.', "Check the repository's name.")
         response = self._attempt(method, path, body, params)
-        wait = response.headers.get("retry-after", "")
-        if _is_rate_limited(response) and wait.isdecimal() and int(wait) <= LONGEST_WAIT_SECONDS:
+        for _ in range(self._patience.waits):
+            wait = response.headers.get("retry-after", "")
+            if not (_is_rate_limited(response) and wait.isdecimal() and int(wait) <= self._patience.seconds):
+                break
             time.sleep(int(wait))
             response = self._attempt(method, path, body, params)
         if response.is_success:
@@ -50,7 +69,7 @@ class Client:
         if _is_rate_limited(response) or response.is_server_error:
             raise TransientError(f"{answer}.")
         detail = " ".join(response.text.replace(self.access.token, "***").split())[:300]
-        remedy = f"Check {self._settings}, the token's permissions and the repository's name."
+        remedy = f"Check {self._settings}, the token's permissions and the {self._place}."
         raise RefusedError(f"{answer} ({detail}). {remedy}", response.status_code)
 
     def json(self, method: str, path: str, body: object = None, **params: str | int) -> Any:
@@ -76,7 +95,7 @@ class Client:
     def _attempt(self, method: str, path: str, body: object, params: Mapping[str, Any]) -> httpx.Response:
         url = self.access.api_url.rstrip("/") + path
         try:
-            return self._http.request(method, url, json=body, params=params, timeout=TIMEOUT_SECONDS)
+            return self._http.request(method, url, json=body, params=params or None, timeout=TIMEOUT_SECONDS)
         except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError):
             raise InputError("the API URL or the token is malformed.", f"Check {self._settings}.") from None
         except httpx.RequestError as error:
@@ -89,9 +108,21 @@ class Client:
             raise InputError("the tracker's answer is not JSON.", f"Check {self._settings}.") from None
 
     @property
+    def _place(self) -> str:
+        return (
+            "ids of the project and the suite" if self.access.tracker == "testrail" else "repository's name"
+        )
+
+    @property
     def _settings(self) -> str:
         name = self.access.tracker.upper()
         return f"{name}_API_URL, {name}_TOKEN"
+
+
+@contextmanager
+def connected(access: Access, headers: dict[str, str], patience: Patience | None = None) -> Iterator[Client]:
+    with httpx.Client(headers=headers, verify=_tls_context()) as http:
+        yield Client(access, http, patience or Patience())
 
 
 def _is_rate_limited(response: httpx.Response) -> bool:

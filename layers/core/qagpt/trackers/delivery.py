@@ -3,28 +3,27 @@
 Each call first looks at what the tracker has, so it is safe to repeat after a failure at any point.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from importlib import import_module
 from typing import Protocol, runtime_checkable
-
-import httpx
 
 from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
 from qagpt.results import Report
 from qagpt.settings import Settings
 from qagpt.ticket import Origin, Ticket
-from qagpt.trackers.changes import changes_for
-from qagpt.trackers.client import Access, Client
+from qagpt.trackers.changes import changes_for, manifest_of
+from qagpt.trackers.client import Access, Client, connected
 from qagpt.trackers.names import slug
-from qagpt.trackers.repository import Repository, Request
-from qagpt.trackers.summary import Summary, as_markdown, request_summary, request_title, status_summary
+from qagpt.trackers.repository import Change, Repository, Request
+from qagpt.trackers.summary import Summary, as_markdown, request_summary, request_title
 from qagpt.trackers.trackers import package_of
 
-# Loading the certificates takes longer than most requests.
-_tls_context = cache(httpx.create_ssl_context)
+Read = Callable[[str], str | None]
+# What brings a commit, seen through a Read, up to date.
+Wanted = Callable[[Read], list[Change]]
 
 
 class Api(Protocol):
@@ -49,37 +48,71 @@ def access_for(tracker: str, settings: Settings) -> Access | None:
     return Access(tracker, api_url, token, email) if token else None
 
 
-def report_status(
-    access: Access, origin: Origin, status: str, report: Report | None = None, request_url: str = ""
-) -> None:
+def keep_comment(access: Access, origin: Origin, summary: Summary) -> None:
     with _connected(access) as (api, client):
-        api.keep_comment(client, origin, status_summary(status, report, request_url))
+        api.keep_comment(client, origin, summary)
 
 
 def open_request(
     access: Access, repository: str, base_branch: str, ticket: Ticket, report: Report, files: Files
 ) -> str:
     """The URL of the request that holds these files; empty if the base has them without any request."""
-    with _connected(access) as (api, client):
-        if not isinstance(api, HostsCode):
-            raise InputError(f"{access.tracker} has no repositories.", "Deliver to the host of the code.")
-        remote = api.repository(client, repository)
-        return _deliver(remote, base_branch or remote.default_branch(), ticket, report, files)
+    with _repository(access, repository, base_branch) as (remote, base):
+        return _deliver(remote, base, ticket, report, partial(changes_for, files, _name(ticket)))
+
+
+def open_patch_request(
+    access: Access,
+    repository: str,
+    base_branch: str,
+    patch: Ticket,
+    report: Report,
+    tickets: list[tuple[Ticket, Files]],
+    teams_own: list[Change],
+) -> str:
+    """One request for several tickets' mended files. Those of a ticket not yet merged join its own request."""
+    with _repository(access, repository, base_branch) as (remote, base):
+        merged, urls = [], []
+        for ticket, files in tickets:
+            wanted = partial(changes_for, files, _name(ticket))
+            branch, request, _ = _current_round(remote, _name(ticket))
+            if request:
+                _push(remote, base, branch, _name(ticket), wanted)
+                urls.append(request.url)
+            elif remote.read(manifest_of(_name(ticket)), _head(remote, base)) is not None:
+                merged.append(wanted)
+
+        def together(read: Read) -> list[Change]:
+            changes = [change for wanted in merged for change in wanted(read)]
+            changes += [change for change in teams_own if read(change.path) == change.before]
+            return list({change.path: change for change in changes}.values())
+
+        url = _deliver(remote, base, patch, report, together) if merged or teams_own else ""
+        return url or next(iter(urls), "")
 
 
 @contextmanager
 def _connected(access: Access) -> Iterator[tuple[Api, Client]]:
     api: Api = import_module(f"{package_of(access.tracker)}.api")
-    with httpx.Client(headers=api.headers(access), verify=_tls_context()) as http:
-        yield api, Client(access, http)
+    with connected(access, api.headers(access)) as client:
+        yield api, client
 
 
-def _deliver(remote: Repository, base: str, ticket: Ticket, report: Report, files: Files) -> str:
+@contextmanager
+def _repository(access: Access, name: str, base_branch: str) -> Iterator[tuple[Repository, str]]:
+    with _connected(access) as (api, client):
+        if not isinstance(api, HostsCode):
+            raise InputError(f"{access.tracker} has no repositories.", "Deliver to the host of the code.")
+        remote = api.repository(client, name)
+        yield remote, base_branch or remote.default_branch()
+
+
+def _deliver(remote: Repository, base: str, ticket: Ticket, report: Report, wanted: Wanted) -> str:
     name = _name(ticket)
     branch, request, finished = _current_round(remote, name)
-    if finished and not request and not changes_for(files, name, partial(remote.read, commit=finished.head)):
+    if finished and not request and not wanted(partial(remote.read, commit=finished.head)):
         return finished.url
-    has_commits = _push(remote, base, branch, name, files)
+    has_commits = _push(remote, base, branch, name, wanted)
     title, description = request_title(ticket), as_markdown(request_summary(ticket, report))
     if request:
         remote.update_request(request, title, description)
@@ -99,19 +132,24 @@ def _current_round(remote: Repository, name: str) -> tuple[str, Request | None, 
     return branch, request, finished
 
 
-def _push(remote: Repository, base: str, branch: str, name: str, files: Files) -> bool:
+def _push(remote: Repository, base: str, branch: str, name: str, wanted: Wanted) -> bool:
     """Whether the branch exists afterwards."""
-    base_head = remote.head(base)
-    if base_head is None:
-        raise InputError(f'the branch "{base}" was not found.', "Check the repository and the base branch.")
+    base_head = _head(remote, base)
     # Also when the branch exists: the base may have gained one of these paths since.
-    changes = changes_for(files, name, partial(remote.read, commit=base_head))
+    changes = wanted(partial(remote.read, commit=base_head))
     head = remote.head(branch)
     if head:
-        changes = changes_for(files, name, partial(remote.read, commit=head))
+        changes = wanted(partial(remote.read, commit=head))
     if changes:
         remote.commit(branch, head or base_head, changes, f"Deliver the tests for {name}", is_new=not head)
     return bool(head or changes)
+
+
+def _head(remote: Repository, base: str) -> str:
+    head = remote.head(base)
+    if head is None:
+        raise InputError(f'the branch "{base}" was not found.', "Check the repository and the base branch.")
+    return head
 
 
 def _name(ticket: Ticket) -> str:

@@ -2,10 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
+from typing import Literal
 
+from qagpt.errors import InputError
 from qagpt.limits import TICKET_BYTES, refuse_if_larger
 from qagpt.ticket import Origin, Ticket
+
+# What an event says happened. Only an edit changes the text.
+Happening = Literal["opened", "edited", "reopened", "other"]
 
 
 @dataclass(frozen=True)
@@ -13,6 +18,22 @@ class Ignored:
     """An event that starts nothing. It is answered with a 2xx, so that the tracker doesn't send it again."""
 
     reason: str
+
+
+@dataclass(frozen=True)
+class Closed(Ignored):
+    """It is remembered, so that an earlier event that arrives later starts nothing."""
+
+    origin: Origin
+    updated_at: datetime | None
+
+
+class RefusedTicketError(InputError):
+    """A ticket that can't be read, in an event that can: so its author can be told."""
+
+    def __init__(self, error: InputError, origin: Origin, updated_at: datetime | None) -> None:
+        super().__init__(error.problem, error.remedy, file=error.file, line=error.line)
+        self.origin, self.updated_at = origin, in_utc(updated_at)
 
 
 @dataclass(frozen=True)
@@ -24,6 +45,7 @@ class Issue:
     labels: list[str]
     is_open: bool
     updated_at: datetime | None
+    happening: Happening = "edited"
 
     def has_label(self, wanted: str) -> bool:
         return wanted.casefold() in map(str.casefold, self.labels)
@@ -38,6 +60,10 @@ class Issue:
             file=self.req_id,
             origin=self.origin,
         )
+
+
+def in_utc(time: datetime | None) -> datetime | None:
+    return time and time.astimezone(UTC)
 
 
 def plain_text(text: str) -> str:

@@ -15,6 +15,7 @@ COLUMNS = ("Requirement", "Case", "Title", "Verdict", "Proof", "Cause")
 COMMENT_ROWS = 10
 REQUEST_ROWS = 120
 VALUE_LENGTH = 120
+REASON_LENGTH = 2000
 
 _REVIEW_LINK = re.compile(r"/review/[\w-]{16,}")
 
@@ -26,11 +27,18 @@ class Summary:
     rows: list[list[str]]
 
 
-def status_summary(status: str, report: Report | None, request_url: str) -> Summary:
+def status_summary(
+    status: str, report: Report | None, request_url: str, run_url: str = "", refusal: str = ""
+) -> Summary:
     """The table holds only the tests that need attention."""
     tests = [test for test in report.tests if not _is_settled(test)] if report else []
     facts = {"Status": status, **(_totals(report) if report else {})}
-    return _summary(facts, {"Delivered in": request_url}, tests, COMMENT_ROWS)
+    summary = _summary(facts, {"Delivered in": request_url, "Run": run_url}, tests, COMMENT_ROWS)
+    if refusal:
+        summary.facts.update(
+            {"Status": _value(status, REASON_LENGTH), "Reason": _value(refusal, REASON_LENGTH)}
+        )
+    return summary
 
 
 def request_summary(ticket: Ticket, report: Report) -> Summary:
@@ -87,9 +95,9 @@ def _row(test: CaseResult) -> list[str]:
     )
 
 
-def _value(text: str) -> str:
+def _value(text: str, length: int = VALUE_LENGTH) -> str:
     line = " ".join(_REVIEW_LINK.sub("/review/…", text).split())
-    return line if len(line) <= VALUE_LENGTH else line[: VALUE_LENGTH - 1] + "…"
+    return line if len(line) <= length else line[: length - 1] + "…"
 
 
 def _is_plain_link(url: str) -> bool:

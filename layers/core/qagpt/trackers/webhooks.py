@@ -1,14 +1,14 @@
 """From a tracker's webhook to a ticket."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, field
+from datetime import datetime
 from urllib.parse import unquote_plus
 
 from qagpt.errors import InputError
 from qagpt.limits import MB, refuse_if_larger
 from qagpt.ticket import Ticket
-from qagpt.trackers.issue import Ignored, Issue
+from qagpt.trackers.issue import Closed, Happening, Ignored, Issue, RefusedTicketError, in_utc
 from qagpt.trackers.payloads import Payload, load_payload
 from qagpt.trackers.signatures import SignatureError
 from qagpt.trackers.trackers import events_of
@@ -22,6 +22,7 @@ class Received:
     ticket: Ticket
     # By the tracker's clock, in UTC; None where the event doesn't say. Events can arrive out of order.
     updated_at: datetime | None
+    happening: Happening = field(default="edited", compare=False)
 
 
 def receive(
@@ -49,9 +50,12 @@ def _payload(raw_body: bytes) -> Payload:
 
 def _triage(issue: Issue, trigger_label: str) -> Received | Ignored:
     if not issue.is_open:
-        return Ignored("The ticket is closed.")
+        return Closed("The ticket is closed.", issue.origin, in_utc(issue.updated_at))
     if trigger_label and not issue.has_label(trigger_label):
         return Ignored(f'The ticket doesn\'t have the label "{trigger_label}".')
     if not issue.markdown.strip():
         return Ignored("The ticket has no description. Adding one starts a run.")
-    return Received(issue.ticket(), issue.updated_at and issue.updated_at.astimezone(UTC))
+    try:
+        return Received(issue.ticket(), in_utc(issue.updated_at), issue.happening)
+    except InputError as error:
+        raise RefusedTicketError(error, issue.origin, issue.updated_at) from None

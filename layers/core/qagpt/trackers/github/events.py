@@ -6,11 +6,12 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from qagpt.ticket import Origin
-from qagpt.trackers.issue import Ignored, Issue
+from qagpt.trackers.issue import Happening, Ignored, Issue
 from qagpt.trackers.payloads import Payload, shaped
 from qagpt.trackers.signatures import is_signed
 
 _ACTIONS = ("opened", "labeled", "reopened", "edited")
+_HAPPENINGS: dict[str, Happening] = {"opened": "opened", "reopened": "reopened", "edited": "edited"}
 
 
 class _Label(BaseModel):
@@ -34,7 +35,7 @@ def is_authentic(headers: Mapping[str, str], raw_body: bytes, secret: str) -> bo
 def screen(headers: Mapping[str, str], payload: Payload) -> Ignored | None:
     if headers.get("x-github-event") != "issues" or "comment" in payload:
         return Ignored("Only issue events start a run.")
-    if payload.get("action") not in _ACTIONS:
+    if payload.get("action") not in (*_ACTIONS, "closed"):
         return Ignored(f"Only these actions start a run: {', '.join(_ACTIONS)}.")
     issue = payload.get("issue")
     if isinstance(issue, dict) and issue.get("pull_request"):
@@ -56,6 +57,7 @@ def issue_in(payload: Payload) -> Issue:
         title=issue.title,
         markdown=issue.body or "",
         labels=[label.name for label in issue.labels],
-        is_open=issue.state == "open",
+        is_open=issue.state == "open" and payload.get("action") != "closed",
         updated_at=issue.updated_at,
+        happening=_HAPPENINGS.get(str(payload.get("action")), "other"),
     )

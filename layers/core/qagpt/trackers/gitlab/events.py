@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field
 
 from qagpt.ticket import Origin
-from qagpt.trackers.issue import Ignored, Issue
+from qagpt.trackers.issue import Happening, Ignored, Issue
 from qagpt.trackers.payloads import Payload, shaped
 from qagpt.trackers.signatures import is_secret
 
@@ -29,6 +29,7 @@ class _Issue(BaseModel):
     title: str
     description: str | None = None
     state: str = "opened"
+    action: str | None = None
     labels: list[_Label | str] | None = None
     url: str = Field(validation_alias=AliasChoices("url", "web_url"))
     updated_at: Annotated[datetime | None, BeforeValidator(_iso_time)] = None
@@ -42,6 +43,7 @@ class _Event(BaseModel):
         ),
     )
     labels: list[_Label | str] | None = None
+    changes: dict[str, object] | None = None
 
 
 def is_authentic(headers: Mapping[str, str], raw_body: bytes, secret: str) -> bool:
@@ -68,4 +70,11 @@ def issue_in(payload: Payload) -> Issue:
         labels=[label if isinstance(label, str) else label.title for label in labels],
         is_open=issue.state != "closed",
         updated_at=issue.updated_at,
+        happening=_happening(event, issue),
     )
+
+
+def _happening(event: _Event, issue: _Issue) -> Happening:
+    if issue.action in ("open", "reopen"):
+        return "opened" if issue.action == "open" else "reopened"
+    return "edited" if not event.changes or event.changes.keys() & {"title", "description"} else "other"

@@ -1,6 +1,5 @@
 """Jira's REST API: comments, in ADF on Cloud (version 3) and in wiki markup on Server (version 2)."""
 
-from base64 import b64encode
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
@@ -13,7 +12,7 @@ from qagpt.trackers.summary import MARKER, Summary
 
 def headers(access: Access) -> dict[str, str]:
     if access.email:
-        return {"Authorization": "Basic " + b64encode(f"{access.email}:{access.token}".encode()).decode()}
+        return {"Authorization": access.basic}
     return {"Authorization": f"Bearer {access.token}"}
 
 

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from pydantic import AliasPath, BaseModel, Field
 
+from qagpt.errors import InputError
 from qagpt.ticket import Origin
-from qagpt.trackers.issue import Ignored, Issue, refuse_oversized
+from qagpt.trackers.issue import Happening, Ignored, Issue, RefusedTicketError, refuse_oversized
 from qagpt.trackers.jira.adf import Node, adf_to_markdown
 from qagpt.trackers.jira.wiki import wiki_to_markdown
 from qagpt.trackers.payloads import Payload, shaped
@@ -28,6 +29,14 @@ class _Issue(BaseModel):
     key: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*-[0-9]+$")
     api_url: str = Field(default="", validation_alias="self")
     fields: _Fields
+
+
+class _Changed(BaseModel):
+    field: str = ""
+
+
+class _Changelog(BaseModel):
+    items: list[_Changed] = []
 
 
 def is_authentic(headers: Mapping[str, str], raw_body: bytes, secret: str) -> bool:
@@ -54,15 +63,30 @@ def issue_in(payload: Payload) -> Issue:
     issue = shaped(_Issue, payload.get("issue", payload))
     site, has_site, _ = issue.api_url.partition("/rest/api/")
     url = f"{site}/browse/{issue.key}" if has_site else ""
+    origin = Origin(tracker="jira", project=issue.key.rpartition("-")[0], key=issue.key, url=url)
+    try:
+        markdown = _markdown(issue.fields.description or "")
+    except InputError as error:
+        raise RefusedTicketError(error, origin, issue.fields.updated) from None
     return Issue(
-        origin=Origin(tracker="jira", project=issue.key.rpartition("-")[0], key=issue.key, url=url),
+        origin=origin,
         req_id=issue.key,
         title=issue.fields.summary,
-        markdown=_markdown(issue.fields.description or ""),
+        markdown=markdown,
         labels=issue.fields.labels or [],
         is_open=issue.fields.progress != "done",
         updated_at=issue.fields.updated,
+        happening=_happening(payload),
     )
+
+
+def _happening(payload: Payload) -> Happening:
+    if payload.get("webhookEvent") == "jira:issue_created":
+        return "opened"
+    changed = {item.field for item in shaped(_Changelog, payload.get("changelog") or {}).items}
+    if not changed or changed & {"summary", "description"}:
+        return "edited"
+    return "reopened" if "status" in changed else "other"
 
 
 def _markdown(description: str | Node) -> str:

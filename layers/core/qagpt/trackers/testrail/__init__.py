@@ -1,0 +1,1 @@
+"""TestRail: cases in, results out."""
