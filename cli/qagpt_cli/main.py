@@ -7,7 +7,7 @@ import sys
 import typer
 
 from qagpt.errors import InputError, QaGptError
-from qagpt_cli.commands import check, doctor, run, runs, serve, suite, team, verify
+from qagpt_cli.commands import check, doctor, projects, run, runs, serve, suite, team, testrail, verify
 from qagpt_cli.exit_codes import ExitCode
 
 app = typer.Typer(
@@ -33,6 +33,8 @@ app.command()(doctor.doctor)
 for command in (runs.submit, runs.runs, runs.show, runs.download, runs.resume, runs.rerun, runs.cancel):
     app.command()(command)
 app.command()(runs.resend)
+app.command()(projects.retire)
+app.add_typer(testrail.testrail, name="testrail")
 app.add_typer(team.context, name="context")
 app.add_typer(team.keys, name="keys")
 app.add_typer(team.variables, name="vars")

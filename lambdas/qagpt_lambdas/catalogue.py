@@ -29,7 +29,7 @@ MODULES = {
 
 
 def definition_path(machine: str = "pipeline") -> Path:
-    """The ASL of "pipeline" or "night": beside this module in a wheel, and under statemachine/ in a checkout."""
+    """The ASL of "pipeline" or "night": beside this module in a wheel, else under statemachine/."""
     packaged = Path(__file__).with_name(f"{machine}.asl.json")
     return packaged if packaged.exists() else Path(__file__).parents[2] / "statemachine" / packaged.name
 

@@ -45,6 +45,10 @@ class Names:
         return arn("states", f"stateMachine:{self.prefix}")
 
     @property
+    def night_machine(self) -> str:
+        return Wiring(machine_arn=self.prefix).night_machine_arn
+
+    @property
     def review_topic(self) -> str:
         return f"{self.prefix}-review"
 

@@ -18,11 +18,15 @@ class Needs:
     test_secrets: tuple[str, ...] = ()
     # Step Functions actions.
     machine: tuple[str, ...] = ()
+    # And on the nights' machine.
+    night_machine: tuple[str, ...] = ()
     lists_runs: bool = False
     knows_url: bool = True
     calls_model: bool = False
     calls_runner: bool = False
     sends_mail: bool = False
+    # Whether it calls the delivering function, for a status comment.
+    tells_ticket: bool = False
     timeout_s: int = 60
 
 
@@ -35,6 +39,7 @@ DOCUMENTS = "runs/*/documents/*"
 EVALUATIONS = "runs/*/evaluations/*"
 REPORT = "runs/*/report.json"
 LOCATORS = "teams/*/memory/*"
+HISTORY = ("teams/*/history/*", "teams/*/boards/*")
 
 WRITER = Needs({"RUN": EVERY_ACTION}, writes=(REPLIES, DOCUMENTS), calls_model=True, timeout_s=LONGEST_S)
 JUDGE = replace(WRITER, writes=(REPLIES, EVALUATIONS))
@@ -71,6 +76,7 @@ PIPELINE = {
         {"RUN": ("GetItem", "PutItem", "UpdateItem"), "LINK": ("PutItem",), "TEAM": ("PutItem",)},
         machine=("SendTaskSuccess",),
         sends_mail=True,
+        tells_ticket=True,
     ),
     "report": Needs(
         {"RUN": ("Query", "UpdateItem")},
@@ -79,20 +85,56 @@ PIPELINE = {
         knows_url=False,
     ),
     "deliver": Needs(
-        {"RUN": ("Query", "UpdateItem")},
+        {
+            "RUN": EVERY_ACTION,
+            "TEAM": ("GetItem",),
+            "TICKET": ("GetItem", "PutItem"),
+            "WATCH": ("GetItem", "UpdateItem"),
+        },
+        # An approved patch becomes a version of each ticket's code.
+        writes=(DOCUMENTS,),
         layers=("http",),
         secrets=("trackers",),
-        knows_url=False,
         timeout_s=300,
     ),
-    "finish": Needs({"RUN": EVERY_ACTION, "LINK": ("PutItem",)}, sends_mail=True),
+    "finish": Needs(
+        {"RUN": EVERY_ACTION, "LINK": ("PutItem",), "WATCH": ("GetItem", "PutItem", "UpdateItem")},
+        reads=("runs/*", "teams/*/profile.json", *HISTORY),
+        writes=HISTORY,
+        night_machine=("SendTaskSuccess",),
+        sends_mail=True,
+        tells_ticket=True,
+    ),
 }
+
+NIGHT = Needs(
+    {"RUN": EVERY_ACTION, "WATCH": EVERY_ACTION},
+    reads=("runs/*", "teams/*"),
+    writes=(
+        *HISTORY,
+        "teams/*/operations/*",
+        "runs/*/request.json",
+        # A patch is a run that begins where its tests have been healed.
+        *("runs/*/patch.json", "runs/*/results/*", REPORT, DOCUMENTS, EVALUATIONS),
+    ),
+    layers=("http", "yaml", "pages"),
+    secrets=("trackers",),
+    test_secrets=("GetSecretValue",),
+    machine=("SendTaskSuccess", "StartExecution"),
+    night_machine=("DescribeExecution", "SendTaskSuccess", "StartExecution"),
+    lists_runs=True,
+    sends_mail=True,
+    tells_ticket=True,
+    timeout_s=LONGEST_S,
+)
 
 API = Needs(
     {
         "RUN": EVERY_ACTION,
         "TEAM": EVERY_ACTION,
         "LINK": ("GetItem", "PutItem"),
+        "TICKET": ("GetItem", "PutItem"),
+        "WATCH": EVERY_ACTION,
         "SESSION": ("GetItem", "PutItem", "UpdateItem"),
     },
     reads=("runs/*", "teams/*"),
@@ -101,7 +143,9 @@ API = Needs(
     secrets=("api-key", "webhook", "sign-on"),
     test_secrets=("CreateSecret", "DeleteSecret", "GetSecretValue", "ListSecrets", "PutSecretValue"),
     machine=("SendTaskSuccess", "StartExecution"),
+    night_machine=("StartExecution",),
     lists_runs=True,
+    tells_ticket=True,
     # For the dashboard's check of the provider.
     calls_model=True,
     sends_mail=True,

@@ -15,10 +15,11 @@ from qagpt_stacks.deployment import Deployment
 from qagpt_stacks.functions import Functions
 from qagpt_stacks.nag import acknowledge_wildcard
 from qagpt_stacks.names import arn
-from qagpt_stacks.needs import PIPELINE
+from qagpt_stacks.needs import NIGHT, PIPELINE
 from qagpt_stacks.roles import TRACING, Grant, logging_to
 from qagpt_stacks.runner import add_runner
 from qagpt_stacks.stack import QaGptStack
+from qagpt_stacks.tick import add_tick
 from qagpt_stacks.topics import KEY_ACTIONS, encrypted_topic
 
 
@@ -34,7 +35,12 @@ class PipelineStack(QaGptStack):
             for name, needs in PIPELINE.items()
         }
         add_runner(self, functions, bundler)
-        self._watch_for_deaths(self._add_machine(called), called["finish"])
+        self._machine_logs = self.add_log_group("machine")
+        machine = self._add_machine("Machine", self.names.prefix, "pipeline", called)
+        self._watch_for_deaths(machine, called["finish"])
+        night = functions.add("night", NIGHT, log_group, always + mailing, traced=True)
+        self._add_machine("NightMachine", self.names.night_machine, "night", {"night": night})
+        add_tick(self, night)
 
     def _add_mail(self) -> list[Grant]:
         """Returns what a sender needs."""
@@ -51,16 +57,18 @@ class PipelineStack(QaGptStack):
             Grant("kms", KEY_ACTIONS, [key.key_arn]),
         ]
 
-    def _add_machine(self, called: dict[str, lambda_.Function]) -> stepfunctions.StateMachine:
+    def _add_machine(
+        self, construct: str, name: str, asl: str, called: dict[str, lambda_.Function]
+    ) -> stepfunctions.StateMachine:
         machine = stepfunctions.StateMachine(
             self,
-            "Machine",
-            state_machine_name=self.names.prefix,
-            definition_body=stepfunctions.DefinitionBody.from_file(str(definition_path())),
-            definition_substitutions={name: function.function_arn for name, function in called.items()},
+            construct,
+            state_machine_name=name,
+            definition_body=stepfunctions.DefinitionBody.from_file(str(definition_path(asl))),
+            definition_substitutions={key: function.function_arn for key, function in called.items()},
             # A gate's input holds its task token.
             logs=stepfunctions.LogOptions(
-                destination=self.add_log_group("machine"),
+                destination=self._machine_logs,
                 level=stepfunctions.LogLevel.ALL,
                 include_execution_data=False,
             ),

@@ -65,11 +65,22 @@ def grants_for(needs: Needs, deployment: Deployment) -> Iterator[Grant]:
     yield from _bucket(needs, names)
     yield from _secrets(needs, deployment)
     yield Grant("states", needs.machine, [names.machine_arn])
+    yield from _night_machine(needs, names)
+    if needs.tells_ticket:
+        yield Grant("lambda", ["InvokeFunction"], [arn("lambda", f"function:{names.function('deliver')}")])
     if needs.knows_url:
         yield Grant("ssm", ["GetParameter"], [arn("ssm", f"parameter{names.url_parameter}")])
     if needs.calls_runner:
         runner = names.runner(deployment.browser_runner)
         yield Grant("lambda", ["InvokeFunction"], [arn("lambda", f"function:{runner}")])
+
+
+def _night_machine(needs: Needs, names: Names) -> Iterator[Grant]:
+    of_machine = [action for action in needs.night_machine if action != "DescribeExecution"]
+    yield Grant("states", of_machine, [arn("states", f"stateMachine:{names.night_machine}")])
+    if "DescribeExecution" in needs.night_machine:
+        executions = arn("states", f"execution:{names.night_machine}:*")
+        yield Grant("states", ["DescribeExecution"], [executions], why_wildcard="Each night has a new name.")
 
 
 def _table(needs: Needs, names: Names) -> Iterator[Grant]:

@@ -5,7 +5,8 @@ from aws_cdk import aws_dynamodb as dynamodb
 from aws_cdk import aws_s3 as s3
 from aws_cdk import aws_secretsmanager as secretsmanager
 
-from qagpt.store.table import INDEX_SORT_KEY, INDEXES
+from qagpt.store.records import NIGHTLY_PREFIX, NIGHTLY_RUNS_KEPT
+from qagpt.store.table import INDEX_SORT_KEY, INDEXES, PURGE_AT
 from qagpt_stacks.deployment import Deployment
 from qagpt_stacks.nag import acknowledge
 from qagpt_stacks.names import Secret
@@ -15,7 +16,7 @@ KEPT_FOR_DAYS = 90
 GENERATED: dict[Secret, str] = {"api-key": "QAGPT_API_KEY", "webhook": "QAGPT_WEBHOOK_SECRET"}
 FILLED_BY_HAND: dict[Secret, str] = {
     "model": "GEMINI_API_KEY or OPENAI_API_KEY",
-    "trackers": "GITHUB_TOKEN, GITLAB_TOKEN and JIRA_TOKEN",
+    "trackers": "GITHUB_TOKEN, GITLAB_TOKEN, JIRA_TOKEN and TESTRAIL_TOKEN",
 }
 SIGN_ON: dict[Secret, str] = {"sign-on": "OIDC_CLIENT_SECRET"}
 
@@ -30,6 +31,12 @@ class StorageStack(QaGptStack):
 
     def _add_bucket(self) -> None:
         kept_for = Duration.days(KEPT_FOR_DAYS)
+        nightly_runs = s3.LifecycleRule(
+            prefix=f"runs/{NIGHTLY_PREFIX}",
+            # The table deletes an item up to a few days late, and a run must not outlive its objects.
+            expiration=Duration.days(NIGHTLY_RUNS_KEPT.days + 7),
+            noncurrent_version_expiration=Duration.days(1),
+        )
         access_logs = s3.Bucket(
             self,
             "AccessLogs",
@@ -49,7 +56,7 @@ class StorageStack(QaGptStack):
             enforce_ssl=True,
             server_access_logs_bucket=access_logs,
             # Each version of a document has a key of its own, so this expires only what was overwritten.
-            lifecycle_rules=[s3.LifecycleRule(noncurrent_version_expiration=kept_for)],
+            lifecycle_rules=[s3.LifecycleRule(noncurrent_version_expiration=kept_for), nightly_runs],
             removal_policy=RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
         )
 
@@ -60,6 +67,7 @@ class StorageStack(QaGptStack):
             table_name=self.names.prefix,
             partition_key=_text("pk"),
             sort_key=_text("sk"),
+            time_to_live_attribute=PURGE_AT,
             billing_mode=dynamodb.BillingMode.PAY_PER_REQUEST,
             point_in_time_recovery_specification=dynamodb.PointInTimeRecoverySpecification(
                 point_in_time_recovery_enabled=True

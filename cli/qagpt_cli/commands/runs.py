@@ -1,6 +1,5 @@
 """The commands for runs on a served or deployed instance."""
 
-import json
 import time
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,12 +8,12 @@ from urllib.parse import quote
 import typer
 
 from qagpt.errors import InputError
-from qagpt_cli.commands.options import AsJson, ProjectKey, Url, instance
+from qagpt_cli.commands.options import POLL_S, AsJson, ProjectKey, Url, instance, print_result
+from qagpt_cli.commands.projects import rerun_project
 from qagpt_cli.exit_codes import ExitCode
 
 RunId = Annotated[str, typer.Argument(help="The run's id.")]
 Wait = Annotated[bool, typer.Option("--wait", help="Wait for the verdict or a gate, and exit with its code.")]
-POLL_S = 2
 
 
 def submit(
@@ -53,7 +52,7 @@ def runs(
     """List an instance's runs, newest first."""
     page = instance(url).json("GET", "/runs", status=status.upper(), domain=domain, limit=limit, next=after)
     lines = [_line(run) for run in page["runs"]] or ["No runs."]
-    _print(page, [*lines, *([f"More: --after {page['next']}"] if page["next"] else [])], as_json)
+    print_result(page, [*lines, *([f"More: --after {page['next']}"] if page["next"] else [])], as_json)
 
 
 def show(run_id: RunId, url: Url = "", as_json: AsJson = False) -> None:
@@ -72,7 +71,7 @@ def show(run_id: RunId, url: Url = "", as_json: AsJson = False) -> None:
     lines += [
         f"{e['at'][:19]}  {e['action']} {e['gate'] or ''} by {e['by']}  {e['note']}" for e in run["audit"]
     ]
-    _print(run, lines, as_json)
+    print_result(run, lines, as_json)
 
 
 def download(
@@ -94,26 +93,36 @@ def resume(run_id: RunId, wait: Wait = False, url: Url = "", as_json: AsJson = F
 
 
 def rerun(
-    run_id: RunId,
+    run_id: Annotated[str, typer.Argument(help="The run's id.")] = "",
+    project: Annotated[
+        str, typer.Option(help="Every ticket and suite of this project, in place of one run.")
+    ] = "",
     base_url: Annotated[str, typer.Option(help="The application, if not the one that the run had.")] = "",
     wait: Wait = False,
     url: Url = "",
     as_json: AsJson = False,
 ) -> None:
     """Run approved tests again, with no model call and no gate."""
+    if bool(run_id) == bool(project) or (project and base_url):
+        raise InputError(
+            "Name one run, or one project.", "Give a run's id, or else --project KEY with no --base-url."
+        )
+    if project:
+        rerun_project(project, wait, url, as_json)
+        return
     _started(url, instance(url).json("POST", f"{_path(run_id)}/rerun", {"base_url": base_url}), wait, as_json)
 
 
 def resend(run_id: RunId, url: Url = "", as_json: AsJson = False) -> None:
     """Mail the open gate's reviewers new links."""
     run = instance(url).json("POST", f"{_path(run_id)}/resend")
-    _print(run, [f"New links have gone to {', '.join(run['waiting_for'])}."], as_json)
+    print_result(run, [f"New links have gone to {', '.join(run['waiting_for'])}."], as_json)
 
 
 def cancel(run_id: RunId, url: Url = "", as_json: AsJson = False) -> None:
     """Cancel a run."""
     run = instance(url).json("POST", f"{_path(run_id)}/cancel")
-    _print(run, [_line(run)], as_json)
+    print_result(run, [_line(run)], as_json)
 
 
 def _started(url: str, started: dict[str, Any], wait: bool, as_json: bool) -> None:
@@ -121,11 +130,11 @@ def _started(url: str, started: dict[str, Any], wait: bool, as_json: bool) -> No
     for warning in remote.json("GET", _path(started["run_id"])).get("warnings", []):
         typer.echo(f"Warning: {warning}", err=True)
     if not wait:
-        _print(started, [started["run_id"]], as_json)
+        print_result(started, [started["run_id"]], as_json)
         return
     while (run := remote.json("GET", _path(started["run_id"])))["status"] == "RUNNING":
         time.sleep(POLL_S)
-    _print(run, [_line(run), run["error"]], as_json)
+    print_result(run, [_line(run), run["error"]], as_json)
     raise typer.Exit(ExitCode.of_run(run["status"], run["verdict"]))
 
 
@@ -135,9 +144,3 @@ def _path(run_id: str) -> str:
 
 def _line(run: dict[str, Any]) -> str:
     return f"{run['run_id']}  {run['status']:16}  {run['verdict'] or run['stage']:16}  {run['title']}"
-
-
-def _print(result: object, lines: list[str], as_json: bool) -> None:
-    from qagpt_cli.terminal import plain
-
-    print(json.dumps(result, indent=2) if as_json else "\n".join(map(plain, lines)).rstrip())

@@ -67,6 +67,7 @@ class Cloud:
         return response
 
     def restore(self) -> None:
+        self.journal.purge(time.time())
         for _, item in self.journal.read("item"):
             dynamodb_backends[DEFAULT_ACCOUNT_ID][REGION].put_item(self.name, json.loads(item))
         for key, content in self.journal.read("object"):

@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Any, Literal
 
 from qagpt.errors import InputError
+from qagpt.store.table import PURGE_AT
 
 Store = Literal["item", "object", "secret"]
 
@@ -42,6 +43,20 @@ class Journal:
     def erase(self, store: Store, key: str) -> None:
         with self._lock:
             self._database.execute("DELETE FROM stored WHERE store = ? AND key = ?", (store, key))
+
+    def purge(self, at_s: float) -> None:
+        """DynamoDB's time to live, and the bucket's rule that deletes the same runs' objects."""
+        for key, item in self.read("item"):
+            if PURGE_AT.encode() in item and int(json.loads(item).get(PURGE_AT, {"N": at_s})["N"]) < int(
+                at_s
+            ):
+                objects = f"runs/{json.loads(key)[0].removeprefix('RUN#')}/"
+                with self._lock:
+                    self._database.execute(
+                        "DELETE FROM stored WHERE store = 'object' AND key > ? AND key < ?",
+                        (objects, f"{objects}~"),
+                    )
+                self.erase("item", key)
 
     def read(self, store: Store) -> list[tuple[str, bytes]]:
         with self._lock:

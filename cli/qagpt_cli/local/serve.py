@@ -2,7 +2,6 @@
 
 import secrets
 import signal
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from qagpt.services import Services
 from qagpt.settings import Settings
 from qagpt.sign_on.setup import check_profile, check_settings
 from qagpt_cli.environment import command_settings, read_project_context
+from qagpt_cli.local.nights import add_night_machine, keep_ticking
 from qagpt_cli.local.runtime import local_runtime
 
 
@@ -29,13 +29,13 @@ def serve_until_stopped(data: Path, port: int) -> None:
     with suppress(KeyboardInterrupt), local_runtime(data, settings, port, open_at_once=False) as runtime:
         key_note = _ensure_key(settings, data)
         _adopt(runtime.services, profile, contexts)
+        add_night_machine(runtime)
         for run in runtime.services.runs.active():
             restart(runtime.services, run)
         runtime.gateway.open.set()
         print(f"QA-GPT is at {runtime.url}", f"Inbox:     {runtime.url}/inbox", sep="\n")
         print(f"Dashboard: {runtime.url}/dashboard", f"API key:   {key_note}", sep="\n", flush=True)
-        while True:
-            time.sleep(3600)
+        keep_ticking(runtime)
 
 
 def _ensure_key(settings: Settings, data: Path) -> str:

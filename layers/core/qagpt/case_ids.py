@@ -9,6 +9,8 @@ from qagpt.ticket import leading_key
 TESTRAIL_KEY = "TESTRAIL"
 # Keys that look like Jira's, and are not.
 _NOT_JIRA = ("GH", "GL", "REQ", TESTRAIL_KEY)
+# The longest summary that a Jira issue can have.
+SUMMARY_CHARS = 255
 
 
 def testrail_case(report: Report, test: CaseResult) -> int | None:
@@ -21,12 +23,12 @@ def testrail_case(report: Report, test: CaseResult) -> int | None:
     return int(found[1]) if found else None
 
 
-def xray_test(test: CaseResult) -> str:
+def _xray_test(test: CaseResult) -> str:
     """From a tag such as @SHOP-34 in its title. Xray refuses a whole file over a key that it doesn't have."""
     return next(filter(None, map(leading_key, re.findall(r"(?<!\S)@(\S+)", test.title))), "")
 
 
-def jira_key(report: Report) -> str:
+def _jira_key(report: Report) -> str:
     key = leading_key(report.req_id)
     return key if key == report.req_id and key.partition("-")[0] not in _NOT_JIRA else ""
 
@@ -34,3 +36,18 @@ def jira_key(report: Report) -> str:
 def result_comment(test: CaseResult) -> str:
     why = test.rca.notes if test.rca else test.reason
     return f"QA-GPT: {test.verdict}, proof {test.proof}".replace("_", " ") + (f". {why}" if why else ".")
+
+
+def junit_properties(report: Report, test: CaseResult) -> dict[str, str]:
+    """What trcli reads, and then what Xray reads. An empty value is left out."""
+    case_id, key, comment = testrail_case(report, test), _jira_key(report), result_comment(test)
+    return {
+        # Xray takes this name for an issue's id, so only a test that is TestRail's has it.
+        "test_id": f"C{case_id}" if case_id else "",
+        "testrail_case_field": key and f"refs:{key}",
+        "testrail_result_comment": comment,
+        "test_key": _xray_test(test),
+        "test_summary": " ".join(test.title.split())[:SUMMARY_CHARS],
+        "requirement": key,
+        "testrun_comment": comment,
+    }

@@ -17,6 +17,7 @@ LAYERS = {
     ],
     "ruff": ["ruff"],
     "http": ["httpx"],
+    "yaml": ["pyyaml"],
     "pages": ["openpyxl", "pathspec", "pygments"],
     "sign-on": ["authlib", "httpx2", "joserfc"],
     "tests": TESTS,

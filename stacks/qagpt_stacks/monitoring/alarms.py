@@ -24,6 +24,8 @@ def alarms(metrics: Metrics) -> dict[str, Alarm]:
         "api-errors": Alarm("The API answered with a 5xx.", metrics.api("5XXError")),
         "failed-mail": Alarm("SNS could not deliver a mail.", metrics.mail("NumberOfNotificationsFailed")),
         "failed-deliveries": Alarm("Tests did not reach their repository.", metrics.own("DeliveriesFailed")),
+        "new-failures": Alarm("Approved tests began to fail.", metrics.own("NightlyNewFailures")),
+        "failed-nights": Alarm("A scheduled run could not be finished.", metrics.own("NightsFailed")),
         "stale-gates": Alarm("A gate needed a reminder.", daily(metrics.own("GateReminders"))),
         "expired-runs": Alarm("Nobody answered a gate in time.", daily(metrics.own("RunsExpired"))),
         "spend": Alarm(f"Models cost ${spend:g} in a day.", daily(metrics.own("CostUsd")), spend),

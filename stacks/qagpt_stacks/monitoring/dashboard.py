@@ -12,6 +12,7 @@ from qagpt_lambdas.catalogue import MODULES, STAGES
 from qagpt_stacks.monitoring.metrics import Metrics
 
 RUN_EVENTS = ("Started", "Completed", "Failed", "Cancelled", "Expired")
+NIGHTLY_STATES = ("Passed", "Healed", "Flaky", "Failed", "Blocked")
 FULL_WIDTH = 24
 
 
@@ -24,6 +25,8 @@ def graphs(metrics: Metrics) -> list[cloudwatch.GraphWidget]:
         "Judge score, mean": [own("JudgeScore", "Average", document=kind) for kind in documents],
         "Judge loops": [own("JudgeLoops", document=kind) for kind in documents],
         "Stage latency, p95": [own("StageLatency", "p95", stage=stage) for stage in [*STAGES, "run_shard"]],
+        "Nights": [own("NightsCompleted"), own("NightsFailed"), own("NightlyNewFailures")],
+        "Nightly tests": [own(f"Nightly{state}") for state in NIGHTLY_STATES],
         "Tokens": [own("InputTokens"), own("OutputTokens")],
         "Model cost, USD": [own("CostUsd")],
         "Mail and delivery": [

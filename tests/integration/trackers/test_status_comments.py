@@ -7,8 +7,8 @@ from qagpt.results import CaseResult, Report
 from qagpt.settings import Settings
 from qagpt.ticket import Origin
 from qagpt.trackers.client import RefusedError
-from qagpt.trackers.delivery import access_for, report_status
-from qagpt.trackers.summary import MARKER
+from qagpt.trackers.delivery import access_for, keep_comment
+from qagpt.trackers.summary import MARKER, status_summary
 from tests.support.trackers import GitHub, GitLab, Jira
 
 REPORT = Report(req_id="R", verdict="fail", tests=[CaseResult(tc_id="TC_LOGIN_001", verdict="fail")])
@@ -25,6 +25,10 @@ SERVERS = {
 def tracker(request):
     with SERVERS[request.param]() as server:
         yield server
+
+
+def report_status(access, origin, status, report=None, request_url=""):
+    keep_comment(access, origin, status_summary(status, report, request_url))
 
 
 def origin_in(tracker):

@@ -100,7 +100,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
         headers = {name.lower(): value for name, value in self.headers.items()}
         reply = self.server.tracker.answer(
-            Call(self.command, url.path, dict(parse_qsl(url.query)), headers, body)
+            Call(self.command, url.path, dict(parse_qsl(url.query, keep_blank_values=True)), headers, body)
         )
         content = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
         self.send_response(reply.status)

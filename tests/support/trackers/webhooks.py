@@ -7,14 +7,14 @@ SECRET = "secret-of-the-tests"
 UPDATED = "2026-03-01T10:00:00Z"
 
 
-def github_event(title, body, labels=("qa-gpt",), action="opened", closed=False, updated=UPDATED):
+def github_event(title, body, labels=("qa-gpt",), action="opened", closed=False, updated=UPDATED, number=12):
     issue = {
-        "number": 12,
+        "number": number,
         "title": title,
         "body": body,
         "state": "closed" if closed else "open",
         "labels": [{"name": label} for label in labels],
-        "html_url": "https://github.example/acme/shop/issues/12",
+        "html_url": f"https://github.example/acme/shop/issues/{number}",
         "updated_at": updated,
     }
     return {"action": action, "issue": issue}

@@ -10,7 +10,7 @@ from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValida
 from aws_lambda_powertools.event_handler.openapi.models import APIKey, APIKeyIn, HTTPBearer, Server
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEvent
 
-from qagpt.api import runs, team, webhooks
+from qagpt.api import projects, runs, team, webhooks
 from qagpt.api.schemas import Health
 from qagpt.auth import authenticate
 from qagpt.errors import InputError, QaGptError
@@ -21,7 +21,7 @@ from qagpt.trackers.signatures import SignatureError
 from qagpt.web.app import pages
 from qagpt.web.responses import status_of
 
-KEYED = ("runs", "team")
+KEYED = ("runs", "projects", "team")
 OPEN = ("health", "openapi.json", "webhooks")
 
 
@@ -32,7 +32,7 @@ def respond(event: dict[str, Any], context: Any) -> dict[str, Any]:
             return pages().resolve(event, context)
         if section in KEYED:
             _admit(APIGatewayProxyEvent(event))
-        return api().resolve(event, context)
+        return api().resolve(event | {"path": projects.with_key_quoted(event["path"])}, context)
     except QaGptError as error:
         return _failure(401 if isinstance(error, SignatureError) else status_of(error), str(error))
     except Exception:
@@ -44,7 +44,7 @@ def respond(event: dict[str, Any], context: Any) -> dict[str, Any]:
 @cache
 def api() -> APIGatewayRestResolver:
     app = APIGatewayRestResolver(enable_validation=True)
-    for router in (runs.router, team.router, webhooks.router):
+    for router in (runs.router, projects.router, team.router, webhooks.router):
         app.include_router(router)
 
     @app.head("/health", include_in_schema=False)

@@ -3,6 +3,7 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from qagpt.case_ids import junit_properties
 from qagpt.results import CaseResult, Report
 
 # A flaky test is quarantined: it neither passes nor breaks the build.
@@ -28,17 +29,24 @@ def render_junit(report: Report) -> str:
     root = Element("testsuites", totals)
     suite = SubElement(root, "testsuite", totals, name=report.req_id)
     _add_properties(suite, verdict=report.verdict, isolation=report.isolation)
-    suite.extend(_case(test, report.req_id) for test in report.tests)
+    suite.extend(_case(test, report) for test in report.tests)
     indent(root)
     return NOT_XML.sub("\ufffd", f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n')
 
 
-def _case(test: CaseResult, req_id: str) -> Element:
+def _case(test: CaseResult, report: Report) -> Element:
     name = test.tc_id + (f"[{test.row_id}]" if test.row_id else "")
     module = test.node_id.partition("::")[0].removesuffix(".py").replace("/", ".")
-    case = Element("testcase", name=name, classname=module or req_id, time=_seconds(test.duration_ms))
+    case = Element("testcase", name=name, classname=module or report.req_id, time=_seconds(test.duration_ms))
     requirements = ", ".join(test.requirements)
-    _add_properties(case, title=test.title, requirements=requirements, verdict=test.verdict, proof=test.proof)
+    _add_properties(
+        case,
+        title=test.title,
+        requirements=requirements,
+        verdict=test.verdict,
+        proof=test.proof,
+        **junit_properties(report, test),
+    )
     if tag := TAGS.get(test.verdict):
         cause, message = (test.rca.cause, test.rca.notes) if test.rca else (test.verdict, test.reason)
         SubElement(case, tag, type=cause, message=message).text = test.rca.evidence.log if test.rca else None

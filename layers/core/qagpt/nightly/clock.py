@@ -1,4 +1,4 @@
-"""Starting a project's night, by its schedule or by hand, and keeping it going. A project has one at a time."""
+"""Starting a project's night, by its schedule or by hand, and keeping it going."""
 
 import json
 import secrets

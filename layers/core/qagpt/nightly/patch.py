@@ -70,7 +70,8 @@ def _merged(reruns: list[tuple[Watched, Work]]) -> tuple[dict[str, PatchedFile],
         sources = {path: text for each in results for path, text in each.repository_files.items()} | tested
         for path in merged_heals(tested, results).keys() & sources.keys():
             alike[path, sources[path]].append((ticket, work, results))
-    files, before, after = {}, {}, {}
+    files: dict[str, PatchedFile] = {}
+    before, after = {}, {}
     for (path, text), sharers in sorted(alike.items(), key=lambda item: item[0]):
         name = f"{slug(sharers[0][0].key)}-{len(files)}/{path}" if path in files else path
         owners = [work.run.rerun_of for _, work, _ in sharers if path in work.approved[Kind.CODE]]

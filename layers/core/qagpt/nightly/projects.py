@@ -8,7 +8,7 @@ from qagpt.knowledge.profile import Profile, Project
 from qagpt.notation.variables import fill, names_in
 from qagpt.services import Services
 from qagpt.store.history import Board
-from qagpt.store.watch import Watch, Watched
+from qagpt.store.watch import Watch, Watched, ticket_id_of
 
 # The project of every ticket that names none of the profile's.
 DEFAULT = "default"
@@ -69,6 +69,8 @@ class WatchedProject:
     def ticket(self, name: str) -> Watched:
         """By its key, or by the id of its run where several repositories share the project."""
         wanted = name.casefold()
+        if ticket := self.store.ticket(ticket_id_of(self.key, name)):
+            return ticket
         found = [each for each in self.tickets() if wanted in (each.key.casefold(), each.run_id)]
         if len(found) > 1:
             ids = ", ".join(f"{each.run_id} ({each.project or DEFAULT})" for each in found)

@@ -20,7 +20,7 @@ ERROR_CHARS = 2000
 def finish(
     services: Services, run_id: str, execution: str, status: Status, error: dict[str, Any]
 ) -> Run | None:
-    """`error` is what a Catch wrote. With COMPLETED, it is the delivery's. None for a superseded execution."""
+    """`error` is what a Catch wrote. With COMPLETED, it is the delivery's. None if superseded."""
     run = services.runs.find(run_id)
     if run is None or run.checkpoint.execution != execution:
         return None

@@ -8,8 +8,8 @@ from boto3.dynamodb.conditions import Attr, ConditionBase
 
 from qagpt.errors import NotFoundError, SupersededError
 from qagpt.state import RunState
-from qagpt.store.records import ACTIVE, AuditEntry, Run, Status, now
-from qagpt.store.table import IS_NEW, Key, Table
+from qagpt.store.records import ACTIVE, NIGHTLY_PREFIX, NIGHTLY_RUNS_KEPT, AuditEntry, Run, Status, now
+from qagpt.store.table import IS_NEW, PURGE_AT, Key, Table
 
 
 def run_key(run_id: str, sort_key: str = "RUN") -> Key:
@@ -21,7 +21,8 @@ class Runs:
     table: Table
 
     def create(self, run: Run) -> bool:
-        return self.table.put(run_key(run.run_id), run, IS_NEW, listing=f"{run.team}#{_position(run)}")
+        listing = {"listing": f"{run.team}#{_position(run)}"}
+        return self.table.put(run_key(run.run_id), run, IS_NEW, **(_lifetime(run.run_id) or listing))
 
     def find(self, run_id: str) -> Run | None:
         return self.table.get(run_key(run_id), Run)
@@ -84,13 +85,19 @@ class Runs:
 
     def record(self, run_id: str, event: str, entry: AuditEntry) -> None:
         """Append to the audit trail. An event that is recorded twice stands once."""
-        self.table.put(run_key(run_id, f"AUDIT#{event}"), entry, IS_NEW)
+        self.table.put(run_key(run_id, f"AUDIT#{event}"), entry, IS_NEW, **_lifetime(run_id))
 
     def audit_trail(self, run_id: str) -> list[AuditEntry]:
         return sorted(self.table.under(run_key(run_id, "AUDIT#"), AuditEntry), key=lambda entry: entry.at)
 
     def _change(self, run_id: str, condition: ConditionBase, fields: dict[str, object]) -> Run | None:
         return self.table.update(run_key(run_id), Run, condition, updated_at=now(), **fields)
+
+
+def _lifetime(run_id: str) -> dict[str, int]:
+    """Empty for a run that is kept for good."""
+    is_nightly = run_id.startswith(NIGHTLY_PREFIX)
+    return {PURGE_AT: int((now() + NIGHTLY_RUNS_KEPT).timestamp())} if is_nightly else {}
 
 
 def _position(run: Run) -> str:

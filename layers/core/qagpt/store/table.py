@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 # Each index lists runs by one attribute, sorted by `listing`, which only runs have.
 INDEXES = {"by_team": "team", "by_status": "status", "by_domain": "domain"}
 INDEX_SORT_KEY = "listing"
+# The table deletes an item that has this attribute, some time after that second.
+PURGE_AT = "purge_at"
 IS_NEW = Attr("pk").not_exists()
 
 

@@ -73,7 +73,7 @@ class Watch:
         self.table.put(self._key(f"TICKET#{ticket.ticket_id}"), ticket, is_later)
 
     def change(self, ticket_id: str, **fields: object) -> Watched | None:
-        return self.table.update(self._key(f"TICKET#{ticket_id}"), Watched, **fields)
+        return self.table.update(self._key(f"TICKET#{ticket_id}"), Watched, None, **fields)
 
     @property
     def has_earlier_runs(self) -> bool:

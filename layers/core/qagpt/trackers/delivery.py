@@ -70,7 +70,7 @@ def open_patch_request(
     tickets: list[tuple[Ticket, Files]],
     teams_own: list[Change],
 ) -> str:
-    """One request for several tickets' mended files. Those of a ticket not yet merged join its own request."""
+    """One request for several tickets' mended files. A ticket's own open request takes its files."""
     with _repository(access, repository, base_branch) as (remote, base):
         merged, urls = [], []
         for ticket, files in tickets:

@@ -8,6 +8,8 @@ NAMES = {
     "FAIL": "Sent back by the judge",
     "NEEDS_HUMAN": "Needs your judgement",
     "env_fault": "Environment fault",
+    "down": "Application down",
+    "blocked": "Could not run",
     "ui_e2e": "Browser",
     "api": "API",
     "partial": "Partly checked",
@@ -39,6 +41,8 @@ TONES = {
     "bad": ["none", "fail", "error", "critical", "failed", "survived", "FAILED", "reject"],
     "warn": [
         "partial",
+        "down",
+        "blocked",
         "incomplete",
         "flaky",
         "unproven",

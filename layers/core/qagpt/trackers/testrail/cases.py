@@ -7,9 +7,9 @@ from textwrap import dedent, indent
 from pydantic import BaseModel
 
 from qagpt.case_ids import TESTRAIL_KEY
+from qagpt.markdown.writing import code_block
 from qagpt.trackers.issue import plain_text
 from qagpt.trackers.jira.languages import language_of
-from qagpt.trackers.markdown import code_block
 from qagpt.trackers.payloads import shaped
 
 # The editor of later versions stores HTML, where earlier ones store Markdown.
