@@ -1,6 +1,6 @@
 """A person's side of a gate: checking what they submitted, and recording it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from qagpt.documents.kinds import Files, Kind
