@@ -9,6 +9,8 @@ from qagpt.notation.steps import parse_step
 from qagpt.runtime.discovery.plain_locators import candidates, first_that_agrees, locator_of
 from qagpt.runtime.discovery.sightings import Miss, Query, discover
 from qagpt.runtime.support import by_name
+from qagpt.runtime.support.on_page import asking
+from qagpt.runtime.support.on_page.finding import miss_of
 from tests.support.site import serve_site
 
 ROWS = """<table><tr><th></th><th>Name</th><th>Quantity</th><th></th></tr>
@@ -180,7 +182,7 @@ def test_finds_the_element_that_a_person_means(page, written, html):
 def test_a_lookalike_is_no_match(page, written, html):
     query = query_in(page, html, written)
     # This report is made at once, so it also counts a loose match that has yet to settle.
-    assert '"problem"' in page.locator(query.selector("absence")).text_content()
+    assert miss_of(page, query.name, query.kind, query.region)[0] not in ("unsettled", "ambiguous")
 
 
 def test_two_equal_candidates_are_an_error_that_lists_both(page):
@@ -261,7 +263,7 @@ def test_a_styled_list_may_stand_before_its_native_one(page):
 
 
 def test_a_styled_list_says_that_it_lacks_the_option(page, monkeypatch):
-    monkeypatch.setattr(by_name, "LATE_OPTION_MS", 50)
+    monkeypatch.setattr(asking, "WAIT_S", 0.3)
     page.set_content("<ul role=listbox aria-label=Team><li role=option>Family</ul>")
     with pytest.raises(Error, match=f'"Fam" {NO_SUCH_OPTION}'):
         by_name.choose(by_name.element(page, "Team", "list"), "Fam")

@@ -9,6 +9,7 @@ from qagpt.codegen.pages import PageObjects
 from qagpt.codegen.responses import exchange_lines
 from qagpt.codegen.scope import Scope, Surroundings
 from qagpt.codegen.statements import names_bound, names_read, statement_lines, trees_of
+from qagpt.notation.dialogs import answers_after
 from qagpt.notation.examples import Example
 from qagpt.notation.http import Exchange
 from qagpt.notation.pycon import Statement
@@ -90,6 +91,7 @@ class Body:
         self.scope.fixture("page")
         lines = [] if self._is_on_page or step.action == "open" else self._browser.lines(_OPEN_BASE_URL)
         self._is_on_page = True
+        lines += self._browser.answering(answers_after(step, self._example.actions))
         lines += self._browser.lines(step, *self._walk.steps.get(at, ()))
         for name in sorted(self._browser.fixtures):
             self.scope.fixture(name)

@@ -9,12 +9,13 @@ from qagpt.codegen.cases import VERDICTS
 from qagpt.codegen.function import docstring, step_comment
 from qagpt.codegen.naming import short_name, unused
 from qagpt.documents.kinds import Files
+from qagpt.notation.dialogs import is_answer
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import VARIABLE, names_in
 from qagpt.runtime.carried import import_line, support_files
 from qagpt.runtime.discovery.found import Found, route_of
 
-SUFFIXES = {"field": "field", "value": "value", "list": "list", "box": "box", "file": "upload"}
+SUFFIXES = {"field": "field", "value": "value", "list": "list", "box": "box", "ticked": "state", "file": "upload"}
 
 
 @dataclass
@@ -130,7 +131,7 @@ class CaseCode:
             (self.imports if line else self.fixtures).add(line or name)
         code = {}
         if step.names_element:
-            code["element"] = self._element(step, found or Found(), before)
+            code["element"] = self._element(step, Found() if not found or is_answer(step) else found, before)
         else:
             code[verb.target] = self._expression(step.target)
             code["region"] = step.region and self._expression(step.region)
@@ -138,6 +139,8 @@ class CaseCode:
             before += [f"page.{opener}.click()" for opener in found.revealed_by]
         if verb.value == "other":
             code["other"] = self._element(step.other, Found(), before)
+        elif verb.takes_number and step.value.isdecimal():
+            code[verb.value] = str(int(step.value))
         elif verb.value:
             code[verb.value] = self._bind(step.binds) if step.binds else self._expression(step.value)
         if verb.value == "file" and self._pages.uploads:
@@ -146,6 +149,14 @@ class CaseCode:
         if verb.moves_page:
             self._built.clear()
         return [*before, step_comment(str(step)), verb.source(**code)]
+
+    def answering(self, answers: list[bool | str]) -> list[str]:
+        """What goes before a step that may raise native dialogs, which later steps answer so."""
+        names = {True: "OK", False: "CANCEL"}
+        given = [self._expression(one) if isinstance(one, str) else names[one] for one in answers]
+        needed = {"answer_dialogs", *(names[one] for one in answers if isinstance(one, bool))}
+        self.imports |= {import_line(name, self._pages.package) for name in needed if answers}
+        return [f"answer_dialogs(page, {', '.join(given)})"] if answers else []
 
     def _element(self, step: StepLine, found: Found, before: list[str]) -> str:
         """Its expression. The statement that builds its page object, if that is new, is added to `before`."""

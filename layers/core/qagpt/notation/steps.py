@@ -112,6 +112,10 @@ def _fault(step: StepLine, has_value: bool) -> tuple[str, str] | None:
         return f"`{verb.name}` takes no value.", "Remove the value, or use another action."
     if verb.value and not (step.value or verb.optionally or (has_value and verb.may_be_empty)):
         return f"`{verb.name}` needs a value.", f"Write `{step.target} | {verb.name} | value`."
+    if verb.takes_number and not (step.value.isdecimal() or sole_variable(step.value)):
+        return f"`{verb.name}` needs a whole number.", f"Write `{step.target} | {verb.name} | 3`."
+    if verb.value == "variable" and not step.binds.isidentifier():
+        return f'"{step.value}" can\'t name a variable.', "Use letters, digits and `_`, as in `order_id`."
     if verb.value == "file" and leaves_folder(step.value):
         return "the file to upload is outside the folder.", "Use a relative path without `..`."
     return None

@@ -5,7 +5,7 @@ what the step's cells are:
 
     the target   {element} an element's name   {target} text   {url} an address
     the value    {value} text   {file} a file's path   {variable} a name to bind   {other} a second element
-    {region}     ", region=..." or nothing: the value cell if that is free, else what follows the target's @
+    {region}     ", region=..." or nothing: the value cell after a text, else what follows the target's @
 
 Beside `page` it may name Playwright's `expect` and what support/by_name.py offers. Another name is a
 fixture. A statement that assigns `page` moves the steps after it to that page.
@@ -33,6 +33,7 @@ class Verb:
     # The kind of element that it works on, as support/scripts/find.js knows them.
     kind: str = ""
     may_be_empty: bool = False
+    takes_number: bool = False
     # What the sentence gains with a value. Only a verb whose value is optional has it.
     optionally: str = ""
     # False for one that only a JSON suite's `outcome` leads to.
@@ -57,11 +58,11 @@ class Verb:
 
     @property
     def value_is_region(self) -> bool:
-        return "region" in self.slots and not self.value
+        return "region" in self.slots and not (self.value or self.kind)
 
     @property
     def target_has_region(self) -> bool:
-        return self.target == "element" or ("region" in self.slots and bool(self.value))
+        return self.target == "element" or ("region" in self.slots and not self.value_is_region)
 
     def source(self, region: str = "", **code: str) -> str:
         """The statement with this code in its slots. A slot that is given none stands as its own name."""
@@ -83,22 +84,44 @@ class Verb:
 
 
 _TABLE = (
-    Verb("open", 'the user opens "{}"', "page.goto({url})"),
-    Verb("reload", "the user reloads the page", "page.reload()"),
+    Verb("open", 'the user opens "{}"', "tab(page).goto({url})"),
+    Verb("reload", "the user reloads the page", "tab(page).reload()"),
+    Verb("back", "the user goes back", "go_back(page)"),
+    Verb("switch_tab", 'the user switches to the tab "{}"', "switch_tab(page, {target})"),
     Verb("click", 'the user clicks "{}"', "{element}.click()", "clickable"),
     Verb("double_click", 'the user double-clicks "{}"', "{element}.dblclick()", "anything"),
+    Verb("right_click", 'the user right-clicks "{}"', '{element}.click(button="right")', "anything"),
     Verb("check", 'the user ticks "{}"', "{element}.check()", "box"),
     Verb("uncheck", 'the user unticks "{}"', "{element}.uncheck()", "box"),
     Verb("hover", 'the user hovers over "{}"', "{element}.hover()", "anything"),
     Verb("focus", 'the user focuses "{}"', "{element}.focus()", "focusable"),
-    Verb("fill", 'the user fills "{}" with "{}"', "{element}.fill({value})", "field", may_be_empty=True),
-    Verb("type", 'the user types into "{}" the text "{}"', "{element}.press_sequentially({value})", "field"),
+    Verb("drag", 'the user drags "{}" onto "{}"', "drag({element}, {other})", "anything"),
+    Verb("fill", 'the user fills "{}" with "{}"', "fill({element}, {value})", "field", may_be_empty=True),
+    Verb("type", 'the user types into "{}" the text "{}"', "type_into({element}, {value})", "field"),
     Verb("press", 'the user presses, on "{}", the key "{}"', "{element}.press({value})", "focusable"),
     Verb("select", 'the user selects from "{}" the option "{}"', "choose({element}, {value})", "list"),
-    Verb("upload", 'the user uploads to "{}" the file "{}"', "{element}.set_input_files({file})", "file"),
-    Verb("expect_text", 'the page shows "{}"', "expect(text_on(page, {target}{region})).to_be_visible()"),
+    Verb("upload", 'the user uploads to "{}" the file "{}"', "upload({element}, {file})", "file"),
+    Verb("remember", 'the user remembers "{}" as "{}"', "{variable} = text_of(page, {target}{region})"),
+    Verb("expect_text", 'the page shows "{}"', "expect_text(page, {target}{region})"),
+    Verb("expect_exact_text", 'the page shows exactly "{}"', "expect_exact_text(page, {target}{region})"),
     Verb("expect_no_text", 'the page does not show "{}"', "expect_no_text(page, {target}{region})"),
-    Verb("expect_url", 'the address contains "{}"', "expect(page).to_have_url(containing({target}))"),
+    Verb("expect_url", 'the address contains "{}"', "expect_url(page, {target})"),
+    Verb("expect_visible", 'the element "{}" is visible', "expect_visible(page, {target}{region})", "shown"),
+    Verb("expect_hidden", 'the element "{}" is hidden', "expect_hidden(page, {target}{region})", "shown"),
+    Verb("expect_enabled", 'the element "{}" is enabled', "expect_enabled({element})", "state"),
+    Verb("expect_disabled", 'the element "{}" is disabled', "expect_disabled({element})", "state"),
+    Verb(
+        "expect_count",
+        'the count of "{}" is "{}"',
+        "expect_count(page, {target}, {value}{region})",
+        takes_number=True,
+    ),
+    Verb(
+        "expect_download",
+        'the browser downloads "{}"',
+        "expect_download(page, {target}, {value})",
+        optionally=' holding "{}"',
+    ),
     Verb(
         "expect_value",
         'the field "{}" holds "{}"',
@@ -113,7 +136,7 @@ _TABLE = (
         "field",
         is_written=False,
     ),
-    Verb("expect_checked", 'the box "{}" is ticked', "expect({element}).to_be_checked()", "box"),
-    Verb("expect_unchecked", 'the box "{}" is not ticked', "expect({element}).not_to_be_checked()", "box"),
+    Verb("expect_checked", 'the box "{}" is ticked', "expect({element}).to_be_checked()", "ticked"),
+    Verb("expect_unchecked", 'the box "{}" is not ticked', "expect({element}).not_to_be_checked()", "ticked"),
 )
 VERBS = {verb.name: verb for verb in _TABLE}

@@ -32,6 +32,8 @@ def found_by(page: Page, sighting: Sighting, query: Query, name: str, region: st
 
 def candidates(sighting: Sighting, query: Query) -> list[str]:
     """Best first. Every name is exact, so that none can fall on a lookalike once its element is gone."""
+    if sighting.how in ("scrolled", "its surroundings"):
+        return []
     own = list(_by_words(sighting, query))
     needs_row = sighting.how == "text of its row"
     unnamed = [f"get_by_role({literal(sighting.role)})"] if needs_row and sighting.role else []

@@ -1,7 +1,6 @@
 // Extends the engine of support/scripts with reports. A selector can only answer with elements, so a report
 // is the text of one that is never attached: that keeps Playwright's waiting, and costs one round trip.
 
-const LISTED = 8;
 const SCOPE_ROLES = {
   tr: "row",
   li: "listitem",
@@ -22,25 +21,6 @@ function asReport(report) {
   const carrier = document.createElement("output");
   carrier.textContent = JSON.stringify(report);
   return [carrier];
-}
-
-function calledBy(element) {
-  const names = namesOf(element).filter(({ how }) => how !== "scoped CSS");
-  return `${roleOf(element) || element.localName} "${tidy(names[0]?.text ?? "").slice(0, 80)}"`;
-}
-
-function described(element) {
-  const row = rowOf(element);
-  const own = [seenText(element), ...namesOf(element).map(({ text }) => text)].map(tidy);
-  const isOwnText = (line) => own.includes(tidy(line));
-  const beside =
-    row &&
-    seenText(row)
-      .split("\n")
-      .find((line) => hasWords(line) && !isOwnText(line));
-  const region = ancestorsOf(element).find((above) => above.matches(REGIONS));
-  const within = region && `${region.localName} ${tidy(regionNames(region).find(Boolean) ?? "")}`.trim();
-  return calledBy(element) + (beside ? ` beside "${tidy(beside).slice(0, 60)}"` : within ? ` in ${within}` : "");
 }
 
 function scopeFacts(element, query) {
@@ -85,19 +65,12 @@ function facts({ element, handle, family, how, confidence, isWhole }, query) {
 
 function sighting(query) {
   const { matches } = locate(query);
-  if (!hasSettled(query, matches) || !matches.length || !isHere(matches[0].handle)) return [];
-  if (matches.length === 1) return asReport(facts(matches[0], query));
-  return asReport({ count: matches.length, rivals: matches.slice(0, LISTED).map(({ element }) => described(element)) });
-}
-
-function absence(query) {
-  const families = KINDS[query.kind];
-  const others = scopeOf(query.region)
-    .flatMap((root) => elementsIn(root))
-    .filter((other) => familyOf(other) in families && isShown(other));
-  const sharesWord = (text) => wordsOf(text).some((word) => wordsOf(query.name).includes(word));
-  const names = [...new Set(others.map(calledBy))].sort((a, b) => sharesWord(b) - sharesWord(a));
-  return asReport({ problem: locate(query).problem, others: names.slice(0, LISTED) });
+  // Such as the page itself, to press a key on.
+  const [other] = matches.length ? [] : answer(query);
+  const match = other ? { element: other, handle: other, how: "its surroundings", confidence: 0.7, isWhole: true } : matches[0];
+  if (!match || !(other || hasSettled(query, matches)) || !isHere(match.handle)) return [];
+  if (matches.length > 1) return asReport({ is_tie: true });
+  return asReport(facts(latest.hasScrolled ? { ...match, how: "scrolled" } : match, query));
 }
 
 // Chained to another locator, this counts one only if that finds the named element and nothing else.
@@ -109,9 +82,4 @@ function agreement(query, root) {
 // Chained to another locator, this keeps its element only if that is inside the region.
 const membership = (query, root) => (regionOf(query.region).has(root) ? [root] : []);
 
-const REPORTS = { sighting, absence, agreement, membership };
-const queryElements = engine.queryAll;
-engine.queryAll = (root, selector) => {
-  const query = JSON.parse(selector);
-  return query.report ? REPORTS[query.report](query, root) : queryElements(root, selector);
-};
+Object.assign(engine.reports, { sighting, agreement, membership });

@@ -14,19 +14,13 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
 from ..healing.fingerprint import FINGERPRINT_JS
 from ..support import by_name
+from ..support.on_page.finding import miss_of
 from ..verbs import VERBS
 
 SETTLING_MS = 10_000
 ENGINE = "named"
 ENGINE_ENDS = "return engine;"
-ELEMENT_KINDS = {verb.kind for verb in VERBS.values() if verb.kind}
-PROBLEMS = {
-    "no region": 'No region, row or card is called "{region}" or holds that text.',
-    "hidden": '"{name}" is on the page, but can\'t be seen.',
-    "covered": '"{name}" is behind a dialog or an overlay.',
-    "unsettled": '"{name}" keeps being replaced.',
-    "missing": 'Nothing{within} that fits the action is called "{name}".',
-}
+ELEMENT_KINDS = {verb.kind for verb in VERBS.values() if verb.target == "element"}
 
 
 @dataclass(frozen=True)
@@ -96,7 +90,7 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Miss:
-    # "ambiguous", "different", or one of PROBLEMS.
+    # "different", or one of the problems that `by_name.why_missing` knows.
     problem: str
     message: str
 
@@ -139,24 +133,12 @@ def _sighting(page: Page, query: Query, timeout_ms: float | None) -> Sighting | 
     except Error as error:
         if "multiple frames" not in error.message:
             raise
-        return _tie(query, 2, ["one in each of several frames"])
-    if "rivals" in report:
-        return _tie(query, report["count"], report["rivals"])
+        remedy = f"Say which, as in `{query.name}@Frame`."
+        return Miss("ambiguous", f'"{query.name}" fits an element in each of several frames. {remedy}')
+    if "is_tie" in report:
+        return _absence(page, query)
     return Sighting(**{**report, "scope": report["scope"] and Scope(**report["scope"])})
 
 
-def _tie(query: Query, count: int, rivals: list[str]) -> Miss:
-    remedy = f"Say which, as in `{query.name}@Region` or `{query.name} button`."
-    return Miss("ambiguous", f'"{query.name}" fits {count} elements equally: {"; ".join(rivals)}. {remedy}')
-
-
 def _absence(page: Page, query: Query) -> Miss:
-    report = json.loads(page.locator(query.selector("absence")).text_content() or "")
-    problem = report.get("problem", "unsettled")
-    within = f' in "{query.region}"' if query.region else ""
-    message = PROBLEMS[problem].format(name=query.name, region=query.region, within=within)
-    if problem == "missing" and report["others"]:
-        message += f" There is: {', '.join(report['others'])}."
-    if problem == "no region" and "." in query.region:
-        message += r" Write an @ that is part of a name as \@."
-    return Miss(problem, message)
+    return Miss(*miss_of(page, query.name, query.kind, query.region))

@@ -121,7 +121,8 @@
     return Object.fromEntries(Object.entries(identifiers).filter(([, value]) => value));
   }
 
-  const isVisible = (element) => [element, ...(element.labels || [])].some(isShown);
+  const takesRoom = (one) => one.checkVisibility({ visibilityProperty: true }) && one.getBoundingClientRect().width > 0;
+  const isVisible = (element) => [element, ...(element.labels || [])].some(takesRoom);
 
   function describe(element) {
     const box = element.getBoundingClientRect();

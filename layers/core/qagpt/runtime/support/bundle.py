@@ -7,12 +7,16 @@ from pathlib import Path
 
 from . import wordlists
 
-NAMING = ("dom.js", "words.js", "names.js")
+NAMING = ("dom", "words", "names")
+FINDING = (
+    *(*NAMING, "text", "labels", "aliases", "regions", "handles", "find"),
+    *("watch", "scrolling", "answers", "reports", "engine"),
+)
 
 
 def bundle(names: tuple[str, ...], ending: str) -> str:
     """Its value is what `ending` returns."""
     folder = Path(__file__).with_name("scripts")
     words = {name: getattr(wordlists, name) for name in ("QUALIFIERS", "UNDOING", "FILLERS")}
-    scripts = [(folder / name).read_text(encoding="utf-8") for name in names]
+    scripts = [(folder / f"{name}.js").read_text(encoding="utf-8") for name in names]
     return "\n".join(["(() => {", f"const WORDS = {json.dumps(words)};", *scripts, ending, "})()"])

@@ -1,7 +1,8 @@
 // The page as a person sees it: one tree through open shadow roots and frames of the same origin.
 
-// Stands where two inline elements meet, which may or may not look like a space.
+// These stand where two inline elements meet: with some room between them, and with none.
 const SEAM = "\u200b";
+const JOIN = "\u2063";
 const UNREAD = new Set(["script", "style", "noscript", "template", "textarea", "datalist"]);
 const ICON_FONT = /material-(icons|symbols)|\bmat-icon\b/;
 
@@ -10,7 +11,7 @@ const attribute = (element, name) => element.getAttribute(name)?.trim() ?? "";
 const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
 const isFrame = (element) => element.matches("iframe, frame");
 const isInline = (element) => /^(inline|contents)/.test(styleOf(element).display);
-const tidy = (text) => text.replaceAll(SEAM, "").replace(/\s+/g, " ").trim();
+const tidy = (text) => text.replace(/[\u200b\u2063]/g, "").replace(/\s+/g, " ").trim();
 
 function topDocument() {
   let view = window;
@@ -63,12 +64,35 @@ function isOffPage(element) {
   return !ancestorsOf(element).some((above) => above.scrollTop || above.scrollLeft);
 }
 
-// Rendered, yet not to be seen just now: transparent, folded away or parked beside the page.
-function isFaint(element) {
-  if (!element.checkVisibility({ opacityProperty: true }) || isOffPage(element)) return true;
-  const hides = (above) => attribute(above, "aria-hidden") === "true" || isCollapsed(above);
-  return [element, ...ancestorsOf(element)].some(hides);
+// A closed drawer, or a slide that a carousel has moved out of its window.
+function isParked(element, style = styleOf(element)) {
+  const isMoved = (any) => any && styleOf(any).transform !== "none";
+  if (style.position === "absolute" && isOffPage(element)) return true;
+  if (style.position !== "fixed" && style.transform === "none" && !isMoved(element.parentElement)) return false;
+  const { left, right, top, bottom, width, height } = element.getBoundingClientRect();
+  if (!width || !height) return /^matrix\(0, 0|, 0, 0, 0, [^,]+, [^,]+\)$/.test(style.transform);
+  const view = element.ownerDocument.defaultView;
+  if (style.position === "fixed") return right <= 0 || bottom <= 0 || left >= view.innerWidth || top >= view.innerHeight;
+  const pane = ancestorsOf(element).find((above) => styleOf(above).overflowX !== "visible");
+  if (pane?.ownerDocument !== element.ownerDocument || !/hidden|clip/.test(styleOf(pane).overflowX)) return false;
+  const frame = pane.getBoundingClientRect();
+  return right <= frame.left + 1 || left >= frame.right - 1;
 }
+
+function hidesItsContent(element, style = styleOf(element)) {
+  const isClipped = style.clipPath.startsWith("inset(50%") || style.clip === "rect(0px, 0px, 0px, 0px)";
+  const isBlank = style.opacity === "0" || style.contentVisibility === "hidden";
+  return isBlank || isClipped || isCollapsed(element, style) || isParked(element, style);
+}
+
+const isSeen = (element) => isShown(element) && ![element, ...ancestorsOf(element)].some((one) => hidesItsContent(one));
+
+// Rendered, yet not to be seen just now: transparent, folded away or parked beside the page.
+const isFaint = (element) =>
+  !isSeen(element) || isOffPage(element) || [element, ...ancestorsOf(element)].some((one) => one.ariaHidden === "true");
+
+const isFloating = (element) =>
+  [element, ...ancestorsOf(element).slice(0, 3)].some((one) => /fixed|absolute/.test(styleOf(one).position));
 
 function stackAt(element) {
   const box = element.getBoundingClientRect();
@@ -93,68 +117,4 @@ function isBehindDialog(element) {
   const stack = stackAt(element);
   const own = stack.findIndex((layer) => layer === element || ancestors.includes(layer));
   return stack.slice(0, Math.max(own, 0)).some(isBackdrop);
-}
-
-// The text under a node, with a line for each block. `read` gives an element's text outright,
-// or undefined to go on into its children.
-function textUnder(node, read) {
-  if (node.nodeType === Node.TEXT_NODE) return node.data.replace(/\s+/g, " ");
-  if (!isElement(node) || UNREAD.has(node.localName)) return "";
-  const style = styleOf(node);
-  if (style.display === "none") return "";
-  const edge = /^(inline|contents)/.test(style.display) && !node.matches("br, small") ? SEAM : "\n";
-  const folded = node.matches("details:not([open])");
-  const isRead = (child) =>
-    folded ? child.localName === "summary" : isElement(child) || style.visibility === "visible";
-  const inside = () =>
-    [...childrenOf(node)]
-      .filter(isRead)
-      .map((child) => textUnder(child, read))
-      .join("");
-  return edge + (read(node, style) ?? inside()) + edge;
-}
-
-function readSeen(element, style) {
-  if (style.opacity === "0" || style.contentVisibility === "hidden" || isCollapsed(element, style)) return "";
-  if (style.position === "absolute" && isOffPage(element)) return "";
-  if (element.matches("svg title, svg desc") || ICON_FONT.test(attribute(element, "class"))) return "";
-  if (element.matches("input, select") && style.visibility !== "visible") return "";
-  if (element.localName === "input") return /^(submit|button|reset)$/.test(element.type) ? element.value : "";
-  const isDropdown = element.localName === "select" && !element.multiple && element.size < 2;
-  return isDropdown ? (element.selectedOptions[0]?.label ?? "") : undefined;
-}
-
-const seenText = (node) => textUnder(node, readSeen);
-
-// Case and spacing are ignored, except that a gap never vanishes from the middle of a word or number.
-function textPattern(text) {
-  const characters = [...tidy(text.normalize())];
-  const isPlain = (character) => /[\p{L}\p{N}]/u.test(character ?? "");
-  const gap = `[\\s${SEAM}]`;
-  const pieces = characters.map((character, index) => {
-    const [before, after] = [characters[index - 1], characters[index + 1]];
-    if (character === " ") return isPlain(before) && isPlain(after) ? `${gap}+` : "";
-    const isJoined = after === undefined || (isPlain(character) && (isPlain(after) || after === " "));
-    const letter = character
-      .replace(/[\\^$.*+?()[\]{}|/]/, "\\$&")
-      .replace(/['’]/, "['’]")
-      .replace(/["“”]/, '["“”]');
-    const spaceFollows = after === " " && !isPlain(characters[index + 2]);
-    return letter + (isJoined && !spaceFollows ? `${SEAM}*` : `${gap}*`);
-  });
-  // "0 results" is not in "10 results", nor "15" in "150" or "15.5".
-  const before = /\d/.test(characters[0]) ? String.raw`(?<!\d|\d\.)` : "";
-  const more = /\.\d+\s*$/.test(text) ? String.raw`\d*[1-9]` : String.raw`\d|\.\d*[1-9]|,\d{3}`;
-  const after = /\d/.test(characters.at(-1)) ? `(?!${more})` : "";
-  return new RegExp(before + pieces.join("") + after, "iu");
-}
-
-// The innermost element that shows the text.
-function showing(pattern, root) {
-  if (!pattern.test(seenText(root).normalize())) return null;
-  for (const child of childrenOf(root)) {
-    const inner = isElement(child) && showing(pattern, child);
-    if (inner && isShown(inner)) return inner;
-  }
-  return root;
 }

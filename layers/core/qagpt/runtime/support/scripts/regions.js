@@ -15,6 +15,9 @@ const REGION_ROLES = [
   ["section region panel tabpanel", "section, [role=region], [role=tabpanel]"],
   ["table grid", "table, [role=table], [role=grid]"],
   ["toolbar", "[role=toolbar]"],
+  ["list", ":is(ul, ol, dl, menu):is([aria-label], [aria-labelledby]), [role=list], [role=listbox], [role=feed]"],
+  ["tree", "[role=tree], [role=treegrid]"],
+  ["tabs tablist", "[role=tablist]"],
   ["alert status", "[role=alert], [role=status]"],
   ["frame iframe", "iframe, frame"],
 ].map(([words, selector]) => ({ words: wordSet(words), selector }));
@@ -34,18 +37,20 @@ function regionNames(region) {
     );
   const title = heading && !hasPeers && ancestorsOf(heading).every(opens) ? captionText(heading) : "";
   const before = region.previousElementSibling;
-  const above = region.matches("form, table, iframe") && before?.matches(HEADINGS) ? captionText(before) : "";
+  const above = region.matches("form, table, iframe, [role=list], [role=tree], [role=grid]") && before?.matches(HEADINGS) ? captionText(before) : "";
   const markup = ["title", "name", "id"].map((name) => attribute(region, name));
   return [statedName(region), title, above, ...markup, region.contentDocument?.title ?? ""];
 }
 
 function namedRegions(name, elements) {
   const words = wordsOf(splitCamelCase(name));
-  const regions = elements.filter((element) => element.matches(REGIONS) && isShown(element));
+  const isLabelledBox = (element) => element.matches(":is([aria-label], [aria-labelledby]):has(> * + *)") && !roleOf(element);
+  const isPlainList = (element) => words.at(-1) === "list" && element.matches("ul, ol") && !element.closest("nav");
+  const regions = elements.filter((one) => (one.matches(REGIONS) || isLabelledBox(one) || isPlainList(one)) && isShown(one));
   const isCalled = (wanted) => (region) =>
     regionNames(region).some((text) => text && keyOf(wordsOf(text)) === keyOf(wanted));
   const roles = REGION_ROLES.filter((role) => role.words.has(words.at(-1)));
-  const ofRole = regions.filter((region) => roles.some(({ selector }) => region.matches(selector)));
+  const ofRole = regions.filter((region) => isPlainList(region) || roles.some(({ selector }) => region.matches(selector)));
   const byName = regions.filter(isCalled(words));
   if (words.length > 1) return byName.length ? byName : ofRole.filter(isCalled(words.slice(0, -1)));
   // The page's own header and footer come before those of its cards and dialogs.
@@ -158,14 +163,30 @@ function isInOtherRecord(element, holder, name) {
   return Boolean(row) && !holds(row, holder) && hasWordsBesides(row, isOwn);
 }
 
+// "Delete (2nd)" and "Delete (last)" pick one of several that are equally good.
+function withoutOrdinal(written) {
+  const [, name, word, number] = written.match(/^(.+?)\s*\((first|second|third|last|(\d+)(?:st|nd|rd|th))\)$/i) ?? [];
+  const index = number ? number - 1 : { first: 0, second: 1, third: 2, last: -1 }[word?.toLowerCase()];
+  return { name: name ?? written, pick: (all) => (name ? [all.at(index)].filter(Boolean) : all) };
+}
+
+// Not a heading, and not the one wide cell that says that there is nothing to list.
+function isDataRow(row) {
+  if (!row.matches("tr, [role=row]") || row.closest("thead, tfoot") || !isShown(row)) return false;
+  const cells = row.querySelectorAll("td, [role=cell], [role=gridcell]");
+  const isNotice = row.children.length === 1 && cells[0]?.colSpan > 1;
+  return !isNotice && (cells.length > 0 || !row.querySelector("th, [role=columnheader]"));
+}
+
 // `scope` is the elements to look inside: none if there is no such region. `has` says what belongs to it.
-function regionOf(name) {
+function regionOf(written) {
   const body = topDocument().body;
-  if (!body || !name) return { scope: body ? [body] : [], has: () => true };
+  if (!body || !written) return { scope: body ? [body] : [], has: () => true };
   const elements = elementsIn(body);
-  const byName = namedRegions(name, elements);
+  const { name, pick } = withoutOrdinal(written);
+  const byName = pick(name !== written && /^row$/i.test(name) ? elements.filter(isDataRow) : namedRegions(name, elements));
   if (byName.length) return { scope: byName, has: (element) => byName.some((root) => holds(root, element)) };
-  const places = holdersOf(name, elements).flatMap((holder) => surroundingsOf(holder).map((root) => ({ holder, root })));
+  const places = pick(holdersOf(name, elements)).flatMap((holder) => surroundingsOf(holder).map((root) => ({ holder, root })));
   return {
     scope: [...new Set(places.map(({ root }) => root))],
     has: (element) => places.some(({ holder, root }) => holds(root, element) && !isInOtherRecord(element, holder, name)),

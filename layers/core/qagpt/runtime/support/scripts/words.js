@@ -3,7 +3,14 @@
 const wordSet = (words) => new Set(words.split(/\s+/));
 
 const CHANGES_MEANING = wordSet(`${WORDS.QUALIFIERS} ${WORDS.UNDOING}`);
-const NEEDS_OBJECT = wordSet("add create delete remove edit change view reset clear cancel close");
+// Alone, each of these may stand for itself with the page's subject: "Add" for "Add user".
+const TAKES_OBJECT = wordSet(`
+  add create new delete remove edit change update save send submit view open close reset clear cancel
+  search filter upload download import export publish archive rename copy`);
+// The only further words that leave a control, or a box, doing the same.
+const HARMLESS_ENDINGS = /^(changes|editing|details|form|item|entry|it|me|button|to (cart|basket|bag))?$/;
+const BOX_LEAD_INS = wordSet("is i have read accept agree enable use extra");
+const BOX_ENDINGS = wordSet("status me service use on device computer browser");
 const SEARCHES = wordSet("search filter find");
 const FILLER = wordSet(`${WORDS.FILLERS} yes`);
 // "Go to Reports" is "Reports", and "Enter your name" is "Name".
@@ -25,6 +32,10 @@ const ICON_MEANINGS = {
   x: "close",
   "×": "close",
   "✕": "close",
+  "✖": "close",
+  "⋮": "more",
+  "⋯": "more",
+  "☰": "menu",
   plus: "add",
   bars: "menu",
   hamburger: "menu",
@@ -35,7 +46,7 @@ const ICON_MEANINGS = {
   "🗑": "delete",
   "✎": "edit",
 };
-const ASIDES = /[([]\s*(\d[\d,.]*[+k]?|optional|required)\s*[)\]]|[([](ctrl|alt|shift|cmd|⌘).*?[)\]]|\*\s*required/giu;
+const ASIDES = /[([]\s*(\d[\d,.]*[+k]?|optional|required)\s*[)\]]|[([](ctrl|alt|shift|cmd|⌘).*?[)\]]|\*\s*required|(?<=\S\s*)((ctrl|alt|shift|cmd|meta)\s*\+\s*|[⌘⇧⌥⌃]\s*)+\S+$/giu;
 const WORD = /(?<!\S)[+-]\d+|[\p{L}\p{N}\p{M}]+[+#]*|(?<=[\p{L}\p{N}] )[&+](?= \S)/gu;
 
 function wordsOf(text) {
@@ -63,30 +74,35 @@ function around(wanted, name) {
 
 const contradicts = (wanted, name) => around(wanted, name)?.flat().some(changesMeaning) ?? false;
 
+const withoutFiller = (words) => words.filter((word) => !FILLER.has(word));
+const withoutArticles = (words) => words.filter((word) => /^(to|for|of)$/.test(word) || !FILLER.has(word));
+
 // A control's name starts with its verb, and a field's ends with its noun, so they bear different extras.
 const BEARS_EXTRAS = {
-  control: (before, after) => before.every((word) => LEAD_INS.has(word)) && after.length <= 2,
-  box: (before, after) => before.length <= 3 && after.length <= 4,
+  control: (before, after, _, isObject) =>
+    before.every((word) => LEAD_INS.has(word)) && (HARMLESS_ENDINGS.test(after.join(" ")) || isObject(after)),
+  box: (before, after) =>
+    before.every((word) => BOX_LEAD_INS.has(word)) && withoutFiller(after).every((word) => BOX_ENDINGS.has(word)),
   field(before, after, wanted) {
     if (keyOf(wanted) === "address" && before.some((word) => OTHER_ADDRESSES.has(word))) return false;
     const isOpenEnded = after[0] === "or" || SEARCHES.has(wanted[0]);
-    return before.length <= 3 && (isOpenEnded || after.every((word) => EMPTY_NOUNS.has(word)));
+    return before.length <= 3 && (isOpenEnded || withoutFiller(after).every((word) => EMPTY_NOUNS.has(word)));
   },
 };
 
-function isPartOf(wanted, name, grammar) {
+// `isObject` says whether some further words only name what the control stands beside.
+function isPartOf(wanted, name, grammar, isObject = () => false) {
   const extras = around(wanted, name);
   if (!extras || extras.flat().some(changesMeaning)) return false;
-  const [before, after] = extras.map((words) => words.filter((word) => !FILLER.has(word)));
-  return BEARS_EXTRAS[grammar](before, after, wanted);
+  return BEARS_EXTRAS[grammar](withoutFiller(extras[0]), withoutArticles(extras[1]), wanted, isObject);
 }
 
 // "whole", "partial" or null.
-function likeness(wanted, text, grammar) {
+function likeness(wanted, text, grammar, isObject) {
   const name = wordsOf(text);
   if (!name.length) return null;
   if (keyOf(name) === keyOf(wanted)) return "whole";
-  if (isPartOf(wanted, name, grammar)) return "partial";
+  if (isPartOf(wanted, name, grammar, isObject)) return "partial";
   if (grammar !== "field") return null;
   const hasEmptyNoun = /^(address|number)$/.test(wanted.at(-1)) && keyOf(wanted.slice(0, -1)) === keyOf(name);
   const hasUnit = keyOf(wordsOf(text.replace(/\(.*\)/, ""))) === keyOf(wanted) && !contradicts(wanted, name);
