@@ -41,7 +41,10 @@ def fill(field: Locator, text: str) -> None:
             raise
         text = _enter_otherwise(field, text)
     typed = _typed(field.page)
-    if typed.get("type") in ("editor", "rich") and typed["content"].split() != text.split():
+    if typed.get("type") in FORMS and typed["content"] != text:
+        text = _enter_otherwise(field, text)
+        typed = _typed(field.page)
+    elif typed.get("type") in ("editor", "rich") and typed["content"].split() != text.split():
         _paste(field, text)
         typed = _typed(field.page)
     _see_taken(field.page, typed, text, is_whole=True)

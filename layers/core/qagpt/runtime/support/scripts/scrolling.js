@@ -53,13 +53,20 @@ async function scrollTo(scroller, top) {
   while ((!isDrawn() && waitsFor(DRAWING_MS)) || (!isAtEnd(scroller) && saysLoading(scroller) && waitsFor(LOADING_MS)));
 }
 
+// No further than the rows have been drawn, so that none is skipped if the list lags behind.
+function nextStop(scroller) {
+  const { scrollTop, clientHeight } = scroller;
+  const inView = textBands(scroller).filter(([above]) => above < scrollTop + clientHeight).map(([, below]) => below);
+  return Math.min(Math.max(scrollTop + clientHeight / 2, ...inView), scrollTop + clientHeight);
+}
+
 // Scrolls through each list until `isDone`, and puts back those in which it never was. Gives "done", "ended" or "late".
 async function sweep(scrollers, isDone) {
   const deadline = performance.now() + LONGEST_SWEEP_MS;
   for (const scroller of scrollers) {
     const start = scroller.scrollTop;
     let top = isVirtual(scroller) ? 0 : scroller.scrollHeight;
-    for (let reached = -1; scroller.isConnected; top = scroller.scrollTop + scroller.clientHeight * 0.8) {
+    for (let reached = -1; scroller.isConnected; top = nextStop(scroller)) {
       await scrollTo(scroller, top);
       if (isAtEnd(scroller)) await nextFrame().then(nextFrame);
       if (isDone(scroller)) return "done";
