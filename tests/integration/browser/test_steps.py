@@ -140,7 +140,9 @@ FAIL = [
     ("Write | drag | To do ; Write | expect_text | Done", BOARD, 'Expected the text "Write" in "Done". The page shows "Done"'),
 ]  # fmt: skip
 
-REPORT = "<title>Report</title><p>Traceback: division by zero</p><button onclick=window.close()>Close</button>"
+REPORT = (
+    "<title>Report</title><p>Traceback: division by zero</p><button onclick=window.close()>Close</button>"
+)
 
 
 @pytest.fixture(scope="module")

@@ -34,7 +34,7 @@ def test_every_verb_compiles_to_a_statement_whose_names_are_all_given(verb):
         node.id for node in names if isinstance(node.ctx, ast.Store)
     }
     assert case.fixtures <= {"page"}
-    assert bool(verb.kind) == (verb.target == "element")
+    assert verb.kind if verb.target == "element" else not verb.kind or verb.target_has_region
 
 
 def test_steps_share_a_page_object_and_pass_it_their_variables():
@@ -43,12 +43,12 @@ def test_steps_share_a_page_object_and_pass_it_their_variables():
     steps = parse_steps("/users/12/?tab=1 | open\nName | fill | Ann\nname | type | e\nDelete@{{user}}")
     assert [line for step in steps for line in case.lines(step)] == [
         "# step: /users/12/?tab=1 | open",
-        'page.goto("/users/12/?tab=1")',
+        'tab(page).goto("/users/12/?tab=1")',
         "users_page = UsersPage(page)",
         "# step: Name | fill | Ann",
-        'users_page.name_field.fill("Ann")',
+        'fill(users_page.name_field, "Ann")',
         "# step: name | type | e",
-        'users_page.name_field.press_sequentially("e")',
+        'type_into(users_page.name_field, "e")',
         "# step: Delete@{{user}} | click",
         "users_page.delete_in_user(user).click()",
     ]

@@ -92,7 +92,9 @@ def test_an_edit_that_could_not_be_compiled_is_refused(kind, edit, message):
 
 def test_every_browser_step_survives_the_gherkin():
     verbs = [VERBS[action] for action in ACTIONS]
-    lines = [f"{verb.target and 'Name'} | {verb.name} | {verb.value and 'tea'}" for verb in verbs]
+    values = {verb: verb.value and ("3" if verb.takes_number else "tea") for verb in verbs}
+    lines = [f"{verb.target and 'Name'} | {verb.name} | {values[verb]}" for verb in verbs]
+    lines += ["Edit@Ann | expect_hidden", "row@Orders | expect_count | 2", "a.csv | expect_download"]
     lines.append("{{tea}} | expect_text")
     lines += ['A" with "b@Side bar | fill | c" within "d', "Saved | expect_text | Header", 'Name | fill | ""']
     text = "\n".join(lines)

@@ -9,7 +9,7 @@ from playwright.sync_api import Page, expect
 from .asking import ask, explained, polling, selector, within
 from .finding import PROBLEMS, text_on
 from .tabs import tabs_of
-from .traffic import failure_among, answered_requests
+from .traffic import answered_requests, failure_among
 
 # A timer that an action sets for no longer than this may yet bring something up.
 TIMERS_MS = 2000

@@ -11,13 +11,10 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from html import escape
-from typing import Union
 
 from playwright.sync_api import Dialog, Error
 
 OK, CANCEL = True, False
-# A text is typed into a prompt, which is then accepted.
-Answer = Union[bool, str]
 BUTTON = re.compile(r"\s*(ok|cancel)( button)?\s*", re.IGNORECASE)
 REGION = re.compile(r"(dialog|alert|confirm|prompt|modal|popup)?", re.IGNORECASE)
 
@@ -27,7 +24,8 @@ class Raised:
     type: str
     message: str
     default: str
-    answer: Answer
+    # OK, CANCEL, or a text that is typed into a prompt before OK.
+    answer: bool | str
     # Whether the steps go on to answer it.
     is_awaited: bool
     at_ms: float = field(default_factory=lambda: time.time() * 1000)
@@ -52,7 +50,7 @@ class Raised:
         return self.type == "alert" or self.is_awaited or bool(region) or opens or is_whole
 
 
-def answered(dialog: Dialog, answers: list[Answer]) -> Raised:
+def answered(dialog: Dialog, answers: list[bool | str]) -> Raised:
     """Gives it the first of the answers, which is used up, or else accepts it."""
     is_awaited = bool(answers) and dialog.type != "beforeunload"
     answer = answers.pop(0) if is_awaited else OK

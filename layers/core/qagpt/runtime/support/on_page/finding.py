@@ -15,7 +15,7 @@ ACTED_ON = {"clickable", "anything", "focusable", "field", "list", "box", "file"
 LATE_DIALOG_S = 3
 PROBLEMS = {
     "no region": 'No region, row or card is called "{region}" or holds that text.',
-    "hidden": '"{name}" is on the page, but can\'t be seen or used.',
+    "hidden": '"{name}" is on the page, but can\'t be seen.',
     "covered": '"{name}" is behind a dialog or an overlay.',
     "too few": 'There are too few such elements{within} for "{name}".',
     "missing": 'Nothing{within} that fits the action is called "{name}".',

@@ -11,14 +11,14 @@ from urllib.parse import unquote, urlsplit
 from playwright.sync_api import Dialog, Download, Error, Page, Request
 
 from .asking import StepError, ask, listed, polling
-from .dialogs import Answer, Raised, answered
+from .dialogs import Raised, answered
 
 TIMERS = Path(__file__).parents[1] / "scripts" / "timers.js"
 
 
 class Tabs:
     def __init__(self, first: Page, base_url: str, headers: dict[str, str]) -> None:
-        self.answers: list[Answer] = []
+        self.answers: list[bool | str] = []
         # Those that the last action raised, and that no step has closed.
         self.dialogs: list[Raised] = []
         self.downloads: list[Download] = []
@@ -161,7 +161,7 @@ def switch_tab(page: Page, part: str) -> None:
     raise StepError(f'Expected a tab with "{part}" in its title or URL. The tabs are {seen}.')
 
 
-def answer_dialogs(page: Page, *answers: Answer) -> None:
+def answer_dialogs(page: Page, *answers: bool | str) -> None:
     """Says beforehand how the next steps answer, in case what they answer is a native dialog."""
     tabs_of(page).answers = list(answers)
 

@@ -73,8 +73,6 @@ function standInFor(element, kind) {
 }
 
 function handleOf(element, kind) {
-  // Playwright would focus nothing, and press the key in whichever field had the focus before.
-  if (kind === "focusable" && element.matches(":disabled")) return undefined;
   const handle = standInFor(element, kind);
   // A styled box is often a transparent native one on top of a drawing.
   const isInSight = () => isSeen(handle.matches("input[type=checkbox], input[type=radio]") ? parentOf(handle) : handle);
