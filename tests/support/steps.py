@@ -10,8 +10,8 @@ from qagpt.runtime.support import by_name
 
 def follow(page, lines, folder=None):
     steps, values = parse_steps(lines.replace(" ; ", "\n")), {}
-    for index, step in enumerate(steps):
-        if answers := answers_after(steps, index):
+    for step in steps:
+        if answers := answers_after(step, steps):
             by_name.answer_dialogs(page, *answers)
         target, region, value = (text if step.binds else fill(text, values) for text in step.texts)
         names = {**vars(by_name), "expect": expect, "page": page, "region": region}

@@ -8,12 +8,14 @@ from playwright.sync_api import Error, Locator, Page
 from qagpt.browser.addresses import NOT_ALLOWED, allowed_url
 from qagpt.browser.passwords import concealed
 from qagpt.errors import InputError
+from qagpt.notation.dialogs import answers_after
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import environment_name, fill, names_in
 from qagpt.runtime.carried import import_line
 from qagpt.runtime.discovery.found import Found
 from qagpt.runtime.discovery.plain_locators import found_by
 from qagpt.runtime.discovery.sightings import Miss, Query, discover
+from qagpt.runtime.support.on_page.tabs import answer_dialogs, tabs_of
 from qagpt.target import Target, origin
 
 
@@ -26,6 +28,13 @@ class Player:
     timeout_ms: float
     # What it has typed into password fields.
     _passwords: dict[str, str] = field(default_factory=dict)
+
+    def play_all(self, steps: list[StepLine]) -> None:
+        for step in steps:
+            if answers := answers_after(step, steps):
+                filled = (fill(one, self.values) if isinstance(one, str) else one for one in answers)
+                answer_dialogs(self.page, *filled)
+            self.play(step)
 
     def play(self, step: StepLine) -> Found:
         """How its element was found, with a plain locator where one agrees. Raises InputError."""
@@ -62,11 +71,12 @@ class Player:
     def _find(self, step: StepLine) -> tuple[Locator, Found]:
         query = Query(fill(step.target, self.values), step.verb.kind, fill(step.region, self.values))
         seen = discover(self.page, query, self.timeout_ms)
-        if origin(self.page.url) and not self.target.allowed.allows(self.page.url):
-            place = self.page.url.partition("?")[0]
+        page = tabs_of(self.page).current
+        if origin(page.url) and not self.target.allowed.allows(page.url):
+            place = page.url.partition("?")[0]
             raise InputError(f"the browser is at {place}, off the allow-list.", NOT_ALLOWED, line=step.line)
         if isinstance(seen, Miss):
             raise Error(seen.message)
         if seen.is_password and step.action != "press":
             self._passwords[f"typed_password_{len(self._passwords) + 1}"] = fill(step.value, self.values)
-        return query.locator(self.page), found_by(self.page, seen, query, step.target, step.region)
+        return query.locator(self.page), found_by(page, seen, query, step.target, step.region)

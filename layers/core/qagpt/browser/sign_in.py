@@ -48,8 +48,7 @@ def _by_steps(browser: Browser, target: Target, steps: list[StepLine], values: d
     opening = [] if steps and steps[0].action == "open" else [StepLine("open", "")]
     with fresh_page(browser, target, signed_out(target, values)) as page:
         player = Player(page, target, values, TIMEOUT_MS)
-        for step in opening + steps:
-            player.play(step)
+        player.play_all(opening + steps)
         try:
             if not steps[-1].is_assertion:
                 wait_until_signed_in(player.page)

@@ -15,7 +15,14 @@ from qagpt.notation.variables import VARIABLE, names_in
 from qagpt.runtime.carried import import_line, support_files
 from qagpt.runtime.discovery.found import Found, route_of
 
-SUFFIXES = {"field": "field", "value": "value", "list": "list", "box": "box", "ticked": "state", "file": "upload"}
+SUFFIXES = {
+    "field": "field",
+    "value": "value",
+    "list": "list",
+    "box": "box",
+    "ticked": "state",
+    "file": "upload",
+}
 
 
 @dataclass
