@@ -40,7 +40,7 @@ def test_a_variables_value_is_not_looked_for_in_the_suites_own_texts():
     steps = "Username | fill | admin\nPassword | fill | {{password}}\n{{team}}\nblue-1 | expect_text"
     made = outcome(planned(case("T", steps, url="/admin/")), PASSWORD="admin", TEAM="blue-1")
     code = made.generated["tests/test_req_1.py"]
-    assert all(text in code for text in ('goto("/admin/")', 'fill("admin")', '"blue-1"'))
+    assert all(text in code for text in ('goto("/admin/")', '_field, "admin")', '"blue-1"'))
 
 
 def test_a_case_that_checks_nothing_leaves_the_run_incomplete():
