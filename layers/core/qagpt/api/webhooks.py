@@ -9,6 +9,7 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 
 from qagpt.api.schemas import WebhookReply
 from qagpt.auth import webhook_secret
+from qagpt.knowledge.profile import Profile
 from qagpt.observability import logger
 from qagpt.runs.events import follow_event
 from qagpt.services import current_services
@@ -26,9 +27,13 @@ def webhook(
     team = team or services.settings.team_id
     body = base64.b64decode(event.body or "") if event.is_base64_encoded else (event.body or "").encode()
     secret, label = webhook_secret(services, team), services.settings.qagpt_trigger_label
+
+    def criteria_field(project: str) -> str:
+        return (services.team(team).profile.find() or Profile()).project(project).jira_criteria_field
+
     received: Received | Ignored | RefusedTicketError
     try:
-        received = receive(tracker, event.headers, body, secret, label)
+        received = receive(tracker, event.headers, body, secret, label, criteria_field)
     except RefusedTicketError as error:
         received = error
     if isinstance(received, Ignored) and not isinstance(received, Closed):

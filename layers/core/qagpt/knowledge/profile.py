@@ -121,6 +121,8 @@ class Project(Section):
     timezone: Annotated[str, AfterValidator(checked_timezone)] = "UTC"
     chat_webhook: Annotated[str, AfterValidator(_secret_name)] = ""
     testrail: TestRailSection | None = None
+    # The key or the name of the field that holds an issue's criteria, such as customfield_10200.
+    jira_criteria_field: str = ""
 
     def target(self) -> Target:
         sign_in = self.sign_in.model_dump()

@@ -1,13 +1,18 @@
 """An issue in any tracker, and the ticket that it makes."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal
 
 from qagpt.errors import InputError
 from qagpt.limits import TICKET_BYTES, refuse_if_larger
 from qagpt.ticket import Origin, Ticket
+from qagpt.trackers.jira.criteria import TextField, with_criteria
+
+# From a project's key to the field that its profile says holds the criteria.
+CriteriaField = Callable[[str], str]
 
 # What an event says happened. Only an edit changes the text.
 Happening = Literal["opened", "edited", "reopened", "other"]
@@ -46,6 +51,13 @@ class Issue:
     is_open: bool
     updated_at: datetime | None
     happening: Happening = "edited"
+    other_fields: list[TextField] = field(default_factory=list)
+
+    def with_criteria(self, criteria_field: CriteriaField) -> "Issue":
+        if not self.other_fields:
+            return self
+        markdown = with_criteria(self.markdown, self.other_fields, criteria_field(self.origin.project))
+        return replace(self, markdown=markdown, other_fields=[])
 
     def has_label(self, wanted: str) -> bool:
         return wanted.casefold() in map(str.casefold, self.labels)

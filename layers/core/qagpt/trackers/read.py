@@ -10,7 +10,7 @@ from qagpt.errors import InputError
 from qagpt.markdown.parser import block_tokens
 from qagpt.markdown.syntax import FRONT_MATTER
 from qagpt.ticket import Ticket
-from qagpt.trackers.issue import plain_text, refuse_oversized
+from qagpt.trackers.issue import CriteriaField, plain_text, refuse_oversized
 from qagpt.trackers.names import req_id_for
 from qagpt.trackers.payloads import Payload, load_payload, shaped
 from qagpt.trackers.trackers import TRACKERS, events_of
@@ -27,30 +27,30 @@ class _BareTicket(BaseModel):
     description: str | None = Field(validation_alias=AliasChoices("description", "body"))
 
 
-def read_ticket(text: str, file: str = "ticket") -> Ticket:
+def read_ticket(text: str, file: str = "ticket", criteria_field: CriteriaField = lambda _: "") -> Ticket:
     try:
         refuse_oversized(text)
-        return _read(plain_text(text), file)
+        return _read(plain_text(text), file, criteria_field)
     except InputError as error:
         raise InputError(error.problem, error.remedy, file=file, line=error.line) from None
 
 
-def _read(text: str, file: str) -> Ticket:
+def _read(text: str, file: str, criteria_field: CriteriaField) -> Ticket:
     if not text.strip():
         raise InputError("the ticket is empty.", "Write a title and its acceptance criteria.", line=1)
     if not (file.lower().endswith(".json") or _JSON_START.match(text)):
         title = _title(text) or PurePath(file).stem
         return Ticket(title=title, description=text, req_id=req_id_for(title), file=file)
-    ticket = _from_json(load_payload(text))
+    ticket = _from_json(load_payload(text), criteria_field)
     if not ticket.description.strip():
         raise InputError("the ticket has no description.", "Write its acceptance criteria there.")
     return ticket
 
 
-def _from_json(payload: Payload) -> Ticket:
+def _from_json(payload: Payload, criteria_field: CriteriaField) -> Ticket:
     for events in map(events_of, TRACKERS):
         if events.recognises(payload):
-            return events.issue_in(payload).ticket()
+            return events.issue_in(payload).with_criteria(criteria_field).ticket()
     if "testcases" in payload:
         raise InputError("this is a suite, not a ticket.", 'Run it with "qagpt suite".')
     if "title" not in payload:

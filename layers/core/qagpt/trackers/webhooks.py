@@ -8,7 +8,7 @@ from urllib.parse import unquote_plus
 from qagpt.errors import InputError
 from qagpt.limits import MB, refuse_if_larger
 from qagpt.ticket import Ticket
-from qagpt.trackers.issue import Closed, Happening, Ignored, Issue, RefusedTicketError, in_utc
+from qagpt.trackers.issue import Closed, CriteriaField, Happening, Ignored, Issue, RefusedTicketError, in_utc
 from qagpt.trackers.payloads import Payload, load_payload
 from qagpt.trackers.signatures import SignatureError
 from qagpt.trackers.trackers import events_of
@@ -26,7 +26,12 @@ class Received:
 
 
 def receive(
-    tracker: str, headers: Mapping[str, str], raw_body: bytes, secret: str, trigger_label: str
+    tracker: str,
+    headers: Mapping[str, str],
+    raw_body: bytes,
+    secret: str,
+    trigger_label: str,
+    criteria_field: CriteriaField = lambda _: "",
 ) -> Received | Ignored:
     events = events_of(tracker)
     headers = {name.lower(): value for name, value in headers.items()}
@@ -35,7 +40,9 @@ def receive(
             "The webhook's signature is missing or wrong. Set the same secret on both sides."
         )
     payload = _payload(raw_body)
-    return events.screen(headers, payload) or _triage(events.issue_in(payload), trigger_label.strip())
+    return events.screen(headers, payload) or _triage(
+        events.issue_in(payload).with_criteria(criteria_field), trigger_label.strip()
+    )
 
 
 def _payload(raw_body: bytes) -> Payload:

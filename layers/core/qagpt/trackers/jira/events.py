@@ -1,14 +1,17 @@
 """Jira's issue events, its REST issue, and what Automation sends."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
+from typing import Any
 
 from pydantic import AliasPath, BaseModel, Field
 
 from qagpt.errors import InputError
+from qagpt.notation.sections import Role, role_of
 from qagpt.ticket import Origin
 from qagpt.trackers.issue import Happening, Ignored, Issue, RefusedTicketError, refuse_oversized
 from qagpt.trackers.jira.adf import Node, adf_to_markdown
+from qagpt.trackers.jira.criteria import TextField
 from qagpt.trackers.jira.wiki import wiki_to_markdown
 from qagpt.trackers.payloads import Payload, shaped
 from qagpt.trackers.signatures import is_secret, is_signed
@@ -76,6 +79,7 @@ def issue_in(payload: Payload) -> Issue:
         labels=issue.fields.labels or [],
         is_open=issue.fields.progress != "done",
         updated_at=issue.fields.updated,
+        other_fields=list(_text_fields(payload)),
         happening=_happening(payload),
     )
 
@@ -84,9 +88,34 @@ def _happening(payload: Payload) -> Happening:
     if payload.get("webhookEvent") == "jira:issue_created":
         return "opened"
     changed = {item.field for item in shaped(_Changelog, payload.get("changelog") or {}).items}
-    if not changed or changed & {"summary", "description"}:
+    if not changed or changed & {"summary", "description"} or Role.CRITERIA in map(role_of, changed):
         return "edited"
     return "reopened" if "status" in changed else "other"
+
+
+def _text_fields(payload: Payload) -> Iterator[TextField]:
+    issue = payload.get("issue", payload)
+    names = _names(issue) | _names(payload)
+    for key, value in issue["fields"].items():
+        is_custom = key.startswith("customfield_") or role_of(key) is Role.CRITERIA
+        if is_custom and (markdown := _field_markdown(value).strip()):
+            yield TextField(key, names.get(key, ""), markdown)
+
+
+def _names(payload: Payload) -> dict[str, str]:
+    """A REST issue has them when it is asked for with expand=names."""
+    names = payload.get("names")
+    return {key: str(name) for key, name in names.items()} if isinstance(names, dict) else {}
+
+
+def _field_markdown(value: Any) -> str:
+    if isinstance(value, dict) and value.get("type") == "doc":
+        return _markdown(shaped(Node, value))
+    if isinstance(value, list):
+        # A checklist, or a field of several choices.
+        texts = (each.get("name") or each.get("value") if isinstance(each, dict) else each for each in value)
+        value = "\n".join(f"* {text}" for text in texts if isinstance(text, str) and " " in text.strip())
+    return _markdown(value) if isinstance(value, str) else ""
 
 
 def _markdown(description: str | Node) -> str:
