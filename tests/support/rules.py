@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from qagpt.authors.base import Brief
 from qagpt.authors.rules.author import RulesAuthor
 from qagpt.authors.units import units_of
+from qagpt.codegen.carried import attached_files
 from qagpt.documents.checks.run import check
 from qagpt.documents.context import CheckContext
 from qagpt.documents.kinds import PLAN_FILE, Kind
@@ -31,6 +32,7 @@ def compiled(brief, until=Kind.CODE, edits=None):
         if kind is Kind.CODE:
             paths = parse_plan(approved[Kind.CODE_PLAN][PLAN_FILE]).new_files
             files = {path: author.write_code_file(path, {}, brief) for path in paths}
+            files |= attached_files(files, brief.ticket.files)
         else:
             files = author.write(kind, brief)
         for old, new in (edits or {}).get(kind, []):

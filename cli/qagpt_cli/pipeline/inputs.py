@@ -2,9 +2,12 @@
 
 import os
 import shutil
+import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from qagpt.attachments import folder_source
 from qagpt.errors import InputError
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.profile import Project
@@ -38,14 +41,18 @@ class Inputs:
 
 
 def read_inputs(source: str, flags: Flags, execute: bool, prove: bool | None) -> Inputs:
-    settings, ticket = command_settings(), read_ticket_from(source)
+    settings = command_settings()
+    ticket = read_ticket_from(
+        source, lambda key: read_profile().project(flags.project or key).jira_criteria_field
+    )
     project = _project(flags, ticket)
     target = project.target()
     target.allowed.loopback = True
     environment = [name for name in os.environ if name.startswith(ENVIRONMENT_PREFIX)]
-    check_ticket(
-        ticket, target, environment, execute and bool(project.base_url or project.api_url or project.repo)
-    )
+    will_run = execute and bool(project.base_url or project.api_url or project.repo)
+    folders = [Path(source).parent, *([Path(project.repo)] if project.repo else [])]
+    sources = [folder_source(folder) for folder in folders]
+    ticket = check_ticket(ticket, target, environment, will_run, sources, partial(print, file=sys.stderr))
     if settings.llm_provider != "rules":
         _refuse_unusable(settings)
     context = read_project_context(settings, project)

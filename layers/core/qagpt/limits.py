@@ -8,6 +8,8 @@ MB = 1024 * KB
 TICKET_BYTES = 256 * KB
 DOCUMENT_BYTES = MB
 TECH_CONTEXT_BYTES = 256 * KB
+# All the files that one ticket names. They travel in the runner's request, which may be 6 MB.
+ATTACHMENT_BYTES = 2 * MB
 SUITE_BYTES = 10 * MB
 SUITE_CASES = 5_000
 OPENAPI_BYTES = 20 * MB

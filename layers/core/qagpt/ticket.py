@@ -32,6 +32,8 @@ class Ticket(DataModel):
     req_id: str = ""
     file: str = "ticket"
     origin: Origin | None = None
+    # The files that it names, in base64, by their paths.
+    files: dict[str, str] = {}
 
     @property
     def key(self) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 from qagpt.errors import InputError
-from qagpt.notation.http import parse_http
+from qagpt.notation.http_blocks import parse_http
 from qagpt.notation.variables import Variable
 
 CLEAN = (
@@ -51,7 +51,7 @@ def test_a_request_may_send_broken_json_on_purpose():
     ("text", "message"),
     [
         ("GET /a", 't.md:10: the response has no status line. Add one, such as "HTTP/1.1 200 OK".'),
-        ("GET /a\n\n200 OK", "t.md:10: the response has no status line."),
+        ("GET /a\n\n200 OK", 't.md:12: "200 OK" is not a status line.'),
         ("\nfetch it", "t.md:11: this is not a request line."),
         ('PUT /a\n\n{"a": 1,}\n\nHTTP/1.1 400', "t.md:12: the body is not valid JSON"),
         ("GET /a/{id}\nHTTP/1.1 404", "t.md:10: {id} in the path is a placeholder."),

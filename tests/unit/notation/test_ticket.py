@@ -217,7 +217,10 @@ def test_a_table_gives_the_same_rows_however_it_is_spaced(table):
         (f"- One\n{A}\nToday it gives:\n```json\n[]\n```", "t.md:8: this block may be a body"),
         (f"- One\n{A.replace('GET', 'POST')}\n```json\n[]\n```", "t.md:7: this block may be a body"),
         (ROWS.replace("name", "user.name"), "t.md:3: {{user.name}} is not a variable's name."),
-        (ROWS + "| name |\n|-|\n| {{$guid}} |", "t.md:9: {{$guid}} is not a variable's name."),
+        (
+            ROWS + "| name | status |\n|-|-|\n| {{$guid}} | 200 |",
+            "t.md:9: {{$guid}} is not a variable's name.",
+        ),
         ("x" * (TICKET_BYTES + 1), "t.md: the ticket is larger than the limit of 256 KB."),
     ],
     ids=lambda value: value[:30],

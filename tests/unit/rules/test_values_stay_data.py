@@ -59,7 +59,9 @@ def echoing(requests):
         requests.append(request)
         return httpx.Response(200, content=request.content)
 
-    return httpx.Client(base_url="http://127.0.0.1", transport=httpx.MockTransport(answer))
+    return SUPPORT["prepared"](
+        httpx.Client(base_url="http://127.0.0.1", transport=httpx.MockTransport(answer))
+    )
 
 
 @quick

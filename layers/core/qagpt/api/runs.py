@@ -149,7 +149,7 @@ def _run_id(idempotency_key: str | None) -> str:
 
 def _ticket_or_suite(body: schemas.NewRun) -> Ticket | Suite:
     if body.suite is None:
-        return ticket_of(body.title, body.description)
+        return ticket_of(body.title, body.description).model_copy(update={"files": body.files})
     if body.description:
         raise InputError("The request has both a description and a suite.", "Send one of them.")
     return load_suite_data(body.suite)

@@ -1,7 +1,7 @@
 """The API's requests and replies."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -9,6 +9,8 @@ from qagpt.providers.call import Usage
 from qagpt.results import RunVerdict, Step
 from qagpt.store.records import AuditEntry, Run, Status, Version
 from qagpt.store.variables import VALUE_CHARS
+
+BASE64 = r"^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
 
 
 class NewRun(BaseModel):
@@ -18,6 +20,9 @@ class NewRun(BaseModel):
 
     title: str = Field(default="", max_length=1000)
     description: str = Field(default="", description="Markdown.")
+    files: dict[str, Annotated[str, Field(pattern=BASE64)]] = Field(
+        default={}, description="The files that the ticket names, in base64, by their paths."
+    )
     suite: dict[str, Any] | None = None
     base_url: str = Field(default="", description="Must be on the team's allow-list.")
     domain: str = ""

@@ -10,7 +10,7 @@ from qagpt.browser.passwords import concealed
 from qagpt.errors import InputError
 from qagpt.notation.dialogs import answers_after
 from qagpt.notation.steps import StepLine
-from qagpt.notation.variables import environment_name, fill, names_in
+from qagpt.notation.variables import environment_name, names_in, rendered
 from qagpt.runtime.carried import import_line
 from qagpt.runtime.discovery.found import Found
 from qagpt.runtime.discovery.plain_locators import found_by
@@ -32,7 +32,7 @@ class Player:
     def play_all(self, steps: list[StepLine]) -> None:
         for step in steps:
             if answers := answers_after(step, steps):
-                filled = (fill(one, self.values) if isinstance(one, str) else one for one in answers)
+                filled = (rendered(one, self.values) if isinstance(one, str) else one for one in answers)
                 answer_dialogs(self.page, *filled)
             self.play(step)
 
@@ -48,7 +48,7 @@ class Player:
             raise InputError(concealed(problem.partition("\n")[0], self._passwords), line=step.line) from None
 
     def _perform(self, step: StepLine) -> Found:
-        target, region, value = (fill(text, self.values) for text in step.texts)
+        target, region, value = (rendered(text, self.values) for text in step.texts)
         names: dict[str, Any] = {"target": target, "region": region, "value": value}
         verb, found = step.verb, Found()
         if verb.value == "file":
@@ -69,7 +69,7 @@ class Player:
         return found
 
     def _find(self, step: StepLine) -> tuple[Locator, Found]:
-        query = Query(fill(step.target, self.values), step.verb.kind, fill(step.region, self.values))
+        query = Query(rendered(step.target, self.values), step.verb.kind, rendered(step.region, self.values))
         seen = discover(self.page, query, self.timeout_ms)
         page = tabs_of(self.page).current
         if origin(page.url) and not self.target.allowed.allows(page.url):
@@ -78,5 +78,5 @@ class Player:
         if isinstance(seen, Miss):
             raise Error(seen.message)
         if seen.is_password and step.action != "press":
-            self._passwords[f"typed_password_{len(self._passwords) + 1}"] = fill(step.value, self.values)
+            self._passwords[f"typed_password_{len(self._passwords) + 1}"] = rendered(step.value, self.values)
         return query.locator(self.page), found_by(page, seen, query, step.target, step.region)

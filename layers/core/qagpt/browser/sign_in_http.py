@@ -18,8 +18,10 @@ from qagpt.codegen.scope import Scope, Surroundings
 from qagpt.errors import InputError
 from qagpt.notation.binding import flow, text_captures
 from qagpt.notation.examples import Example
-from qagpt.notation.http import Exchange, parse_http
-from qagpt.notation.variables import UNIQUE, environment_name, fill, names_in
+from qagpt.notation.http import Exchange
+from qagpt.notation.sign_in import sign_in_exchanges
+from qagpt.notation.variables import UNIQUE, environment_name, names_in, rendered
+from qagpt.runtime.support.api.sending import prepared
 from qagpt.runtime.support.api.values import as_text
 from qagpt.target import Target
 
@@ -28,7 +30,7 @@ TIMEOUT_S = 30
 
 def sign_in_over_http(target: Target, text: str, values: dict[str, str]) -> str:
     """The browser's storage state as JSON. The captures are added to `values`."""
-    example = Example(tuple(parse_http(text, needs_response=False)))
+    example = Example(tuple(sign_in_exchanges(text)))
     found = flow(example, values)
     for name, use in found.inputs.items():
         if name not in values:
@@ -39,7 +41,7 @@ def sign_in_over_http(target: Target, text: str, values: dict[str, str]) -> str:
         for exchange in (action for action in example.actions if isinstance(action, Exchange)):
             # A header of the profile may wait for a capture.
             ready = {name: each for name, each in target.headers.items() if {*names_in(each)} <= {*values}}
-            api.headers.update({name: fill(each, values) for name, each in ready.items()})
+            api.headers.update({name: rendered(each, values) for name, each in ready.items()})
             around = Surroundings(inherited={*captured}, untyped=untyped, wanted=found.captures)
             _play(exchange, around, {"api": api, "captured": captured, UNIQUE: values.get(UNIQUE)})
             values.update((name, as_text(value)) for name, value in captured.items())
@@ -52,7 +54,8 @@ def _client(target: Target) -> httpx.Client:
         trust.load_verify_locations(cadata=target.ca_bundle_pem)
     site = target.model_copy(update={"base_url": target.api_url or target.base_url})
     hooks = {"request": [lambda request: allowed_url(str(request.url), site)]}
-    return httpx.Client(base_url=site.base_url, verify=trust, timeout=TIMEOUT_S, event_hooks=hooks)
+    client = httpx.Client(base_url=site.base_url, verify=trust, timeout=TIMEOUT_S, event_hooks=hooks)
+    return prepared(client)
 
 
 def _play(exchange: Exchange, around: Surroundings, fixtures: dict[str, Any]) -> None:
@@ -73,4 +76,6 @@ def _stored(cookie: Cookie) -> dict[str, Any]:
     # The cookie jar adds ".local" to a host that has no dot.
     domain = re.sub(r"^([^.]+)\.local$", r"\1", cookie.domain)
     fields = {"name": cookie.name, "value": cookie.value or "", "domain": domain, "path": cookie.path}
-    return {**fields, "expires": cookie.expires or -1, "secure": cookie.secure}
+    # A browser refuses a cookie with such a name unless it is marked Secure.
+    is_secure = cookie.secure or cookie.name.startswith(("__Secure-", "__Host-"))
+    return {**fields, "expires": cookie.expires or -1, "secure": is_secure}

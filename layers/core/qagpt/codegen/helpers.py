@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from qagpt.codegen.carried import support_import
+
 
 @dataclass(frozen=True)
 class Snippet:
@@ -23,9 +25,9 @@ def new_client(config):
     headers = json.loads(os.environ.get("QAGPT_HEADERS", "{}"))
     # A header that still holds a variable waits for the sign-in to capture it.
     headers = {name: value for name, value in headers.items() if "{{" not in value}
-    return httpx.Client(base_url=base_url, headers=headers, timeout=30)
+    return prepared(httpx.Client(base_url=base_url, headers=headers, timeout=30))
 ''',
-        ("import json", "import os", "import httpx"),
+        ("import json", "import os", "import httpx", support_import("prepared")),
     ),
     "echoed": Snippet('''
 def echoed(value):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from textwrap import indent
 
+from qagpt.codegen.carried import support_import
 from qagpt.codegen.cases import VERDICTS
 from qagpt.codegen.function import docstring, step_comment
 from qagpt.codegen.naming import short_name, unused
@@ -153,6 +154,9 @@ class CaseCode:
         if verb.value == "file" and self._pages.uploads:
             self.imports.add("from pathlib import Path")
             code["file"] = f"Path(__file__).parent / {self._pages.uploads!r} / {code['file']}"
+        elif verb.value == "file":
+            self.imports.add(support_import("attachment"))
+            code["file"] = f"attachment({code['file']})"
         if verb.moves_page:
             self._built.clear()
         return [*before, step_comment(str(step)), verb.source(**code)]

@@ -2,13 +2,16 @@
 
 import re
 from dataclasses import replace
+from decimal import Decimal
 from functools import partial
+from mimetypes import MimeTypes
 from typing import Any
 
 from qagpt.codegen.scope import Scope
-from qagpt.notation.http import METHODS, Header, Message, Request
+from qagpt.notation.http import FILE_LINE, METHODS, Header, Message, Request
 from qagpt.notation.json_body import parse_json
 from qagpt.notation.variables import VARIABLE, Variable, names_in, sole_variable
+from qagpt.runtime.support.api.values import json_text
 
 
 def call(request: Request, scope: Scope) -> str:
@@ -28,7 +31,14 @@ def json_code(value: Any, scope: Scope) -> str:
         return f"[{', '.join(json_code(item, scope) for item in value)}]"
     if isinstance(value, Variable):
         return scope.value(value.name, partial(_cell_code, scope=scope)).code
+    if isinstance(value, Decimal):
+        scope.function.imports.add("from decimal import Decimal")
+        return f"Decimal({json_text(value)!r})"
     return scope.text(value) if isinstance(value, str) else repr(value)
+
+
+def file_bytes(name: str, scope: Scope) -> str:
+    return f"{scope.helper('attachment')}({scope.text(name.removeprefix('./'))}).read_bytes()"
 
 
 def json_cells(body: str, scope: Scope) -> list[bool]:
@@ -38,10 +48,17 @@ def json_cells(body: str, scope: Scope) -> list[bool]:
 
 
 def _with_content_type(request: Request, scope: Scope) -> Request:
-    if request.content_type or not (request.is_form or any(json_cells(request.body, scope))):
-        return request
-    implied = "application/x-www-form-urlencoded" if request.is_form else "application/json"
-    return replace(request, headers=(*request.headers, Header("Content-Type", implied, request.line)))
+    implied = "" if request.content_type else _implied_type(request, scope)
+    header = Header("Content-Type", implied, request.line)
+    return replace(request, headers=(*request.headers, header)) if implied else request
+
+
+def _implied_type(request: Request, scope: Scope) -> str:
+    if file := FILE_LINE.fullmatch(request.body):
+        return MimeTypes().guess_type(file["name"])[0] or "application/octet-stream"
+    if request.is_form:
+        return "application/x-www-form-urlencoded"
+    return "application/json" if any(json_cells(request.body, scope)) else ""
 
 
 def _cell_code(cell: str, scope: Scope) -> str:
@@ -92,11 +109,30 @@ def _is_implied(name: str, request: Request) -> bool:
 def _body(request: Request, scope: Scope) -> list[str]:
     if (value := request.json) is not None:
         return [f"json={json_code(value, scope)}"]
+    if request.files:
+        return [f"content={_with_files(request, scope)}"]
     text = request.body.replace("\n", "\r\n") if "multipart/" in request.content_type else request.body
     if text and request.is_form and not VARIABLE.fullmatch(text):
         return [f"content={_form(text, scope)}"]
     text += "\n" if text and request.is_json_lines else ""
     return [f"content={scope.text(text)}"] if text else []
+
+
+def _with_files(request: Request, scope: Scope) -> str:
+    newline = "\r\n" if "multipart/" in request.content_type else "\n"
+    # Texts and the names of files, in turn.
+    pieces = re.split(f"(?m)^{FILE_LINE.pattern}$", request.body)
+    codes = [
+        file_bytes(piece, scope) if index % 2 else _bytes(piece.replace("\n", newline), scope)
+        for index, piece in enumerate(pieces)
+        if piece
+    ]
+    return " + ".join(codes)
+
+
+def _bytes(text: str, scope: Scope) -> str:
+    code = scope.text(text)
+    return f"b{code}" if text.isascii() and not names_in(text) else f"{code}.encode()"
 
 
 def _form(fields: str, scope: Scope) -> str:

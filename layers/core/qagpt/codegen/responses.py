@@ -3,18 +3,24 @@
 import re
 from typing import Any
 
-from qagpt.codegen.expected import expected_json, expected_text
-from qagpt.codegen.requests import call, json_cells
+from qagpt.codegen.expected import expected_body, expected_json, expected_text
+from qagpt.codegen.requests import call, file_bytes
 from qagpt.codegen.scope import Scope
 from qagpt.notation.http import Exchange, Response
 from qagpt.notation.variables import ANY, Variable, names_in, sole_variable
 
 
 def exchange_lines(exchange: Exchange, scope: Scope, must_succeed: bool) -> list[str]:
-    sent = call(exchange.request, scope)
-    if exchange.response:
-        return [f"response = {sent}", *_Expectations(scope).lines(exchange.response)]
-    return [f"response = {sent}", "assert not response.is_error, response.text"] if must_succeed else [sent]
+    sent, seconds = call(exchange.request, scope), exchange.request.within
+    if not exchange.response:
+        return (
+            [f"response = {sent}", "assert not response.is_error, response.text"] if must_succeed else [sent]
+        )
+    lines = [f"response = {sent}", *_Expectations(scope).lines(exchange.response)]
+    if not seconds:
+        return lines
+    loop = [f"for attempt in {scope.helper('within')}({seconds:g}):", "    with attempt:"]
+    return loop + [f"        {line}" for line in lines]
 
 
 class _Expectations:
@@ -27,8 +33,11 @@ class _Expectations:
         checks = self._status(response.status)
         for header in response.headers:
             checks += self._check(header.value, header.value, header.name)
-        if response.body:
-            checks += self._check(self._body(response), response.body)
+        for part in response.parts:
+            if part.files:
+                checks.append(self._file(part.files[0][1], is_whole=len(response.parts) == 1))
+            else:
+                checks += self._check(part.body if part.json is None else part.json, part.body)
         return self._kept + checks
 
     def _status(self, status: str) -> list[str]:
@@ -47,15 +56,15 @@ class _Expectations:
         is_reused = self._scope.mentions[name] > 1
         return [f"{self._scope.capture(name)} = response.status_code"] if is_reused else []
 
-    def _body(self, response: Response) -> Any:
-        name, cells = sole_variable(response.body), json_cells(response.body, self._scope)
-        if name and cells and all(cells):
-            return Variable(name)
-        return response.body if response.json is None else response.json
+    def _file(self, name: str, is_whole: bool) -> str:
+        expected = file_bytes(name, self._scope)
+        return (
+            f"assert response.content == {expected}" if is_whole else f"assert {expected} in response.content"
+        )
 
     def _check(self, expected: Any, written: str, header: str = "") -> list[str]:
         scope, names = self._scope, names_in(written)
-        code = expected_text if isinstance(expected, str) else expected_json
+        code = expected_text if header else expected_body if isinstance(expected, str) else expected_json
         captures = [name for name in dict.fromkeys(names) if name != ANY and not scope.is_bound(name)]
         if wanted := {name for name in captures if name in scope.around.wanted}:
             arguments = [scope.fixture("captured"), "response", code(_capturing(expected, wanted), scope)]

@@ -20,7 +20,18 @@ from qagpt.runtime.verbs import VERBS
 _RESERVED = {
     *(*keyword.kwlist, *dir(builtins), *FIXTURES, *HELPERS),
     *("doctest", "httpx", "json", "os", "pytest", "re", "response", "found", "raised"),
-    *("assert_body", "assert_header", "keep", "as_text", "quoted", "form", "basic"),
+    *(
+        "assert_body",
+        "assert_header",
+        "keep",
+        "within",
+        "attempt",
+        "attachment",
+        "as_text",
+        "quoted",
+        "form",
+        "basic",
+    ),
     *("request", "capsys", "base_url", "page", "context", "browser", "browser_name", "device", "playwright"),
     *(
         "set_up",

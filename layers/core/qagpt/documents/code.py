@@ -50,7 +50,7 @@ class Code:
 
     @cached_property
     def program(self) -> Program:
-        return Program({module.file: module.tree for module in self.modules})
+        return Program({module.file: module.tree for module in self.modules if not is_copied(module.file)})
 
     @cached_property
     def names_cases(self) -> bool:
@@ -63,9 +63,17 @@ def is_test_file(path: str) -> bool:
     return name.endswith("_test.py") or (name.startswith("test_") and name.endswith(".py"))
 
 
+def is_copied(path: str) -> bool:
+    """Whether it is the support module or a file that the ticket names, which no author writes."""
+    parsed = PurePosixPath(path)
+    return parsed.name == f"{SUPPORT_MODULE}.py" or (
+        "attachments" in parsed.parent.parts and parsed.suffix != ".py"
+    )
+
+
 def is_carried(path: str) -> bool:
-    """Whether the file travels with the tests without anyone having written it."""
-    return PurePosixPath(path).name in ("__init__.py", f"{SUPPORT_MODULE}.py")
+    """Whether the file may travel with the tests without being in their plan."""
+    return is_copied(path) or PurePosixPath(path).name == "__init__.py"
 
 
 def parse_code(files: Files) -> Code:
@@ -98,7 +106,8 @@ def _refuse_deep_nesting(tree: ast.Module, file: str) -> None:
     while pending:
         node, depth = pending.pop()
         if isinstance(node, ast.stmt | ast.expr | ast.pattern):
-            if depth > NESTING_LEVELS:
+            # A value at the limit stands in a call, in a loop, in a test.
+            if depth > NESTING_LEVELS + 20:
                 raise too_deep(file, node.lineno)
             depth += 1
         pending += [(child, depth) for child in ast.iter_child_nodes(node)]

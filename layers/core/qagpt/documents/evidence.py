@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from http import HTTPStatus
 
-from qagpt.documents.code import Code, CodeTest
+from qagpt.documents.code import Code, CodeTest, is_copied
 from qagpt.documents.program import Unit
 from qagpt.documents.syntax import text_of
 from qagpt.documents.values import Haystack, Value, canonical_number
@@ -32,7 +32,11 @@ class Contents:
 
     def __init__(self, code: Code) -> None:
         self._program, self._read = code.program, cache(_contents)
-        self._data = Haystack(text for file, text in code.files.items() if not file.endswith((".py", ".js")))
+        self._data = Haystack(
+            text
+            for file, text in code.files.items()
+            if not (file.endswith((".py", ".js")) or is_copied(file))
+        )
 
     def of(self, test: CodeTest) -> Evidence:
         own, around = (self._program.reach(test.function, with_fixtures=each) for each in (False, True))

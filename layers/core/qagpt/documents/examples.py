@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 from qagpt.documents.values import VARIABLE, Value, canonical_number, values_in
 from qagpt.errors import InputError
 from qagpt.markdown.syntax import EXAMPLE_LANGUAGES
+from qagpt.notation.variables import MATCHER
 
 if TYPE_CHECKING:
     from qagpt.notation.http import Message
 
 LANGUAGES = EXAMPLE_LANGUAGES
 
+_QUOTED_MATCHER = re.compile(rf'(?P<quote>"?){MATCHER.pattern}(?P=quote)')
 _LITERAL = re.compile(
     r"""(?:"(?P<double>(?:[^"\\\n]|\\.){0,2000})"|'(?P<single>(?:[^'\\\n]|\\.){0,2000})')(?P<key>\s*:)?"""
     rf"|{VARIABLE.pattern}|#[^\n]*|(?<![\w.])(?P<number>\d{{1,30}}(?:\.\d{{1,20}})?)(?![\w.])"
@@ -42,32 +44,58 @@ def read_example(language: str, text: str, file: str, first_line: int) -> list[E
 
 def literals_in(source: str) -> Iterator[Value]:
     """The strings and numbers in JSON or Python, without the keys."""
-    for match in _LITERAL.finditer(source):
+    yield from _in_matchers(source)
+    for match in _LITERAL.finditer(_QUOTED_MATCHER.sub("{{matcher}}", source)):
         if match["number"]:
             yield Value("number", canonical_number(match["number"]))
         elif (text := match["double"] or match["single"]) and not match["key"]:
             yield Value("text", text)
 
 
+def _in_matchers(source: str) -> Iterator[Value]:
+    for found in MATCHER.finditer(source):
+        name, argument = found["matcher"].lower(), (found["argument"] or "").strip()
+        yield Value("matcher", f"${name}")
+        if name == "matches":
+            yield Value("text", argument)
+        else:
+            yield from literals_in(argument.replace('\\"', '"'))
+
+
+def _text(text: str) -> Iterator[Value]:
+    yield from _in_matchers(text)
+    if not MATCHER.fullmatch(text):
+        yield Value("text", text)
+
+
 def _http(text: str, file: str, first_line: int) -> Iterator[ExampleValue]:
-    from qagpt.notation.http import parse_http
+    from qagpt.notation.http_blocks import parse_http
 
     for exchange in parse_http(text, file, first_line, needs_response=False):
         if exchange.request.target.startswith("/"):
             yield ExampleValue(Value("path", exchange.request.target.partition("?")[0]), False)
         yield from (ExampleValue(value, False) for value in _body(exchange.request))
+        if seconds := exchange.request.within:
+            yield ExampleValue(Value("matcher", "@within"), False)
+            yield ExampleValue(Value("number", f"{seconds:g}"), False)
+        if exchange.request.role:
+            yield ExampleValue(Value("text", exchange.request.role), False)
         if response := exchange.response:
             if response.status.isdecimal():
                 yield ExampleValue(Value("status", response.status), True)
-            yield from (ExampleValue(Value("text", header.value), True) for header in response.headers)
-            yield from (ExampleValue(value, True) for value in _body(response))
+            stated = [value for header in response.headers for value in _text(header.value)]
+            stated += [value for part in response.parts for value in _body(part)]
+            yield from (ExampleValue(value, True) for value in stated)
 
 
 def _body(message: "Message") -> Iterator[Value]:
+    from qagpt.notation.http import FILE_LINE
+
     if message.may_be_json:
         yield from literals_in(message.body)
-    elif message.body:
-        yield Value("text", message.body)
+    else:
+        pieces = re.split(f"(?m)^{FILE_LINE.pattern}$", message.body)
+        yield from (value for piece in pieces if piece for value in _text(piece))
 
 
 def _pycon(text: str, file: str, first_line: int) -> Iterator[ExampleValue]:

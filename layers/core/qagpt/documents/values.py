@@ -8,8 +8,10 @@ from http import HTTPStatus
 from typing import Literal
 
 from qagpt.documents.urls import Paths
+from qagpt.runtime.support.api.matchers import MATCHERS
 
-VARIABLE = re.compile(r"\{\{[^{}]{1,80}\}\}")
+# A variable, or a matcher whose argument may hold braces.
+VARIABLE = re.compile(r"\{\{(?:[^{}]{1,80}|\$\w+ (?:\\.|\{\{?[^{}\n]{0,80}\}\}?|[^{}\n]){0,500}?)\}\}")
 STATUS_CODES = frozenset(str(status.value) for status in HTTPStatus)
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -52,7 +54,7 @@ _WILDCARD = re.compile(rf"{VARIABLE.pattern}|\{{\w{{1,40}}\}}|<[\w -]{{1,40}}>|\
 
 @dataclass(frozen=True)
 class Value:
-    kind: Literal["status", "number", "path", "text"]
+    kind: Literal["status", "number", "path", "text", "matcher"]
     text: str
 
     def __str__(self) -> str:
@@ -98,6 +100,12 @@ def _unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else " ", text)
 
 
+def _wordings(matcher: str) -> list[str]:
+    """As a scenario and a test say it."""
+    name = matcher[1:]
+    return [MATCHERS[name].name if name in MATCHERS else name, *(["not contain"] if name == "not" else [])]
+
+
 class Haystack:
     """Text in which to look for values, ignoring case, punctuation and how a number is written."""
 
@@ -121,6 +129,8 @@ class Haystack:
     def _holds(self, value: Value) -> bool:
         if value.kind == "text":
             return all(self._holds_phrase(part) for part in _WILDCARD.split(value.text))
+        if value.kind == "matcher":
+            return f"{{{{{value.text}" in self._text or any(map(self._holds_phrase, _wordings(value.text)))
         if value.kind == "path":
             return value.text in self._paths
         return value.text in self.numbers

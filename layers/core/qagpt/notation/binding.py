@@ -1,14 +1,16 @@
 """Where each variable gets its value: the data row, a capture or the environment."""
 
 import re
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from qagpt.errors import InputError
-from qagpt.notation.examples import Example
-from qagpt.notation.http import Exchange
+from qagpt.notation.examples import Example, uses_of
+from qagpt.notation.http import Exchange, Request, Response
+from qagpt.notation.http_checks import check_exchange, refuse_non_values
 from qagpt.notation.json_body import whole_variables
-from qagpt.notation.variables import ANY, UNIQUE, Use, environment_name, names_in
+from qagpt.notation.mistakes import Mistakes
+from qagpt.notation.variables import ANY, MATCHER, UNIQUE, Use, environment_name, names_in
 
 _EXPECTATION = re.compile(r"(^|_)(expect(s|ed)?|status|result|response|returns|output|error|raises)(_|$)")
 
@@ -45,7 +47,7 @@ def text_captures(example: Example, bound: Container[str] = ()) -> set[str]:
         if isinstance(action, Exchange) and (response := action.response) and response.body:
             first_here = {use.name for use in action.uses if captures.get(use.name) == use}
             in_body = {name for name in first_here if captures[name].line >= response.body_line}
-            typed |= in_body.intersection(whole_variables(response.json))
+            typed |= in_body.intersection(whole_variables([part.json for part in response.parts]))
     return captures.keys() - typed
 
 
@@ -71,32 +73,55 @@ def check_variables(
     cases: Sequence[Example], setup: Example, cleanup: Example, environment: Collection[str], file: str
 ) -> None:
     """Refuses a misplaced {{any}}, and a capture that nothing uses, which is most likely a typo."""
-    for fixture in (setup, cleanup):
-        _refuse_misplaced_any(fixture, file)
     before = flow(setup, environment)
-    _refuse_unused(before, {use.name for later in (*cases, cleanup) for use in later.uses}, file)
     bound = {*environment, *before.captures}
-    for case in cases:
-        check_case(case, bound, cleanup, file)
-        _refuse_unchecked_column(case, cleanup, file)
     from_cases = {name for case in cases for name in (*flow(case, bound).captures, *case.columns)}
-    _refuse_unused(flow(cleanup, bound | from_cases), set(), file)
+    with Mistakes() as mistakes:
+        for fixture in (setup, cleanup):
+            with mistakes.noted():
+                _refuse_misplaced_any(fixture, file)
+        mistakes.found += _unused(
+            before, {use.name for later in (*cases, cleanup) for use in later.uses}, file
+        )
+        mistakes.found += _unused(flow(cleanup, bound | from_cases), set(), file)
+        for case in cases:
+            with mistakes.noted():
+                check_case(case, bound, cleanup, file)
+            with mistakes.noted():
+                _refuse_unchecked_column(case, cleanup, file)
 
 
 def check_case(case: Example, bound: Container[str], cleanup: Example, file: str) -> None:
-    _refuse_misplaced_any(case, file)
-    _refuse_unused(flow(case, bound), {use.name for use in cleanup.uses}, file)
+    with Mistakes() as mistakes:
+        mistakes.found += _unused(flow(case, bound), {use.name for use in cleanup.uses}, file)
+        _refuse_misplaced_any(case, file)
+        _check_matchers_in_cells(case, file)
 
 
-def _refuse_unused(found: Flow, used_later: set[str], file: str) -> None:
+def _unused(found: Flow, used_later: set[str], file: str) -> Iterator[InputError]:
     for name, use in found.captures.items():
         if name not in found.reused and name not in used_later:
-            raise InputError(
+            yield InputError(
                 f"{{{{{name}}}}} captures a value that is never used, so it would match anything.",
                 f"Correct its name, write {{{{{ANY}}}}}, or set {environment_name(name)}.",
                 file=file,
                 line=use.line,
             )
+
+
+def _check_matchers_in_cells(case: Example, file: str) -> None:
+    if not case.table:
+        return
+    sent = {use.name for action in case.actions for use in uses_of(action) if not use.in_response}
+    for row in case.table.rows:
+        for name, cell in zip(case.columns, row.cells, strict=True):
+            if MATCHER.search(cell) and name in sent:
+                refuse_non_values(cell, file, row.line)
+            elif MATCHER.search(cell):
+                response = Response(status="200", line=row.line, body=cell, body_line=row.line)
+                check_exchange(
+                    Exchange(Request(method="GET", target="/", line=row.line), response), file, True
+                )
 
 
 def _refuse_unchecked_column(case: Example, cleanup: Example, file: str) -> None:

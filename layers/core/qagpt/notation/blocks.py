@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import pairwise
 
 from qagpt.errors import InputError
 from qagpt.markdown.syntax import EXAMPLE_LANGUAGES
 from qagpt.markdown.writing import code_block
-from qagpt.notation.http import METHODS, REQUEST_LINE, STATUS_LINE, parse_http
+from qagpt.notation.http import METHODS, REQUEST_LINE, STATUS_LINE
+from qagpt.notation.http_blocks import parse_http
 from qagpt.notation.outline import Fence, Node
 
 _BODY_LANGUAGES = ("json", "jsonc", "json5", "xml", "html", "text")
@@ -55,6 +57,22 @@ def language_of(node: Node) -> str:
     request = REQUEST_LINE.fullmatch(first)
     is_http = _has_status(node) if request else STATUS_LINE.fullmatch(first)
     return "http" if not node.language and (is_http or (request and request["method"] in METHODS)) else ""
+
+
+def refuse_misspelt(node: Node, file: str) -> None:
+    """An example under a name such as `htp` would be taken for prose, and its test would vanish."""
+    if not isinstance(node, Fence) or not node.language or language_of(node):
+        return
+    lines = _lines(node)
+    is_written_in = {
+        "http": any(REQUEST_LINE.fullmatch(line) or STATUS_LINE.fullmatch(line) for line in lines),
+        "pycon": lines[0].startswith(">>>"),
+        "steps": any("|" in line for line in lines),
+    }
+    candidates = [language for language in EXAMPLE_LANGUAGES if is_written_in[language]]
+    if close := get_close_matches(node.language, candidates, n=1, cutoff=0.65):
+        remedy = f"Did you mean `{close[0]}`? If it only illustrates, mark it `text`."
+        raise InputError(f"a block marked `{node.language}` is not run.", remedy, file=file, line=node.line)
 
 
 def holds_example(nodes: Sequence[Node], is_fixture: bool = False) -> bool:

@@ -2,15 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from qagpt.errors import InputError
-from qagpt.notation.blocks import Block, blocks_among, holds_example
-from qagpt.notation.http import Exchange, parse_http
+from qagpt.notation.blocks import Block, blocks_among, holds_example, refuse_misspelt
+from qagpt.notation.http import Exchange
+from qagpt.notation.http_blocks import parse_http
+from qagpt.notation.http_checks import refuse_non_values
 from qagpt.notation.json_body import refuse_deep_nesting
+from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.outline import Node, Table
 from qagpt.notation.pycon import Statement, parse_pycon
 from qagpt.notation.steps import StepLine, parse_steps
-from qagpt.notation.variables import ANY, UNIQUE, Use, fill, name_of, names_in, refuse_bad_names, uses_in
+from qagpt.notation.variables import (
+    ANY,
+    MATCHER,
+    UNIQUE,
+    Use,
+    fill,
+    name_of,
+    names_in,
+    refuse_bad_names,
+    uses_in,
+)
 
 Action = Exchange | Statement | StepLine
 
@@ -30,8 +44,17 @@ class DataTable:
 
     def column(self, name: str) -> list[str]:
         """Each row's cell, with the other columns that it names filled in."""
-        rows = (dict(zip(self.columns, row.cells, strict=True)) for row in self.rows)
-        return [fill(cells.pop(name), cells) for cells in rows]
+        return self._filled[name]
+
+    @cached_property
+    def _filled(self) -> dict[str, list[str]]:
+        columns: dict[str, list[str]] = {name: [] for name in self.columns}
+        for row in self.rows:
+            cells = dict(zip(self.columns, row.cells, strict=True))
+            for name, cell in cells.items():
+                others = {other: cells[other] for other in names_in(cell) if other in cells and other != name}
+                columns[name].append(fill(cell, others) if others else cell)
+        return columns
 
 
 @dataclass(frozen=True)
@@ -74,10 +97,18 @@ def uses_of(action: Action) -> Iterator[Use]:
 
 def read_example(nodes: Sequence[Node], file: str, is_fixture: bool = False) -> tuple[Example, list[Node]]:
     """The example among the nodes, and the nodes that are only prose."""
-    if not holds_example(nodes, is_fixture):
+    actions: list[Action] = []
+    with Mistakes() as mistakes:
+        for node in nodes:
+            with mistakes.noted():
+                refuse_misspelt(node, file)
+        blocks = blocks_among(nodes, file) if holds_example(nodes, is_fixture) else []
+        for block in blocks:
+            with mistakes.noted():
+                actions += _parse(block, file, is_fixture)
+    if not blocks:
         return Example(), list(nodes)
-    blocks = blocks_among(nodes, file)
-    example = Example(tuple(action for block in blocks for action in _parse(block, file, is_fixture)))
+    example = Example(tuple(actions))
     table = None if is_fixture else _table_among(nodes, example, file)
     tables = [table] if table else []
     source = "\n\n".join([*(block.markdown for block in blocks), *(each.source for each in tables)])
@@ -96,7 +127,7 @@ def data_table(rows: Sequence[tuple[int, Sequence[str]]], file: str) -> DataTabl
         raise InputError("a column's name is taken.", remedy, file=file, line=line)
     for row_line, cells in body:
         refuse_deep_nesting(" ".join(cells), file, row_line)
-        refuse_bad_names("|".join(cells), file, row_line)
+        refuse_bad_names("|".join(MATCHER.sub("", cell) for cell in cells), file, row_line)
         if len(cells) != len(columns):
             problem = f"the row has {len(cells)} cells, but the table has {len(columns)} columns."
             remedy = r"Give every column a cell, and write a pipe inside one as \|."
@@ -106,16 +137,24 @@ def data_table(rows: Sequence[tuple[int, Sequence[str]]], file: str) -> DataTabl
 
 def _parse(block: Block, file: str, is_fixture: bool) -> Sequence[Action]:
     language, line = block.language, block.line + 1
-    refuse_bad_names(block.text, file, line)
     actions: Sequence[Action]
     if language == "http":
         actions = parse_http(block.text, file, line, needs_response=not is_fixture)
     else:
-        actions = (parse_pycon if language == "pycon" else parse_steps)(block.text, file, line)
+        refuse_non_values(block.text, file, line)
+        actions = (parse_pycon if language == "pycon" else _steps)(block.text, file, line)
     if not actions:
         remedy = "Write an example in it, or remove it."
         raise InputError(f"the {language} block is empty.", remedy, file=file, line=block.line)
     return actions
+
+
+def _steps(text: str, file: str, first_line: int) -> list[StepLine]:
+    with Mistakes() as mistakes:
+        for line, written in enumerate(text.split("\n"), first_line):
+            with mistakes.noted():
+                parse_steps(written, file, line)
+    return parse_steps(text, file, first_line)
 
 
 def _table_among(nodes: Sequence[Node], example: Example, file: str) -> Table | None:

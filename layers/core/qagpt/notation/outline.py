@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from qagpt.errors import InputError
 from qagpt.markdown.syntax import FRONT_MATTER, HEADING, Fenced, fence_at, heading_in
+from qagpt.notation.quotes import unquoted_examples
 
 _ITEM = re.compile(r"(?:[-*+•–]|(\(?\d{1,4}(?:\.\d+)*[.)]))\s+(?:\[[ xX]?\]\s+)?(.+)|\[[ xX]\]\s+(.+)")
 _RULE = re.compile(r"([-*_=])(?:\s*\1){2,}")
@@ -51,11 +52,12 @@ class Table(Node):
     rows: tuple[tuple[int, tuple[str, ...]], ...]
 
 
-def outline(markdown: str, file: str = "") -> list[Node]:
+def outline(markdown: str, file: str = "", reads_quotes: bool = False) -> list[Node]:
+    """A spec quotes what must not be run, so only a ticket's quotes are read."""
     text = re.sub(r"\r\n?", "\n", markdown.removeprefix("\ufeff"))
     # Rich-text editors indent with no-break spaces.
     text = re.sub("(?m)^[ \t\xa0]+", lambda indent: indent[0].replace("\xa0", " "), text)
-    lines, nodes = text.split("\n"), []
+    lines, nodes = (unquoted_examples(text) if reads_quotes else text).split("\n"), []
     index = front[0].count("\n") if (front := FRONT_MATTER.match(text)) else 0
     while index < len(lines):
         node, index = _read(lines, index, file)

@@ -1,11 +1,12 @@
 """What a ticket needs from outside itself, so that it can be refused before anything runs."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from qagpt.errors import InputError
 from qagpt.notation.examples import Example
 from qagpt.notation.http import Exchange
+from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.parsed_ticket import ParsedTicket, environment_variables
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import Variable, environment_name, fill, names_in, split
@@ -13,21 +14,52 @@ from qagpt.notation.variables import Variable, environment_name, fill, names_in,
 
 def refuse_unavailable(ticket: ParsedTicket, is_allowed: Callable[[str], bool], will_run: bool) -> None:
     """For a ticket, an answer and an edit alike. Variables are needed only if the tests will run."""
-    if will_run:
-        refuse_unbound(ticket)
-    for url, line in absolute_urls(ticket):
-        if not is_allowed(url):
+    with Mistakes() as mistakes:
+        for url, line in (each for each in absolute_urls(ticket) if not is_allowed(each[0])):
             remedy = "Write a path, or add the address to allowed_urls in qagpt.toml."
-            raise InputError(f"{url} is not on the allow-list.", remedy, file=ticket.file, line=line)
+            mistakes.add(InputError(f"{url} is not on the allow-list.", remedy, file=ticket.file, line=line))
+        if will_run:
+            refuse_unbound(ticket)
 
 
 def refuse_unbound(ticket: ParsedTicket) -> None:
-    for name, use in environment_variables(ticket).items():
-        if environment_name(name) not in ticket.environment:
-            remedy = f"Set {environment_name(name)}, or correct the name."
-            if any(_opens_with(name, url) for url, _ in _all(ticket)):
-                remedy += " If it is the application's address, leave it out: a path goes to the base URL."
-            raise InputError(f"{{{{{name}}}}} has no value.", remedy, file=ticket.file, line=use.line)
+    addresses = {part for url, _ in _all(ticket) for part in split(url)[:1]}
+    with Mistakes() as mistakes:
+        for name, use in environment_variables(ticket).items():
+            if environment_name(name) not in ticket.environment:
+                remedy = f"Set {environment_name(name)}, or correct the name."
+                if Variable(name) in addresses:
+                    remedy += (
+                        " If it is the application's address, leave it out: a path goes to the base URL."
+                    )
+                mistakes.add(
+                    InputError(f"{{{{{name}}}}} has no value.", remedy, file=ticket.file, line=use.line)
+                )
+
+
+def refuse_unknown_roles(ticket: ParsedTicket, roles: Container[str] = ()) -> None:
+    with Mistakes() as mistakes:
+        for request in (each.request for each in exchanges_of(ticket) if each.request.role):
+            if request.role not in roles:
+                problem = f"the profile has no role named {request.role}."
+                remedy = "Correct the name after @as, or remove that line."
+                mistakes.add(InputError(problem, remedy, file=ticket.file, line=request.line))
+
+
+def exchanges_of(ticket: ParsedTicket) -> Iterator[Exchange]:
+    return (action for each in _examples(ticket) for action in each.actions if isinstance(action, Exchange))
+
+
+def named_files(ticket: ParsedTicket) -> Iterator[tuple[str, int]]:
+    """Each file that a body or a step names, with its line. Data rows are filled in."""
+    for example in _examples(ticket):
+        for action in example.actions:
+            named = []
+            if isinstance(action, Exchange):
+                named = [*action.request.files, *(action.response.files if action.response else [])]
+            elif isinstance(action, StepLine) and action.verb.value == "file":
+                named = [(action.line, action.value)]
+            yield from (each for line, name in named for each in _for_each_row(name, line, example))
 
 
 def absolute_urls(ticket: ParsedTicket) -> list[tuple[str, int]]:
@@ -35,13 +67,12 @@ def absolute_urls(ticket: ParsedTicket) -> list[tuple[str, int]]:
     return [(url, line) for url, line in _all(ticket) if re.match(r"\s*([A-Za-z][\w+.-]*:|[/\\]{2})", url)]
 
 
-def _opens_with(name: str, url: str) -> bool:
-    return split(url)[:1] == [Variable(name)]
+def _examples(ticket: ParsedTicket) -> list[Example]:
+    return [ticket.setup, *ticket.examples, ticket.cleanup]
 
 
 def _all(ticket: ParsedTicket) -> Iterator[tuple[str, int]]:
-    for example in (ticket.setup, *ticket.examples, ticket.cleanup):
-        yield from _addresses(example)
+    return (address for example in _examples(ticket) for address in _addresses(example))
 
 
 def _addresses(example: Example) -> Iterator[tuple[str, int]]:

@@ -1,14 +1,16 @@
 """A ticket's criteria and their examples."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field, replace
 
 from qagpt.errors import InputError
 from qagpt.limits import TICKET_BYTES, refuse_if_larger
-from qagpt.notation.binding import check_variables, environment_of
+from qagpt.notation.binding import check_case, check_variables, environment_of, flow
+from qagpt.notation.blocks import refuse_misspelt
 from qagpt.notation.criteria import divide
 from qagpt.notation.examples import Action, Example, read_example
+from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.outline import Fence, Heading, Node, Text, outline
 from qagpt.notation.pycon import Statement
 from qagpt.notation.sections import FIXTURES, Role, Section, plain, role_of
@@ -51,11 +53,32 @@ class ParsedTicket:
         return [criterion.example for criterion in self.criteria if criterion.example]
 
 
-def parse_ticket(text: str, file: str = "ticket", environment: Container[str] = ()) -> ParsedTicket:
-    """`environment` holds the QAGPT_VAR_ names that are set: in a response they compare, not capture."""
+def parse_ticket(
+    text: str,
+    file: str = "ticket",
+    environment: Container[str] = (),
+    also_check: Callable[[ParsedTicket], object] = lambda _: None,
+) -> ParsedTicket:
+    """`environment` holds the QAGPT_VAR_ names that are set: in a response they compare, not capture.
+
+    All mistakes are reported at once, with those that `also_check` finds in the parts that could be read.
+    """
     refuse_if_larger(len(text.encode(errors="replace")), TICKET_BYTES, "ticket", "Split it up.", file)
-    ticket = replace(_read(text, file), environment=environment)
-    check_variables(ticket.examples, ticket.setup, ticket.cleanup, environment_variables(ticket), file)
+    with Mistakes() as mistakes:
+        ticket = replace(_read(text, file, mistakes), environment=environment)
+        with mistakes.noted():
+            if mistakes.found:
+                # Setup and Cleanup may share their variables with a criterion that could not be read.
+                bound = {*environment_variables(ticket), *flow(ticket.setup).captures}
+                cleanup, ticket = ticket.cleanup, replace(ticket, cleanup=Example())
+                for example in ticket.examples:
+                    with mistakes.noted():
+                        check_case(example, bound, cleanup, file)
+            else:
+                check_variables(
+                    ticket.examples, ticket.setup, ticket.cleanup, environment_variables(ticket), file
+                )
+        also_check(ticket)
     return ticket
 
 
@@ -67,8 +90,8 @@ def environment_variables(ticket: ParsedTicket) -> dict[str, Use]:
     return environment_of(ticket.examples, ticket.setup, ticket.cleanup, declared)
 
 
-def _read(text: str, file: str) -> ParsedTicket:
-    nodes = outline(text, file)
+def _read(text: str, file: str, mistakes: Mistakes) -> ParsedTicket:
+    nodes = outline(text, file, reads_quotes=True)
     if not nodes:
         remedy = "Describe the feature, and list its acceptance criteria."
         raise InputError("the ticket is empty.", remedy, file=file, line=1)
@@ -79,15 +102,27 @@ def _read(text: str, file: str) -> ParsedTicket:
             Section(title or "The ticket's description holds", nodes[0].line, None, nodes=others[0].nodes)
         ]
         others = others[1:]
-    setup, cleanup = (_take_fixture(others, role, file) for role in FIXTURES)
-    criteria = tuple(_criterion(section, file) for section in headed)
+    criteria, fixtures = [], []
+    for section in headed:
+        with mistakes.noted():
+            criteria.append(_criterion(section, file))
+    for node in (node for section in others for node in section.nodes):
+        with mistakes.noted():
+            refuse_misspelt(node, file)
+    for role in FIXTURES:
+        with mistakes.noted():
+            fixtures.append(_take_fixture(others, role, file))
+    if len(fixtures) < len(FIXTURES):
+        # Without them, nothing can be said of any variable.
+        raise mistakes.found[-1]
+    setup, cleanup = fixtures
     if any(isinstance(action, Statement) for each in criteria for action in each.example.actions):
         _refuse_plain_python((node for each in others if each.role in FIXTURES for node in each.nodes), file)
     passages = tuple(
         Passage(other.heading, other.role, _prose(other.nodes)) for other in others if other.nodes
     )
     illustrated = tuple(other.heading for other in others if other.has_example)
-    return ParsedTicket(title, file, criteria, setup, cleanup, passages, illustrated)
+    return ParsedTicket(title, file, tuple(criteria), setup, cleanup, passages, illustrated)
 
 
 def _take_fixture(others: list[Section], role: Role, file: str) -> Example:

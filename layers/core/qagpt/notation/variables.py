@@ -8,6 +8,13 @@ from qagpt.errors import InputError
 
 # A name needs a letter: {{1}} is a placeholder of many message templates.
 VARIABLE = re.compile(r"\{\{ *(\d*[^\W\d][\w-]*(?: [\w-]+)*) *\}\}")
+# Its argument may hold variables, and braces in pairs or behind a backslash.
+MATCHER = re.compile(
+    r"\{\{ *\$(?!literal )(?P<matcher>[A-Za-z][\w-]*)"
+    r"(?P<argument>[ \xa0](?:\\.|\{\{[^{}\n]{0,80}\}\}|\{[^{}\n]{0,80}\}|[^}\n]|\}(?!\})){0,2000}+)?\}\}"
+)
+# Stands for {{name}} itself.
+LITERAL = re.compile(r"\{\{ *\$literal ([^{}\n]+)\}\}")
 _NAME_LIKE = re.compile(r"\{\{([\w .$@\[\]-]{1,80})\}\}")
 UNIQUE = "unique"
 ANY = "any"
@@ -42,7 +49,12 @@ def environment_name(name: str) -> str:
 def split(text: str) -> list[str | Variable]:
     """The text's literal parts and its variables, in order."""
     pieces = enumerate(VARIABLE.split(text))
-    return [Variable(name_of(piece)) if index % 2 else piece for index, piece in pieces if piece]
+    return [Variable(name_of(piece)) if index % 2 else unescaped(piece) for index, piece in pieces if piece]
+
+
+def unescaped(text: str) -> str:
+    """For a text whose variables have been taken out."""
+    return LITERAL.sub(r"{{\1}}", text)
 
 
 def names_in(text: str) -> list[str]:
@@ -60,16 +72,28 @@ def fill(text: str, values: Mapping[str, str]) -> str:
     return VARIABLE.sub(lambda found: values.get(name_of(found[1]), found[0]), text)
 
 
+def rendered(text: str, values: Mapping[str, str]) -> str:
+    """The text as it is typed or sent."""
+    parts = split(text)
+    return "".join(
+        part if isinstance(part, str) else values.get(part.name, f"{{{{{part.name}}}}}") for part in parts
+    )
+
+
 def refuse_bad_names(text: str, file: str, first_line: int) -> None:
     """Other tools allow {{user.name}} and {{$guid}}, which here would be sent as they stand."""
     for line, written in enumerate(text.split("\n"), first_line):
-        for found in _NAME_LIKE.finditer(written):
+        for found in _NAME_LIKE.finditer(LITERAL.sub("", written)):
             if any(map(str.isalpha, found[1])) and not VARIABLE.fullmatch(found[0]):
                 remedy = "Use only letters, digits and underscores, as in {{user_name}}."
+                remedy += f" For the text itself, write {{{{$literal {found[1]}}}}}."
                 raise InputError(f"{found[0]} is not a variable's name.", remedy, file=file, line=line)
 
 
 def uses_in(text: str, first_line: int, in_response: bool = False) -> Iterator[Use]:
     for line, written in enumerate(text.split("\n"), first_line):
-        for name in names_in(written):
-            yield Use(name, line, in_response)
+        arguments = [range(*found.span()) for found in MATCHER.finditer(written)] if in_response else []
+        for found in VARIABLE.finditer(written):
+            # What a matcher compares with must have its value already.
+            is_argument = any(found.start() in span for span in arguments)
+            yield Use(name_of(found[1]), line, in_response and not is_argument)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from qagpt.attachments import encoded_source, read_attachments
 from qagpt.errors import InputError
 from qagpt.notation.binding import check_variables
 from qagpt.notation.examples import Example
-from qagpt.notation.outside import refuse_unavailable
+from qagpt.notation.outside import named_files, refuse_unavailable, refuse_unknown_roles
 from qagpt.notation.parsed_ticket import Criterion, ParsedTicket, environment_variables
 from qagpt.notation.sign_in import captured_by
 from qagpt.notation.variables import environment_name
@@ -15,6 +16,7 @@ from qagpt.stages.work import Work
 MOST_VARIABLES = 200
 # The ticket's own remedies name a file and an environment, which a reviewer can't reach.
 NOT_ALLOWED = "Write a path, or ask someone on the team to allow the address."
+NO_FILE = "Use a file that the ticket names. For another, change the ticket."
 NO_VALUE = "Write the value, or correct the name. If it is a secret, ask someone on the team to set it."
 
 
@@ -25,6 +27,8 @@ def refuse_unrunnable(
     ticket = ParsedTicket("", file, criteria, setup, cleanup, (), ())
     ticket = replace(ticket, environment=_environment(work, ticket))
     check_variables(ticket.examples, setup, cleanup, environment_variables(ticket), file)
+    refuse_unknown_roles(ticket)
+    read_attachments(named_files(ticket), [encoded_source(work.request.ticket.files)], file, NO_FILE)
     project = work.request.project
     will_run = work.request.execute and bool(project.base_url or project.api_url or project.repo)
     for needs_values, remedy in ((False, NOT_ALLOWED), (will_run, NO_VALUE)):

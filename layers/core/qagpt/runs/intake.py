@@ -2,8 +2,13 @@
 
 import json
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZipFile
 
+from qagpt.attachments import READ_BYTES, Source, folder_source
 from qagpt.browser.suite.plan import Suite
 from qagpt.browser.suite.preflight import check_suite
 from qagpt.errors import ConflictError, InputError
@@ -59,7 +64,7 @@ def submit(
         ticket = Ticket(title=title.strip() or f"Suite {work.req_id}", description="", req_id=work.req_id)
         request = RunRequest(ticket=ticket, suite=work.model_dump_json())
     else:
-        request = RunRequest(ticket=work, environment=_checked_secrets(services, team, work, project))
+        request = _checked(services, team, work, project, pushed)
     request.aim, request.project, request.prove, request.source_key = aim, project, prove, pushed.source_key
     if revises:
         close_for_revision(services, services.runs.get(revises, team), run_id)
@@ -82,7 +87,8 @@ def rerun_tests(services: Services, original: Run, run_id: str, *, by: str, base
         request.project = _aimed_at(services, profile, request.project, base_url)
     if base_url and not request.suite:
         # A ticket that had no address has not been asked for its secrets yet.
-        request.environment = _checked_secrets(services, original.team, request.ticket, request.project)
+        checked = _checked(services, original.team, request.ticket, request.project, PushedContext())
+        request.environment = checked.environment
     return start_rerun(services, original, run_id, request, by=by)
 
 
@@ -90,7 +96,9 @@ def follow_ticket(services: Services, team: str, received: Received, place: Orig
     """One run for each text that a ticket has had. None for an event that a newer one overtook."""
     ticket, store = received.ticket, services.team(team)
     # Before it is tracked, so that a ticket that is refused leaves the run of its last text alone.
-    _checked_secrets(services, team, ticket, (store.profile.find() or Profile()).project(place.project))
+    _checked(
+        services, team, ticket, *_setting(services, team, Aim(project_key=place.project), from_tracker=True)
+    )
     text_sha256 = sha256(repr((ticket.title, ticket.description)).encode()).hexdigest()
     known = store.tracked(place)
     while known is None or known.text_sha256 != text_sha256:
@@ -131,16 +139,34 @@ def close_for_revision(services: Services, older: Run, run_id: str) -> None:
             )
 
 
-def _checked_secrets(services: Services, team: str, ticket: Ticket, project: Project) -> list[str]:
-    """The secrets that the ticket names and the team has set, once the ticket has passed its checks."""
+def _checked(
+    services: Services, team: str, ticket: Ticket, project: Project, pushed: PushedContext
+) -> RunRequest:
+    """The ticket with its files, and the secrets that it names and the team has set."""
     named = list(dict.fromkeys(map(str.upper, names_in(ticket.description))))
     if len(named) > MOST_VARIABLES:
         raise InputError(
             f"The ticket names more than the limit of {MOST_VARIABLES} variables.", "Split it up."
         )
     environment = [environment_name(name) for name in services.test_variables(team, named)]
-    check_ticket(ticket, services.target(project), environment, bool(project.base_url or project.api_url))
-    return environment
+    will_run, sources = bool(project.base_url or project.api_url), [_repository(services, project, pushed)]
+    ticket = check_ticket(ticket, services.target(project), environment, will_run, sources)
+    return RunRequest(ticket=ticket, environment=environment)
+
+
+def _repository(services: Services, project: Project, pushed: PushedContext) -> Source:
+    """A profile's path is on the machine that read it. Only a local instance is that machine."""
+    if not pushed.source_key:
+        is_here = project.repo and services.wiring.allow_loopback
+        return folder_source(Path(project.repo)) if is_here else lambda _: None
+    fetched = cache(lambda: ZipFile(BytesIO(services.bucket.read(pushed.source_key))))
+
+    def read(name: str) -> bytes | None:
+        with suppress(KeyError), fetched().open(name) as file:
+            return file.read(READ_BYTES)
+        return None
+
+    return read
 
 
 def _heading(description: str) -> str:

@@ -1,10 +1,13 @@
 """What is refused, or warned of, before a ticket's run starts."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 
+from qagpt.attachments import Source, encoded_source, read_attachments
+from qagpt.notation.directives import remarks_on
 from qagpt.notation.http import Exchange
-from qagpt.notation.outside import refuse_unavailable
-from qagpt.notation.parsed_ticket import parse_ticket
+from qagpt.notation.mistakes import Mistakes
+from qagpt.notation.outside import exchanges_of, named_files, refuse_unavailable, refuse_unknown_roles
+from qagpt.notation.parsed_ticket import ParsedTicket, parse_ticket
 from qagpt.notation.sign_in import captured_by
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import environment_name
@@ -18,11 +21,34 @@ NO_ADDRESS = (
 )
 
 
-def check_ticket(ticket: Ticket, target: Target, environment: Collection[str], will_run: bool) -> None:
-    """`environment` names the QAGPT_VAR_ secrets that are set. They are needed only if tests will run."""
+def check_ticket(
+    ticket: Ticket,
+    target: Target,
+    environment: Collection[str],
+    will_run: bool,
+    sources: Sequence[Source] = (),
+    warn: Callable[[str], object] = str,
+) -> Ticket:
+    """The ticket with the files that it names, which are its own or come from `sources`.
+
+    `environment` names the QAGPT_VAR_ secrets that are set. They are needed only if tests will run.
+    """
+    files: dict[str, str] = {}
+
+    def check(parsed: ParsedTicket) -> None:
+        with Mistakes() as mistakes:
+            with mistakes.noted():
+                refuse_unavailable(parsed, target.allowed.allows, will_run)
+            with mistakes.noted():
+                refuse_unknown_roles(parsed)
+            every_source = [encoded_source(ticket.files), *sources]
+            files.update(read_attachments(named_files(parsed), every_source, ticket.file))
+
     from_sign_in = map(environment_name, captured_by(target.sign_in))
-    parsed = parse_ticket(ticket.description, ticket.file, {*environment, *from_sign_in})
-    refuse_unavailable(parsed, target.allowed.allows, will_run)
+    parsed = parse_ticket(ticket.description, ticket.file, {*environment, *from_sign_in}, check)
+    for remark in (remark for exchange in exchanges_of(parsed) for remark in remarks_on(exchange)):
+        warn(f"{ticket.file}:{remark.line}: warning: {remark.problem} {remark.remedy}")
+    return ticket.model_copy(update={"files": files})
 
 
 def lacks_address(request: RunRequest) -> bool:

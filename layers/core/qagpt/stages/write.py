@@ -1,5 +1,6 @@
 """Stages 2, 4, 6, 8 and 10: write a document's next version."""
 
+from qagpt.documents.code import is_copied
 from qagpt.documents.kinds import PLAN_FILE, Files, Kind
 from qagpt.documents.plan import parse_plan
 from qagpt.observability import measure
@@ -22,7 +23,7 @@ def write(kind: Kind, work: Work) -> RunState:
 def write_code(work: Work) -> RunState:
     """One file for each invocation, so that none outlasts a Lambda."""
     state, number = work.state, work.state.next_version(Kind.CODE)
-    paths = _files_to_write(work)
+    paths = [path for path in _planned(work) if not is_copied(path)]
     done = state.files_written
     files = work.objects.unfinished_code(number, done).get().files if done else {}
     meter = Meter(work, number)
@@ -33,8 +34,7 @@ def write_code(work: Work) -> RunState:
     if len(files) < len(paths):
         work.objects.unfinished_code(number, len(files)).put(FileSet(files=files))
         return state.but(files_written=len(files), files_left=len(paths) - len(files))
-    if not state.mending:
-        files |= _carried(files)
+    files |= _carried(work, files)
     if state.mending and (refusal := _refusal_of_patch(work, files)):
         entry = AuditEntry(action="patch_refused", by="qagpt", gate=Kind.CODE, note=refusal)
         work.services.runs.record(state.run_id, f"patch#{state.step}", entry)
@@ -42,18 +42,21 @@ def write_code(work: Work) -> RunState:
     return _store(Kind.CODE, work, files, meter).but(files_written=0, files_left=0)
 
 
-def _files_to_write(work: Work) -> list[str]:
+def _planned(work: Work) -> list[str]:
     if work.state.mending:
         return list(work.approved[Kind.CODE])
     return list(dict.fromkeys(parse_plan(work.approved[Kind.CODE_PLAN][PLAN_FILE]).new_files))
 
 
-def _carried(files: Files) -> Files:
+def _carried(work: Work, files: Files) -> Files:
     """What the tests need beside them, whether or not the plan lists it."""
-    from qagpt.codegen.carried import support_files
+    if work.state.mending:
+        return {path: text for path, text in work.approved[Kind.CODE].items() if is_copied(path)}
+    from qagpt.codegen.carried import attached_files, support_files
     from qagpt.codegen.tidy import tidy
 
-    return tidy(support_files(files))
+    support = tidy(support_files(files, _planned(work)))
+    return support | attached_files(support, work.request.ticket.files)
 
 
 def _refusal_of_patch(work: Work, patched: Files) -> str:

@@ -36,5 +36,8 @@ class Bucket:
             raise NotFoundError(f"{key} is not stored.")
         return found
 
+    def read(self, key: str) -> bytes:
+        return self.client.get_object(Bucket=self.name, Key=key)["Body"].read()
+
     def presigned(self, method: Literal["get_object", "put_object"], key: str) -> str:
         return self.client.generate_presigned_url(method, {"Bucket": self.name, "Key": key}, PRESIGNED_FOR_S)

@@ -12,6 +12,7 @@ from qagpt.authors.model.replies import file_text, json_object, without_thinking
 from qagpt.authors.model.revision import all_answers, approved_before, diff, upstream_changes
 from qagpt.authors.model.shapes import AnalysisReply, judge_reply
 from qagpt.authors.test_kind import preset_test_kind
+from qagpt.documents.code import is_copied
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import PLAN_FILE, SPEC_FILE, STRATEGY_FILE, Files, Kind
 from qagpt.documents.parsing import parse
@@ -53,7 +54,7 @@ class ModelAuthor:
         if PurePosixPath(path).name == "__init__.py":
             return brief.previous.get(path, approved_before(Kind.CODE, brief).get(path, ""))
         exchange = self._exchange("write_code", path)
-        current = brief.previous or approved_before(Kind.CODE, brief)
+        current = _authored(brief.previous or approved_before(Kind.CODE, brief))
         if path in current:
             # The files still to come are shown as they stand, so that an edit doesn't break them.
             others = {name: text for name, text in (current | written).items() if name != path}
@@ -61,7 +62,7 @@ class ModelAuthor:
         return _draft(exchange, Kind.CODE, path, written, brief)[path]
 
     def assess(self, kind: Kind, files: Files, findings: list[Finding], brief: Brief) -> Assessment:
-        before = approved_before(kind, brief)
+        before, files = _authored(approved_before(kind, brief)), _authored(files)
         changes = upstream_changes(kind, brief) + diff(before, files) if before else ""
         if before and not changes:
             return Assessment(feedback=UNCHANGED)
@@ -76,6 +77,10 @@ class ModelAuthor:
 
     def _exchange(self, stage: str, file: str = "-") -> Exchange:
         return Exchange(self._complete, self._settings, stage, file)
+
+
+def _authored(files: Files) -> Files:
+    return {path: text for path, text in files.items() if not is_copied(path)}
 
 
 def _draft(exchange: Exchange, kind: Kind, path: str, others: Files, brief: Brief) -> Files:

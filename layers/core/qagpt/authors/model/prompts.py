@@ -1,5 +1,6 @@
 """Builds each stage's prompt from the templates. The same brief always gives the same prompt."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,6 +15,7 @@ from qagpt.knowledge.matching import related
 
 LIBRARY_ENTRIES = 12
 TEST_PATHS = 200
+MATCHERS = re.compile(r"\{\{ *\$|@within|\.\.\.\s*\]|\d{16}")
 
 TEMPLATES = Environment(
     loader=PackageLoader("qagpt.authors.model"),
@@ -61,6 +63,7 @@ def _values(kind: Kind | None, brief: Brief) -> dict[str, Any]:
         "taken_paths": _test_paths(brief),
         "api_path": urlsplit(target.api_url or target.base_url).path.rstrip("/"),
         "sign_in": target.sign_in,
+        "has_matchers": bool(brief.ticket.files or MATCHERS.search(ticket + str(earlier))),
         "has_headers": bool(target.headers),
         "feedback": brief.feedback,
     }

@@ -66,7 +66,7 @@ def _question_ids(ticket: ParsedTicket) -> list[str]:
 
 
 def _with_answer(criterion: Criterion, answer: str, ticket: ParsedTicket) -> Criterion:
-    example, prose = read_example(outline(_fenced(answer.strip())), "")
+    example, prose = read_example(outline(_fenced(answer.strip()), reads_quotes=True), "")
     if example:
         _check(example, ticket)
     details = "\n\n".join(filter(None, [criterion.details, *(node.source for node in prose)]))

@@ -12,7 +12,8 @@ from qagpt.documents.kinds import STRATEGY_FILE
 from qagpt.documents.strategy import Case, Strategy
 from qagpt.errors import InputError
 from qagpt.notation.examples import Action, Example
-from qagpt.notation.http import Exchange
+from qagpt.notation.http import Exchange, Header, Response
+from qagpt.notation.matchers import in_words, sole_matcher
 from qagpt.notation.pycon import Statement
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import environment_name, fill, sole_variable
@@ -106,14 +107,32 @@ def _exchange(exchange: Exchange) -> Iterator[Sentence]:
     yield from (Sentence(phrases.REQUEST_HEADER.format(each.name, each.value)) for each in request.headers)
     if request.body:
         yield Sentence(phrases.REQUEST_BODY, False, request.body, "" if request.json is None else "json")
+    if request.role:
+        yield Sentence(phrases.SENT_AS.format(request.role))
+    if seconds := request.within:
+        yield Sentence(phrases.REPEATED.format(f"{seconds:g} second{'s' * (seconds != 1)}"))
     if response:
         yield Sentence(phrases.STATUS.format(response.status), True)
-        for header in response.headers:
-            yield Sentence(phrases.RESPONSE_HEADER.format(header.name, header.value), True)
-        if response.json is not None:
-            yield Sentence(phrases.RESPONSE_JSON, True, response.body, "json")
-        elif response.body:
-            yield Sentence(phrases.RESPONSE_TEXT, True, response.body)
+        yield from map(_header, response.headers)
+        yield from map(_body, response.parts)
+
+
+def _header(header: Header) -> Sentence:
+    if words := in_words(header.value):
+        return Sentence(phrases.RESPONSE_HEADER_IS.format(header.name, words), True)
+    return Sentence(phrases.RESPONSE_HEADER.format(header.name, header.value), True)
+
+
+def _body(part: Response) -> Sentence:
+    if part.json is not None:
+        return Sentence(phrases.RESPONSE_JSON, True, part.body, "json")
+    if part.files:
+        return Sentence(phrases.RESPONSE_FILE.format(part.files[0][1]), True)
+    if (found := sole_matcher(part.body)) and found["matcher"] == "not":
+        return Sentence(phrases.RESPONSE_LACKS.format(found["argument"].strip()), True)
+    if words := in_words(part.body):
+        return Sentence(phrases.RESPONSE_BODY_IS.format(words), True)
+    return Sentence(phrases.RESPONSE_TEXT, True, part.body)
 
 
 def _code(phrase: str, text: str, is_outcome: bool) -> Sentence:

@@ -15,12 +15,19 @@ SETUP = "this set-up runs before each scenario"
 CLEANUP = "this clean-up runs after each scenario, even a failed one"
 
 SENDS = "the client sends {} {}"
+SENT_AS = "it is sent as {}"
+REPEATED = "it is repeated until the response is as expected, within {}"
 REQUEST_HEADER = 'the request header {} is "{}"'
 REQUEST_BODY = "the request body is:"
 STATUS = "the response status is {}"
 RESPONSE_HEADER = 'the response header {} is "{}"'
 RESPONSE_JSON = "the response body matches:"
 RESPONSE_TEXT = "the response body contains:"
+# The slot of each takes a matcher's wording, such as "above 0".
+RESPONSE_HEADER_IS = "the response header {} is {}"
+RESPONSE_BODY_IS = "the response body is {}"
+RESPONSE_LACKS = "the response body does not contain {}"
+RESPONSE_FILE = "the response body has the bytes of the file {}"
 
 # Each of these ends in `text` on the same line, or in a colon and a doc string.
 RUNS = "the code runs"

@@ -2,34 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from qagpt.authors.rules import phrases
 from qagpt.authors.rules.phrases import slots
 from qagpt.documents.features import Step
 from qagpt.errors import InputError
+from qagpt.notation.directives import seconds_in
 from qagpt.notation.examples import Action
 from qagpt.notation.http import (
+    FILE_LINE,
     REQUEST_LINE,
     STATUS_LINE,
     Exchange,
     Header,
-    Message,
     Request,
     Response,
-    check_exchange,
 )
+from qagpt.notation.http_checks import check_exchange
+from qagpt.notation.matchers import from_words
 from qagpt.notation.pycon import Statement, check_statement
 from qagpt.notation.steps import parse_step
 
 _CONTEXT = (phrases.APPLICATION, phrases.CODE, phrases.NO_ERROR)
-_Message = TypeVar("_Message", bound=Message)
 
 
 def read_actions(steps: Sequence[Step], file: str, is_fixture: bool = False) -> tuple[Action, ...]:
     actions: list[Action] = []
     for step in (step for step in steps if step.text not in _CONTEXT):
-        if actions and not step.table and (extended := _extended(actions[-1], step)):
+        if actions and not step.table and (extended := _extended(actions[-1], step, file)):
             actions[-1] = extended
         elif not step.table and (action := _started(step, file)):
             actions.append(action)
@@ -72,7 +72,7 @@ def _started(step: Step, file: str) -> Action | None:
     return None
 
 
-def _extended(action: Action, step: Step) -> Action | None:
+def _extended(action: Action, step: Step, file: str) -> Action | None:
     """The action with what this step adds to it, or None when the step is about something else."""
     if isinstance(action, Statement) and not action.expected:
         for phrase in (phrases.RESULT, phrases.RAISES):
@@ -81,21 +81,53 @@ def _extended(action: Action, step: Step) -> Action | None:
     if not isinstance(action, Exchange):
         return None
     if action.response:
-        bodies = (phrases.RESPONSE_JSON, phrases.RESPONSE_TEXT)
-        response = _with(action.response, step, phrases.RESPONSE_HEADER, bodies)
+        response = _expecting(action.response, step, file)
         return replace(action, response=response) if response else None
     if (status := slots(phrases.STATUS, step.text)) and (line := STATUS_LINE.fullmatch(f"HTTP {status[0]}")):
         return replace(action, response=Response(status=line["status"], line=step.line))
-    request = _with(action.request, step, phrases.REQUEST_HEADER, (phrases.REQUEST_BODY,))
+    request = _sending(action.request, step, file)
     return replace(action, request=request) if request else None
 
 
-def _with(message: _Message, step: Step, header_phrase: str, body_phrases: Sequence[str]) -> _Message | None:
-    if header := slots(header_phrase, step.text):
-        return replace(message, headers=(*message.headers, Header(header[0], header[1], step.line)))
-    if step.text in body_phrases and step.doc_string and not message.body:
-        return replace(message, body=step.doc_string, body_line=step.doc_string_line)
-    return None
+def _sending(request: Request, step: Step, file: str) -> Request | None:
+    if header := slots(phrases.REQUEST_HEADER, step.text):
+        return replace(request, headers=(*request.headers, Header(header[0], header[1], step.line)))
+    if step.text == phrases.REQUEST_BODY and step.doc_string and not request.body:
+        return replace(request, body=step.doc_string, body_line=step.doc_string_line)
+    if repeated := slots(phrases.REPEATED, step.text):
+        return replace(request, within=seconds_in(repeated[0], file, step.line))
+    role = slots(phrases.SENT_AS, step.text)
+    return replace(request, role=role[0]) if role else None
+
+
+def _expecting(response: Response, step: Step, file: str) -> Response | None:
+    if header := slots(phrases.RESPONSE_HEADER_IS, step.text):
+        name, said = header
+        is_quoted = len(said) > 1 and said[0] == said[-1] == '"'
+        added = Header(name, said[1:-1] if is_quoted else from_words(said), step.line)
+        return replace(response, headers=(*response.headers, added)) if is_quoted or added.value else None
+    if not (text := _body_in(step)):
+        return None
+    line = step.doc_string_line or step.line
+    body, body_line = (f"{response.body}\n{text}", response.body_line) if response.body else (text, line)
+    extended = replace(response, body=body, body_line=body_line)
+    # Such a doc string would be taken for a text to look for. Broken JSON is refused later, with its cause.
+    if step.text == phrases.RESPONSE_JSON and not text.lstrip().startswith(("{", "[")):
+        remedy = f'Correct it, or write "{phrases.RESPONSE_TEXT}" for a text.'
+        raise InputError("the expected body is no JSON object or array.", remedy, file=file, line=line)
+    return extended if len(extended.parts) > len(response.parts) else None
+
+
+def _body_in(step: Step) -> str:
+    """The lines of an expected body that the step stands for."""
+    if step.text in (phrases.RESPONSE_JSON, phrases.RESPONSE_TEXT):
+        return step.doc_string or ""
+    if unwanted := slots(phrases.RESPONSE_LACKS, step.text):
+        return f"{{{{$not {unwanted[0]}}}}}"
+    if name := slots(phrases.RESPONSE_FILE, step.text):
+        return f"< {name[0]}" if FILE_LINE.fullmatch(f"< {name[0]}") else f"< ./{name[0]}"
+    said = slots(phrases.RESPONSE_BODY_IS, step.text)
+    return from_words(said[0]) if said else ""
 
 
 def _code(phrase: str, step: Step) -> str | None:

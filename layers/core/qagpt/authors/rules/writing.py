@@ -16,7 +16,7 @@ from qagpt.authors.rules.plan import write_plan
 from qagpt.authors.rules.spec import title_of, write_spec
 from qagpt.authors.rules.strategy import write_strategy
 from qagpt.codegen.tidy import sort_imports, tidy
-from qagpt.documents.code import is_carried
+from qagpt.documents.code import is_copied
 from qagpt.documents.ids import case_ids
 from qagpt.documents.kinds import PLAN_FILE, SPEC_FILE, STRATEGY_FILE, Files, Kind
 from qagpt.documents.strategy import parse_strategy
@@ -39,7 +39,7 @@ def write_document(kind: Kind, brief: Brief) -> Files:
 def write_code_file(path: str, brief: Brief) -> str:
     new = _draft(path, brief)
     earlier = brief.baseline.approved.get(Kind.CODE, {}) if brief.baseline else {}
-    if is_carried(path) or not (brief.baseline and (old_path := _counterpart(path, new, earlier))):
+    if is_copied(path) or not (brief.baseline and (old_path := _counterpart(path, new, earlier))):
         return tidy({path: new})[path]
     base = _draft(old_path, _as_it_was(brief, brief.baseline))
     base, new = tidy({f"old/{path}": base, path: new}).values()

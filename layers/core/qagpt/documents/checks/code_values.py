@@ -32,6 +32,7 @@ def check(code: Code, basis: Basis) -> Iterator[Finding]:
         lost = {
             value: sure for value, sure in _wanted(scenario, unit, from_examples) if not evidence.has(value)
         }
+        lost |= {value: True for value in _kept(scenario, basis) if not evidence.has(value)}
         if lost:
             sure = basis.binds_values and any(lost.values()) and unseen.isdisjoint(unit.mentions)
             message = f"{test.tc_id} gives {listed(lost)}, which {test.name} lacks."
@@ -53,6 +54,18 @@ def _wanted(scenario: Scenario, unit: Unit, from_examples: set[ExampleValue]) ->
             # Sample data that the Then repeats may have been made unique.
             is_binding = any(ExampleValue(value, each) in from_examples for each in (False, True))
             yield value, value.kind == "status" or value not in inputs or is_binding
+
+
+def _kept(scenario: Scenario, basis: Basis) -> Iterator[Value]:
+    """The matchers of its requirements' examples that it still has, in whatever words."""
+    said = Haystack(texts_of(scenario))
+    requirements = (
+        (each for each in basis.spec.requirements if each.id in scenario.requirements) if basis.spec else ()
+    )
+    blocks = (block for each in requirements for one in each.criteria for block in one.section.blocks)
+    for block in (block for block in blocks if block.language == "http"):
+        values = (each.value for each in example_values(block.language, block.text))
+        yield from (value for value in values if value.kind == "matcher" and value in said)
 
 
 def _example_values(basis: Basis) -> Iterator[ExampleValue]:

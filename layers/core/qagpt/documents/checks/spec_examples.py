@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 
 from qagpt.documents.checks.rule import Basis, Rule, listed
@@ -11,15 +13,19 @@ from qagpt.documents.markdown import Block
 from qagpt.documents.spec import Spec
 from qagpt.documents.values import Haystack, Value
 from qagpt.errors import InputError
+from qagpt.notation.directives import remarks_on
+from qagpt.notation.http_blocks import parse_http
 
 CHANGED = Rule(
     "changed-example", "error", "Copy the ticket's example under its requirement exactly as it is."
 )
 BROKEN = Rule("broken-example", "error", "Correct the example.")
+IDLE = Rule("idle-comment", "warning", "")
 
 
 def check(spec: Spec, basis: Basis) -> Iterator[Finding]:
     yield from _broken(spec, basis)
+    yield from _idle_comments(spec)
     if basis.can_invent:
         everything = Haystack(block.text for block in spec.blocks)
         yield from _changed_blocks(spec, everything, basis)
@@ -33,6 +39,14 @@ def _broken(spec: Spec, basis: Basis) -> Iterator[Finding]:
         except InputError as error:
             message = f"This example can't be read: {error.problem} {error.remedy}"
             yield BROKEN.at(spec.file, error.line or block.line, message, sure=basis.context.examples_only)
+
+
+def _idle_comments(spec: Spec) -> Iterator[Finding]:
+    for block in (block for block in spec.blocks if block.language == "http"):
+        with suppress(InputError):
+            exchanges = parse_http(block.text, spec.file, block.line, needs_response=False)
+            for remark in (remark for exchange in exchanges for remark in remarks_on(exchange)):
+                yield replace(IDLE, remedy=remark.remedy).at(spec.file, remark.line, remark.problem)
 
 
 def _changed_blocks(spec: Spec, everything: Haystack, basis: Basis) -> Iterator[Finding]:

@@ -2,25 +2,45 @@
 
 from __future__ import annotations
 
+import operator
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
 from typing import Any
 
-from .texts import find_parts
-from .values import MISSING, BodyText, Untyped, as_text, is_same
+from .patterns import groups_found
+from .texts import find_parts, is_mentioned
+from .values import MISSING, NUMBER, BodyText, Untyped, as_text, fraction, is_same, number_in, spelled
 
 ALTERED = "altered"
+_UUID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_HOUR = r"(?:[01]\d|2[0-3])"
+_DATETIME = (
+    rf"\d{{4}}-\d\d-\d\d[Tt ]{_HOUR}:[0-5]\d(?::(?:[0-5]\d|60)(?:\.\d+)?)?(?:[Zz]|[+-]{_HOUR}(?::?[0-5]\d)?)?"
+)
 
 
 @dataclass(frozen=True)
 class Matcher:
     """Says something of a value. Calling it gives it its arguments."""
 
+    # Its attribute of `Is`.
     name: str
     # Completes "the value is".
     wording: str
-    # Each of these takes the actual value, then the arguments.
+    # This and the other functions take the actual value, then the arguments.
     test: Callable[..., Any]
+    # Its name in a ticket, and what follows that: a "number", a "count", a "value" or a "pattern".
+    written: str = ""
+    takes: str = ""
+    # Plausible values that it may refuse.
+    near: Callable[..., list[Any]] = lambda *_: []
+    # The pattern by which it can stand inside a longer text.
+    form: str = ""
+    # Whether, said of a whole body, it looks at the text even if that is JSON.
+    reads_text: bool = False
     captures: Callable[..., list[tuple[str, Any]]] = lambda *_: []
     arguments: tuple[Any, ...] = ()
 
@@ -31,14 +51,17 @@ class Matcher:
         return f"<{self}>"
 
     def __str__(self) -> str:
-        return self.wording.format(" + ".join(map(repr, self.arguments)))
+        spell = str if self.takes == "pattern" else spelled
+        return self.wording.format(" + ".join(map(spell, self.arguments)))
 
     def holds(self, actual: Any) -> bool:
-        return actual is not MISSING and bool(self.test(actual, *self.arguments))
+        return self.name == "absent" if actual is MISSING else bool(self.test(actual, *self.arguments))
 
     def wrong(self, actual: Any) -> Any:
         """A value that this matcher refuses, for showing that a test can fail."""
-        others = [type(actual)(ALTERED)] if isinstance(actual, Untyped) else [ALTERED]
+        others = [*(self.near(actual, *self.arguments) if self.holds(actual) else []), ALTERED, "", 0]
+        if isinstance(actual, Untyped):
+            others = [type(actual)(as_text(other)) for other in others]
         return next((other for other in others if not self.holds(other)), MISSING)
 
 
@@ -48,24 +71,133 @@ def _equals(actual: Any, expected: Any) -> bool:
     return is_same(actual, expected)
 
 
-def _fits(actual: Any, *parts: Any) -> bool:
-    return isinstance(actual, str) and find_parts(actual, parts) is not None
+def _differs(actual: Any, unwanted: Any) -> bool:
+    """7 and "7" are taken for the same, so that a pair of quotes can't make this hold."""
+    if isinstance(actual, BodyText):
+        return not is_mentioned(actual, as_text(unwanted))
+    return not (is_same(actual, unwanted) or is_same(Untyped(as_text(actual)), Untyped(as_text(unwanted))))
+
+
+def _contains(actual: Any, wanted: Any) -> bool:
+    if isinstance(actual, list):
+        return any(is_same(item, wanted) for item in actual)
+    return isinstance(actual, str) and _equals(BodyText(actual), wanted)
+
+
+def _matches(actual: Any, pattern: str) -> bool:
+    is_scalar = isinstance(actual, str) or number_in(actual) is not None
+    return is_scalar and groups_found(pattern, as_text(actual)) is not None
+
+
+def _has_form(actual: Any, form: str) -> bool:
+    text = actual.strip() if isinstance(actual, BodyText) else actual
+    return isinstance(text, str) and bool(re.fullmatch(form, text, re.ASCII))
+
+
+def _is_datetime(actual: Any) -> bool:
+    try:
+        return _has_form(actual, _DATETIME) and bool(date.fromisoformat(actual.strip()[:10]))
+    except ValueError:
+        return False
+
+
+def _is_integer(actual: Any) -> bool:
+    number = number_in(actual)
+    return number is not None and number == number.to_integral_value()
+
+
+def _is_boolean(actual: Any) -> bool:
+    return isinstance(actual, bool) or (isinstance(actual, Untyped) and actual.strip() in ("true", "false"))
+
+
+def _limit(argument: Any) -> Decimal:
+    number = number_in(Untyped(argument) if isinstance(argument, str) else argument)
+    if number is None:
+        raise AssertionError(f"{spelled(argument)} should be a number, to compare with")
+    return number
+
+
+def _bound(name: str, compares: Callable[[Any, Any], bool], beyond: int) -> Matcher:
+    def test(actual: Any, limit: Any) -> bool:
+        return number_in(actual) is not None and compares(number_in(actual), _limit(limit))
+
+    def near(_: Any, limit: Any) -> list[Any]:
+        number = _limit(limit) + beyond
+        return [int(number) if _is_integer(number) else fraction(str(number))]
+
+    return Matcher(name, name.replace("_", " ") + " {}", test, name, "number", near)
+
+
+def _has_length(actual: Any, length: Any) -> bool:
+    return isinstance(actual, (str, list)) and len(actual) == _limit(length)
+
+
+def _longer(actual: Any, _: Any) -> list[Any]:
+    return [actual + (actual[-1:] or ([ALTERED] if isinstance(actual, list) else "x"))]
+
+
+def _without(actual: Any, wanted: Any) -> list[Any]:
+    if isinstance(actual, list):
+        return [[item for item in actual if not is_same(item, wanted)]]
+    return [actual.replace(as_text(wanted), ALTERED)]
+
+
+def _with(actual: Any, unwanted: Any) -> list[Any]:
+    return [f"{actual} {as_text(unwanted)}" if isinstance(actual, BodyText) else unwanted]
+
+
+def _is_there(actual: Any, *_: Any) -> bool:
+    return not isinstance(actual, BodyText) or bool(actual)
 
 
 def _taken(actual: Any, name: str) -> list[tuple[str, Any]]:
     return [(name, actual)]
 
 
-def _taken_from_gaps(actual: str, *parts: Any) -> list[tuple[str, Any]]:
+def _gaps(actual: str, parts: tuple[Any, ...]) -> list[tuple[Matcher, Untyped]]:
     texts = iter(find_parts(actual, parts) or ())
-    gaps = [(part, Untyped(next(texts))) for part in parts if isinstance(part, Matcher)]
-    return [each for gap, text in gaps for each in gap.captures(text, *gap.arguments)]
+    return [(part, Untyped(next(texts))) for part in parts if isinstance(part, Matcher)]
+
+
+def _fits(actual: Any, *parts: Any) -> bool:
+    is_found = isinstance(actual, str) and find_parts(actual, parts) is not None
+    return is_found and all(gap.holds(text) for gap, text in _gaps(actual, parts))
+
+
+def _taken_from_gaps(actual: str, *parts: Any) -> list[tuple[str, Any]]:
+    return [each for gap, text in _gaps(actual, parts) for each in gap.captures(text, *gap.arguments)]
 
 
 class Is:
-    equal_to = Matcher("equal_to", "{}", _equals)
-    anything = Matcher("anything", "there", lambda value: not isinstance(value, BodyText) or value)
-    captured = Matcher("captured", "there", lambda value, _: Is.anything.holds(value), _taken)
+    absent = Matcher("absent", "absent", lambda value: not _is_there(value), "absent", reads_text=True)
+    string = Matcher("string", "a string", lambda value: isinstance(value, str), "string")
+    number = Matcher("number", "a number", lambda value: number_in(value) is not None, "number", form=NUMBER)
+    integer = Matcher("integer", "an integer", _is_integer, "integer", near=lambda _: [0.5], form=NUMBER)
+    boolean = Matcher("boolean", "a boolean", _is_boolean, "boolean", form="true|false")
+    uuid = Matcher("uuid", "a UUID", lambda value: _has_form(value, _UUID), "uuid", form=_UUID)
+    datetime = Matcher("datetime", "a datetime", _is_datetime, "datetime", form=_DATETIME)
+    matching = Matcher("matching", "text matching {}", _matches, "matches", "pattern", reads_text=True)
+    above = _bound("above", operator.gt, 0)
+    below = _bound("below", operator.lt, 0)
+    at_least = _bound("at_least", operator.ge, -1)
+    at_most = _bound("at_most", operator.le, 1)
+    of_length = Matcher("of_length", "of length {}", _has_length, "length", "count", _longer)
+    other_than = Matcher("other_than", "other than {}", _differs, "not", "value", _with, reads_text=True)
+    containing = Matcher(
+        "containing", "something containing {}", _contains, "contains", "value", _without, reads_text=True
+    )
+    # Opens an array whose items may come in any order. One that ends in ... may have others too.
+    any_order = Matcher("any_order", "in any order", lambda _: False, "any_order")
+
+    # A ticket says these with plain values and variables.
+    equal_to = Matcher("equal_to", "{}", _equals, reads_text=True)
+    anything = Matcher("anything", "there", _is_there, reads_text=True)
+    captured = Matcher("captured", "there", _is_there, reads_text=True, captures=_taken)
     # For a capture in quotes. People quote that of a numeric id too.
-    captured_not_null = Matcher("captured_not_null", "not null", lambda value, _: value is not None, _taken)
-    like = Matcher("like", "like {}", _fits, _taken_from_gaps)
+    captured_not_null = Matcher(
+        "captured_not_null", "not null", lambda value, _: value is not None, captures=_taken
+    )
+    like = Matcher("like", "like {}", _fits, reads_text=True, captures=_taken_from_gaps)
+
+
+MATCHERS = {each.written: each for each in vars(Is).values() if isinstance(each, Matcher) and each.written}

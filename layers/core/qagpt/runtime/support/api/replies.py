@@ -6,7 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from .comparing import Comparison, compare, matcher_for, typed, verify
-from .values import MISSING, BodyText, HeaderValue
+from .texts import TableText
+from .values import MISSING, BodyText, HeaderValue, fraction
 
 
 def assert_body(response: Any, expected: Any) -> dict[str, Any]:
@@ -30,17 +31,24 @@ def keep(captured: dict[str, Any], response: Any, expected: Any, header: str = "
 
 def _in_body(response: Any, expected: Any) -> list[Comparison]:
     __tracebackhide__ = True
-    if not isinstance(expected, (dict, list)):
-        return [Comparison("text", (), BodyText(response.text), matcher_for(expected))]
+    content_type = response.headers.get("Content-Type", "").lower()
+    if not (isinstance(expected, (dict, list)) or ("json" in content_type and _reads_json(expected))):
+        text = TableText if "json" in content_type or "csv" in content_type else BodyText
+        return [Comparison("text", (), text(response.text), matcher_for(expected))]
     try:
-        document = response.json()
+        document = response.json(parse_float=fraction)
     except ValueError:
         raise AssertionError(f"the body should be JSON, but is {response.text!r}") from None
     return list(compare(document, expected))
 
 
+def _reads_json(expected: Any) -> bool:
+    matcher = matcher_for(expected)
+    return not matcher.reads_text or any(isinstance(each, (dict, list)) for each in matcher.arguments)
+
+
 def _in_header(response: Any, name: str, expected: Any) -> list[Comparison]:
-    """Of several headers with one name, any may match."""
+    """Of several headers with one name, any may match, and none may be what is ruled out."""
     matcher, values = matcher_for(expected), response.headers.get_list(name)
     if not values:
         return [Comparison("header", (name,), MISSING, matcher)]
@@ -49,5 +57,6 @@ def _in_header(response: Any, name: str, expected: Any) -> list[Comparison]:
     readings = values if matcher.name == "like" and name.lower() == "set-cookie" else [whole, *values]
     if name.lower() == "content-type":
         readings.append(whole.partition(";")[0])
-    fitting = (value for value in map(HeaderValue, readings) if matcher.holds(value))
-    return [Comparison("header", (name,), next(fitting, HeaderValue(whole)), matcher)]
+    decides = matcher.name != "other_than"
+    deciding = (value for value in map(HeaderValue, readings) if matcher.holds(value) == decides)
+    return [Comparison("header", (name,), next(deciding, HeaderValue(whole)), matcher)]
