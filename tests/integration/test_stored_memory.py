@@ -1,5 +1,6 @@
 """Locator memory and a suite's plan, as the first release wrote them, against a page that has changed."""
 
+import json
 import re
 from datetime import date
 
@@ -22,7 +23,7 @@ RELEASED_HASH = "7b335b3881ca467c2bbc3ec1c1ae3eff575fde3be342f9ff378f2938f4a0f29
 @pytest.fixture(scope="module")
 def target():
     with serve_site() as site:
-        site.pages["/shop"] = STORED["shop.html"].replace("Save", "Submit").replace("Remove", "Delete")
+        site.pages["/shop"] = STORED["shop.html"].replace("Remove", "Delete")
         yield Target(base_url=site.url, allowed=AllowList(loopback=True))
 
 
@@ -35,17 +36,20 @@ def memory_in(folder):
 def test_a_stored_suite_runs_again_and_its_memory_by_route_heals(target):
     result = run_job(Job(suite=STORED["plan.json"], target=target, memory=memory_in("locators/")))
     assert [(test.row_id, test.verdict, len(test.heals)) for test in result.tests] == [
-        ("tea", "healed", 2),
-        ("fresh", "healed", 2),
+        ("tea", "healed", 1),
+        ("fresh", "healed", 1),
     ]
     assert result.plan_sha256 == RELEASED_HASH
-    assert result.tests[0].heals[0].old_locator == 'get_by_role("button", name="Save", exact=True)'
+    assert result.tests[0].heals[0].old_locator.endswith('get_by_role("button", name="Remove", exact=True)')
+    assert result.tests[1].heals[0].new_locator.startswith('locator("tr", has_text=region)')
     assert {name.partition("/")[0] for name in result.memory} == {"fingerprints"}
 
 
-def test_a_tickets_fingerprints_heal_its_locators_by_name(target):
-    code = compiled(brief_for(STORED["ticket.md"]))[Kind.CODE]
+@pytest.mark.parametrize("written", ["then", "now"])
+def test_a_tickets_fingerprints_heal_its_locators_by_name(target, written):
+    now = compiled(brief_for(STORED["ticket.md"]))[Kind.CODE]
+    code = now if written == "now" else json.loads(STORED["code.json"])
     result = run_job(Job(files=code, target=target, memory=memory_in("fingerprints/"), prove=False))
-    assert [(test.verdict, len(test.heals)) for test in result.tests] == [("healed", 2)]
-    added = '+        return self.page.get_by_role("button", name="Submit", exact=True)'
+    assert [(test.verdict, len(test.heals)) for test in result.tests] == [("healed", 1)]
+    added = '+        return self.page.locator("tr", has_text="Tea").get_by_role("button", name="Delete"'
     assert added in heal_patch(code, result.healed_files)

@@ -42,5 +42,7 @@ class Scenarios:
     # The address for a run that is given none, and how long an expectation waits if not Playwright's time.
     default_url: str = ""
     timeout_ms: int = 0
+    # Where a sign-in over HTTP goes, unless the environment says.
+    api_url: str = ""
     # The folder beside the tests that holds the files which steps upload.
     uploads: str = ""

@@ -48,7 +48,7 @@ class Fixtures:
         self.around_cases = followed_by(after_setup, [self._cleanup])
         if sign_in:
             code = SignInCode(signing_in, [self._setup, *self._cases, self._cleanup], headers, self.library)
-            self.functions |= code.fixtures(any(case.signed_out for case in scenarios.cases))
+            self.functions |= code.fixtures(scenarios)
         self._add_cleanup(after_setup)
         self._add_setup(around)
 

@@ -15,10 +15,11 @@ class Snippet:
 HELPERS = {
     "new_client": Snippet(
         '''
-def new_client(config):
+def new_client(config, api_url=""):
     """A client for the application. It keeps cookies, and follows no redirect."""
     base_url = (
         os.environ.get("QAGPT_API_URL")
+        or api_url
         or config.getoption("base_url", default=None)
         or os.environ["QAGPT_BASE_URL"]
     )

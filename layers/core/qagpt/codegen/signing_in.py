@@ -5,6 +5,7 @@ from dataclasses import replace
 from textwrap import indent
 
 from qagpt.codegen.bodies import Body, Library
+from qagpt.codegen.cases import Scenarios
 from qagpt.codegen.function import Function
 from qagpt.codegen.scope import Scope, Surroundings
 from qagpt.notation.binding import flow
@@ -19,9 +20,8 @@ return {"state": state}"""
 _TO_API = """for cookie in signed_in["state"]["cookies"]:
     if f".{api.base_url.host}".endswith("." + cookie["domain"].lstrip(".")):
         api.cookies.set(cookie["name"], cookie["value"], path=cookie["path"])"""
-_TO_PAGE = """url = str(api.base_url.join("/"))
-cookies = [{"name": c.name, "value": c.value, "url": url} for c in api.cookies.jar]
-page.context.add_cookies(cookies)"""
+_TO_PAGE = """url, jar = signed_in["url"], signed_in["cookies"].jar
+page.context.add_cookies([{"name": c.name, "value": c.value, "url": url} for c in jar])"""
 _PREPARE = """headers = json.loads(os.environ.get("QAGPT_HEADERS") or "{}")
 prepare(page, browser_context_args["base_url"], headers)"""
 _HEADERS_TO_PAGE = 'send_headers(page, browser_context_args["base_url"], session_headers)'
@@ -39,10 +39,11 @@ class SignInCode:
         mentioned = {use.name for each in later for use in each.uses}
         self._wanted = self._captures & {*mentioned, *names_in("\n".join(self._headers.values()))}
 
-    def fixtures(self, any_opts_out: bool) -> dict[str, Function]:
-        once = self._by_its_actions() if self._example else _from_saved_state()
+    def fixtures(self, scenarios: Scenarios) -> dict[str, Function]:
+        once = self._by_its_actions(scenarios.api_url) if self._example else _from_saved_state()
         once.decorators.append('@pytest.fixture(scope="session")')
         functions = {"signed_in": once, "start_signed_in": self._for_each_test()}
+        any_opts_out = any(case.signed_out for case in scenarios.cases)
         if any_opts_out and not self._example and StepLine in self._tests_use:
             # Every browser context starts from the saved state.
             body = ['page.context.set_storage_state({"cookies": [], "origins": []})']
@@ -51,7 +52,7 @@ class SignInCode:
             )
         return functions
 
-    def _by_its_actions(self) -> Function:
+    def _by_its_actions(self, api_url: str) -> Function:
         """A fixture of the session can't ask for a test's page or client, so it makes its own."""
         body = Body(self._example, Surroundings(wanted=self._wanted), self._library)
         function = body.function("Signs in once, as the team's profile says.")
@@ -64,8 +65,9 @@ class SignInCode:
             kept.append('"captured": captured')
         if "api" in asked:
             function.arguments.append("pytestconfig")
-            opened.append(f"{body.scope.helper('new_client')}(pytestconfig) as api")
-            kept.append('"cookies": api.cookies')
+            arguments = f"pytestconfig, {api_url!r}" if api_url else "pytestconfig"
+            opened.append(f"{body.scope.helper('new_client')}({arguments}) as api")
+            kept += ['"url": str(api.base_url.join("/"))', '"cookies": api.cookies']
         if "page" in asked:
             function.arguments += ["browser", "browser_context_args"]
             opened.append("browser.new_context(**browser_context_args) as context")
@@ -86,7 +88,7 @@ class SignInCode:
         scope.fixture("signed_in")
         if self._wanted:
             lines.append(f'{scope.fixture("captured")}.update(signed_in["captured"])')
-        if Exchange in self._by:
+        if Exchange in self._by & self._tests_use:
             lines.append(f'{scope.fixture("api")}.cookies.update(signed_in["cookies"])')
         elif Exchange in self._tests_use:
             scope.fixture("api")
@@ -106,7 +108,8 @@ class SignInCode:
         pairs = ", ".join(f"{name.lower()!r}: {scope.text(text)}" for name, text in self._headers.items())
         lines = scope.function.body
         lines += [*scope.prologue, f"session_headers = {{{pairs}}}"]
-        lines.append(f"{scope.fixture('api')}.headers.update(session_headers)")
+        if Exchange in self._tests_use:
+            lines.append(f"{scope.fixture('api')}.headers.update(session_headers)")
         if has_page:
             scope.fixture("page")
             scope.fixture("browser_context_args")

@@ -67,11 +67,13 @@ def code_to_keep(suite: plan.Suite, target: Target, timeout_ms: int, walks: Sequ
 
 
 def _compile(suite: plan.Suite, cases: list[Case], target: Target, timeout_ms: int) -> Project:
+    default_url = "" if target.base_url else _first_url(suite)
     scenarios = Scenarios(
         suite.req_id,
         cases,
         declared={name.lower() for name in suite.variables},
-        default_url="" if target.base_url else _first_url(suite),
+        default_url=default_url,
+        api_url=CREDENTIALS.sub("", target.api_url) or default_url,
         timeout_ms=timeout_ms,
         uploads=UPLOADS,
     )

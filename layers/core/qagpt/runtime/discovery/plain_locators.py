@@ -21,13 +21,17 @@ STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 
 
 def found_by(page: Page, sighting: Sighting, query: Query, name: str, region: str) -> Found:
-    """`name` and `region` are as the step wrote them: one that holds a variable becomes a parameter."""
     code = first_that_agrees(page, candidates(sighting, query), query)
+    return Found(for_any_value(code, query, name, region), sighting.how, sighting.confidence)
+
+
+def for_any_value(code: str, query: Query, name: str, region: str) -> str:
+    """`name` and `region` are as the step wrote them: one that holds a variable becomes a parameter."""
     for parameter, written, text in (("name", name, query.name), ("region", region, query.region)):
         if written != text:
             general = _with_parameter(code, text, parameter)
             code = general if general != code else ""
-    return Found(code, sighting.how, sighting.confidence)
+    return code
 
 
 def candidates(sighting: Sighting, query: Query) -> list[str]:

@@ -14,6 +14,7 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
 from ..healing.fingerprint import FINGERPRINT_JS
 from ..support import by_name
+from ..support.bundle import FINDING, bundle
 from ..support.on_page.finding import miss_of
 from ..verbs import VERBS
 
@@ -21,6 +22,9 @@ SETTLING_MS = 10_000
 ENGINE = "named"
 ENGINE_ENDS = "return engine;"
 ELEMENT_KINDS = {verb.kind for verb in VERBS.values() if verb.target == "element"}
+
+# For each engine that the tests have registered, whether it got the reports.
+_engines: list[bool] = []
 
 
 @dataclass(frozen=True)
@@ -104,13 +108,21 @@ def register_with_reports(
 ) -> Any:
     """Wraps `Selectors.register`, so that the engine which the tests carry can give reports too."""
     if name == ENGINE and script:
+        # The reports call into the engine, so they fit only this version of it.
+        _engines.append(script == bundle(FINDING, f"\n{ENGINE_ENDS}"))
         start, end, rest = script.rpartition(ENGINE_ENDS)
-        script = f"{start}{end and _reports()}\n{end}{rest}"
+        script = f"{start}{_reports()}\n{end}{rest}" if _engines[-1] else script
     return register(selectors, name, script, **options)
 
 
+def can_report() -> bool:
+    """Playwright keeps the first engine of a name."""
+    return all(_engines[:1])
+
+
 def is_in_region(locator: Locator, query: Query) -> bool:
-    return not query.region or bool(locator.locator(query.selector("membership")).count())
+    """Without reports it is left to the healer, which keeps to the element's row and section."""
+    return not (query.region and can_report()) or bool(locator.locator(query.selector("membership")).count())
 
 
 def discover(page: Page, query: Query, timeout_ms: float | None) -> Sighting | Miss:

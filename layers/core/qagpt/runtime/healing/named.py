@@ -11,8 +11,8 @@ from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
 from ..discovery.found import HEALING, Found, Reached, route_of
 from ..discovery.learning import Learner, WrittenStep, step_of, values_of_test
-from ..discovery.plain_locators import locator_of
-from ..discovery.sightings import Miss, Query, discover, is_in_region
+from ..discovery.plain_locators import for_any_value, locator_of
+from ..discovery.sightings import Miss, Query, can_report, discover, is_in_region
 from ..network import check_url
 from ..order import ORDER
 from .evidence import Watcher
@@ -170,9 +170,10 @@ class StepFinder(Finder):
         """Each heal is judged against the element that the name last found, so drifts can't add up."""
         entry = visit.lookup.entry
         assert entry
-        code = (
-            healed.code if masked(healed.code, visit.step.unmentioned(self._variables)) == healed.code else ""
-        )
+        step, code = visit.step, healed.code
+        if healed.rounds:
+            code = for_any_value(code, visit.query, step.name, step.region)
+        code = code if masked(code, step.unmentioned(self._variables)) == code else ""
         found = Found(code, HEALING, healed.confidence, tuple(healed.revealed_by))
         before = entry.found if entry.found and _locator(entry.found, visit) else Found()
         visit.lookup.is_password = entry.fingerprint.element.kind == "password"
@@ -193,9 +194,9 @@ class StepFinder(Finder):
             super()._seen(use, fingerprint)
 
     def _give_up(self, lookup: Lookup, error: Error) -> Locator:
-        """Says why in the step's terms, unless the tests carry scripts that are too old to tell."""
+        """Says why in the step's terms, unless the tests carry the scripts of another version."""
         use = lookup.use
-        if use.query and error.message.startswith("Locator."):
+        if use.query and can_report() and error.message.startswith("Locator."):
             seen = None
             with suppress(Error):
                 seen = discover(use.locator.page, use.query, GLANCE_MS)
