@@ -9,8 +9,9 @@ import typer
 from qagpt import coverage
 from qagpt.documents.trace import TraceRow
 from qagpt.execution.junit import render_junit
-from qagpt.files import write_files
+from qagpt.files import write_binary_files, write_files
 from qagpt.results import CaseResult, Report
+from qagpt.runtime.messages import TRACES_FOLDER
 from qagpt.web.report import render_report
 from qagpt_cli.terminal import plain
 
@@ -31,6 +32,13 @@ def write_results(out: Path, report: Report, patch: str = "", trace_rows: Sequen
     write_files(out, files | ({PATCH_FILE: patch} if patch else {}))
     if not patch:
         (out / PATCH_FILE).unlink(missing_ok=True)
+
+
+def write_traces(out: Path, traces: dict[str, str]) -> None:
+    """In place of the last run's."""
+    for earlier in (out / TRACES_FOLDER).glob(f"*-{'[0-9a-f]' * 6}*.zip"):
+        earlier.unlink()
+    write_binary_files(out, traces)
 
 
 def print_outcome(report: Report, out: Path, as_json: bool = False) -> None:
@@ -89,7 +97,11 @@ def _details(test: CaseResult) -> list[str]:
     lines = [f"{heal.old_locator} -> {heal.new_locator}" for heal in test.heals]
     if test.rca:
         step = test.rca.evidence.step
-        lines += [f"{test.rca.cause}: {test.rca.notes}", step and f"at {step}"]
+        lines += [
+            f"{test.rca.cause}: {test.rca.notes}",
+            step and f"at {step}",
+            *(f"trace: {name}" for name in test.traces),
+        ]
     else:
         lines += [test.reason, test.proof_note if test.proof == "unproven" else ""]
     return lines

@@ -18,7 +18,7 @@ from qagpt.knowledge.profile_file import read_profile
 from qagpt.results import Report, run_verdict
 from qagpt.target import Target, origin
 from qagpt_cli.existing_tests import make_folder, text_files
-from qagpt_cli.outcome import write_results
+from qagpt_cli.outcome import write_results, write_traces
 from qagpt_cli.pipeline.folder import OutputFolder
 
 
@@ -70,6 +70,7 @@ def write_outcome(
         tests=outcome.tests,
         metrics=outcome.metrics,
     )
+    write_traces(out, outcome.traces)
     write_results(out, report, heal_patch(outcome.generated, outcome.healed_files))
     return report
 

@@ -1,5 +1,6 @@
 from typing import Any
 
+from qagpt.execution.capping import with_traces_that_fit
 from qagpt.execution.job import Job
 from qagpt.execution.runner import run_job
 
@@ -12,4 +13,4 @@ def handler(event: dict[str, Any], _context: object) -> dict[str, Any]:
         from qagpt.browser.snapshots import take_snapshots
 
         return dict(take_snapshots(job.target, event["snapshot_paths"], job.variables))
-    return run_job(job).model_dump(mode="json")
+    return with_traces_that_fit(run_job(job)).model_dump(mode="json")

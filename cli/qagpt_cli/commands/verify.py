@@ -43,7 +43,7 @@ def verify(
     from qagpt.results import Report, run_verdict
     from qagpt_cli import existing_tests
     from qagpt_cli.environment import command_settings
-    from qagpt_cli.outcome import print_outcome, write_results
+    from qagpt_cli.outcome import print_outcome, write_results, write_traces
 
     command_settings()
     job = existing_tests.job_for(
@@ -67,6 +67,7 @@ def verify(
     )
     if memory:
         write_files(memory, result.memory)
+    write_traces(out, result.traces)
     write_results(out, report, heal_patch(job.files | result.repository_files, result.healed_files))
     print_outcome(report, out, as_json)
     raise typer.Exit(ExitCode.of_verdict(report.verdict))

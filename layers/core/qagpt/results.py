@@ -23,6 +23,11 @@ class Evidence(DataModel):
     screenshot_jpeg_base64: str = ""
     console_errors: list[str] = []
     network_errors: list[str] = []
+    # The failing step's HTTP request and reply, as text.
+    sent: str = ""
+    received: str = ""
+    # What the page showed in place of the text that the step looked for.
+    actual: str = ""
 
 
 class RootCause(DataModel):
@@ -78,6 +83,9 @@ class CaseResult(DataModel):
     steps: list[Step] = []
     heals: list[Heal] = []
     rca: RootCause | None = None
+    # Playwright's traces, as paths among the run's files, and why one is missing.
+    traces: list[str] = []
+    trace_note: str = ""
     duration_ms: int = 0
 
 

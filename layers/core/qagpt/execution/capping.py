@@ -9,11 +9,12 @@ from qagpt.results import CaseResult, Evidence
 
 RESULT_BYTES = 5 * MB - 1
 SHORT_TEXT = 200
+TOO_LARGE = "Its trace did not fit into the runner's answer. `qagpt verify` on the same tests gives it."
 
 
 def capped(result: JobResult) -> JobResult:
     """Gives up detail, the least useful first and from the last test backwards. Verdicts always stay."""
-    excess = _size(result) - RESULT_BYTES
+    excess = _size(result.model_copy(update={"traces": {}})) - RESULT_BYTES
     cuts: list[Callable[[CaseResult], None]] = [_drop_screenshot, _drop_steps, _drop_evidence]
     for cut in cuts:
         for test in reversed(result.tests):
@@ -23,6 +24,16 @@ def capped(result: JobResult) -> JobResult:
             cut(test)
             excess -= before - _size(test)
     return result.model_copy(update={"memory": {}}) if excess > 0 else result
+
+
+def with_traces_that_fit(result: JobResult) -> JobResult:
+    """For a Lambda's answer. Elsewhere there is room for all."""
+    excess = _size(result) - RESULT_BYTES
+    for test in sorted(result.tests, key=lambda test: -sum(len(result.traces[name]) for name in test.traces)):
+        if excess > 0 and test.traces:
+            excess -= sum(len(result.traces.pop(name)) for name in test.traces) - len(TOO_LARGE)
+            test.traces, test.trace_note = [], TOO_LARGE
+    return result
 
 
 def _size(part: JobResult | CaseResult) -> int:

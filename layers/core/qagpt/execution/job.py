@@ -65,5 +65,7 @@ class JobResult(DataModel):
     variables: list[str] = []
     # What a compiled suite's steps came to, by node id and line. It may hold secrets, so it is not sent.
     reached: dict[str, dict[int, Reached]] = Field(default={}, exclude=True)
+    # Playwright's traces, masked and in base64, by their paths among the run's files.
+    traces: dict[str, str] = {}
     # The memory files that changed.
     memory: Files = {}

@@ -6,7 +6,7 @@ from typing import Any
 
 from qagpt.execution.process import Ending
 from qagpt.results import Fault
-from qagpt.runtime.messages import Failure, Message, Outcome
+from qagpt.runtime.messages import Action, Failure, Message, Outcome
 
 # Failures that QA-GPT records itself carry one of these in place of an exception's class.
 STOPPED = "Stopped"
@@ -22,6 +22,10 @@ class Record:
     proof_note: str = ""
     # Why the heal that made it pass does not stand.
     refused_heal: str = ""
+
+    @property
+    def secrets(self) -> list[str]:
+        return [secret for outcome in (self.outcome, self.retry) if outcome for secret in outcome.secrets]
 
     @property
     def has_passed(self) -> bool:
@@ -57,12 +61,12 @@ class Records:
             case _:
                 _update(self.tests[message.node_id], message)
 
-    def blame(self, ending: Ending) -> bool:
+    def blame(self, ending: Ending, stuck: dict[str, list[Action]]) -> bool:
         """Put the end of a process down to what it was doing. Says whether another process can go on."""
         running, self.running = self.running, None
         reason = f"passed {ending.limit}" if ending.limit else f"ended with exit code {ending.code}"
         if running:
-            _stop(self.tests[running.node_id], running.text, reason, ending)
+            _stop(self.tests[running.node_id], running.text, reason, ending, stuck.get(running.node_id, []))
         elif not self.collected and not any(outcome.failure for outcome in self.uncollected.values()):
             message = f"pytest {reason} before it ran a test. {ending.last_line}".strip()
             failure = Failure("collect", message, ending.output, [STOPPED if ending.limit else NOT_STARTED])
@@ -103,10 +107,10 @@ class Records:
         }
 
 
-def _stop(record: Record, fault: str, reason: str, ending: Ending) -> None:
+def _stop(record: Record, fault: str, reason: str, ending: Ending, steps: list[Action]) -> None:
     if record.outcome is None:
         failure = Failure("call", f"The test's process {reason}.", ending.output, [STOPPED])
-        record.outcome = record.retry = Outcome(failure=failure)
+        record.outcome = record.retry = Outcome(steps if "time limit" in reason else [], failure)
     elif record.outcome.failure:
         record.retry = record.outcome
     elif fault:

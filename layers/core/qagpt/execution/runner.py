@@ -8,15 +8,20 @@ from qagpt.execution.capping import capped
 from qagpt.execution.healing import changed_memory, may_use_browser, patch_and_prove
 from qagpt.execution.inventory import files_with_tests
 from qagpt.execution.job import Job, JobResult
-from qagpt.execution.masking import Secrets
+from qagpt.execution.masking import Secrets, with_masked_explanations
 from qagpt.execution.progress import Progress
-from qagpt.execution.records import NOT_STARTED, Records
+from qagpt.execution.records import NOT_STARTED, Record, Records
 from qagpt.execution.session import PytestSession
 from qagpt.execution.suites import run_suite
+from qagpt.execution.traces import attach_traces
 from qagpt.execution.verdicts import results_of
 from qagpt.execution.workers import run_by_workers
 from qagpt.execution.workspace import Workspace, fill, workspace_for
+from qagpt.results import CaseResult
 from qagpt.runtime.messages import Failure, Outcome
+
+# A fixture gets a token during one test and hands it to later ones, so the first are masked in every result.
+SHARED_SECRETS = 50
 
 
 def run_job(job: Job, progress: Progress | None = None) -> JobResult:
@@ -48,9 +53,10 @@ def _run_in(workspace: Workspace, job: Job, selected: list[str], progress: Progr
     patch = patch_and_prove(records, job, workspace, session)
     elapsed_ms = round((time.monotonic() - start) * 1000)
     counts: Counter[str] = sum(map(Counter, records.reported("qagpt_metrics")), Counter())
-    secrets = Secrets(job, records.reported("qagpt_password"))
+    tests, traces = _masked(results_of(records, selected, job, workspace), records, job, workspace)
     return JobResult(
-        tests=list(map(secrets.mask_explanations, results_of(records, selected, job, workspace))),
+        tests=tests,
+        traces=traces,
         isolation=session.isolation,
         metrics={**counts, "t_exec_ms": elapsed_ms - records.proof_ms, "t_proof_ms": records.proof_ms},
         heal_rounds=max(records.reported("qagpt_heal_rounds"), default=0),
@@ -60,3 +66,18 @@ def _run_in(workspace: Workspace, job: Job, selected: list[str], progress: Progr
         memory=changed_memory(job, workspace),
         reached=records.reported_by_test("qagpt_reached"),
     )
+
+
+def _masked(
+    tests: list[CaseResult], records: Records, job: Job, workspace: Workspace
+) -> tuple[list[CaseResult], dict[str, str]]:
+    """The results and their traces, without the secrets that came to light as the tests ran."""
+    seen = dict.fromkeys(secret for record in records.tests.values() for secret in record.secrets)
+    shared = [*Secrets(job).values, *list(seen)[:SHARED_SECRETS]]
+    masked, traces = [], {}
+    for test in tests:
+        record = records.tests.get(test.node_id, Record())
+        own = [secret for secret in record.secrets if secret not in shared]
+        masked.append(with_masked_explanations(test, own, shared))
+        traces |= attach_traces(masked[-1], record, [*own, *shared], workspace)
+    return masked, traces

@@ -14,18 +14,21 @@ from qagpt.browser.chromium import launch_arguments
 from qagpt.errors import InputError
 from qagpt.execution.environment import environment_for, python_for
 from qagpt.execution.job import Job
+from qagpt.execution.masking import Secrets
 from qagpt.execution.process import Ending, Limits, supervise
 from qagpt.execution.progress import Progress
 from qagpt.execution.records import Records
 from qagpt.execution.sandbox import BUBBLEWRAP, PROCESS_LIMITS, private_paths, sandbox_for
 from qagpt.execution.workspace import Workspace
-from qagpt.runtime.messages import ORDER_VARIABLE, OUTPUT_FILE, Message, Order
+from qagpt.notation.variables import names_in
+from qagpt.runtime.messages import ORDER_VARIABLE, OUTPUT_FILE, WAITING_FILE, Action, Message, Order
 from qagpt.target import Target, origin
 
 # Output goes to one file whose size is watched. -vv keeps pytest from shortening values, secrets among them.
 OPTIONS = ("-vv", "--capture=no", "--tb=no", "--no-summary", "--color=no", "--maxfail=0")
 RUNTIME_PACKAGE = "qagpt_runtime"
 MESSAGE = TypeAdapter(Message)
+WAITING = TypeAdapter(tuple[str, list[Action]])
 
 
 class PytestSession:
@@ -50,8 +53,14 @@ class PytestSession:
                     # A process that is killed may leave half a line.
                     with suppress(ValidationError, ValueError):
                         records.add(MESSAGE.validate_python(json.loads(line)))
-            if not records.blame(ending) or time.monotonic() > self._limits.deadline:
+            if not records.blame(ending, self._stuck()) or time.monotonic() > self._limits.deadline:
                 return records
+
+    def _stuck(self) -> dict[str, list[Action]]:
+        """The steps of a test that was waiting in the last of them when its process ended."""
+        with suppress(OSError, ValueError):
+            return dict([WAITING.validate_json((self._workspace.folder / WAITING_FILE).read_bytes())])
+        return {}
 
     def _run_pytest(self, order: Order) -> Ending:
         folder, root = self._workspace.folder, self._workspace.root
@@ -90,6 +99,9 @@ class PytestSession:
             is_suite=bool(self._job.suite),
             step_timeout_ms=self._job.step_timeout_ms if self._job.suite else 0,
             pace=self._job.pace,
+            test_time_limit_s=self._job.test_time_limit_s,
+            secrets=Secrets(self._job).values,
+            secret_headers=[name.lower() for name, value in target.headers.items() if names_in(value)],
             done=records.done(),
             to_retry=records.to_retry(self._job.prove),
             to_prove=records.to_prove(),

@@ -98,4 +98,5 @@ def _outcome(
         suite_meta=shown.meta,
         variables=sorted(shown.variables),
         memory=ran.memory,
+        traces=ran.traces,
     )

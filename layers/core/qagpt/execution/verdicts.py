@@ -5,10 +5,11 @@ from functools import cache
 from typing import Any
 
 from qagpt.documents.code import CodeTest
-from qagpt.execution.causes import Facts, lacks_address, root_cause
+from qagpt.execution.causes import root_cause
+from qagpt.execution.facts import Facts
 from qagpt.execution.inventory import tests_in
 from qagpt.execution.job import Job
-from qagpt.execution.records import Record, Records
+from qagpt.execution.records import STOPPED, Record, Records
 from qagpt.execution.steps import steps_of
 from qagpt.execution.workspace import Workspace
 from qagpt.results import CaseResult, Heal, RootCause
@@ -97,7 +98,7 @@ def _row_id(parameters: str) -> str:
 
 def _verdict(record: Record, outcome: Outcome, job: Job) -> dict[str, Any]:
     if outcome.failure:
-        return _failed(Facts(outcome, outcome.failure), record.retry, job)
+        return _failed(Facts(outcome, outcome.failure, record.retry), record.retry, job)
     if outcome.skipped:
         return {"verdict": "not_automated", "reason": outcome.skipped}
     if not outcome.called:
@@ -127,13 +128,15 @@ def _failed(facts: Facts, retry: Outcome | None, job: Job) -> dict[str, Any]:
     if retry and retry.passed:
         flaky = {"cause": "timing_instability", "confidence": 0.8, "notes": f"{FLAKY} {rca.notes}"}
         return {"verdict": "flaky", "reason": FLAKY, "rca": rca.model_copy(update=flaky)}
-    is_error = facts.failure.phase != "call" or rca.cause in ("env_fault", "test_defect")
+    is_error = (
+        facts.failure.phase != "call" or facts.raised({STOPPED}) or rca.cause in ("env_fault", "test_defect")
+    )
     return {"verdict": "error" if is_error else "fail", "rca": rca}
 
 
 def _nothing_to_run_against(facts: Facts, job: Job) -> str:
     target = job.target
-    if not target.base_url and lacks_address(facts):
+    if not target.base_url and facts.lacks_address:
         return NO_ADDRESS
     has_target = any([target.base_url, target.api_url, target.repo, target.python, job.source_url])
     return NO_SOURCE if not has_target and facts.raised({"ModuleNotFoundError"}) else ""

@@ -52,5 +52,6 @@ def _merged(job: Job, results: list[JobResult]) -> JobResult:
         heal_edits=[edit for result in results for edit in result.heal_edits],
         repository_files={name: text for result in results for name, text in result.repository_files.items()},
         memory={name: text for result in results for name, text in result.memory.items()},
+        traces={name: trace for result in results for name, trace in result.traces.items()},
         reached={node_id: steps for result in results for node_id, steps in result.reached.items()},
     )

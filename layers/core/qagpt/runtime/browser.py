@@ -6,6 +6,7 @@ import os
 from time import perf_counter
 from typing import Any
 
+from . import traces
 from .adapters import playwright
 from .adapters.playwright import Call
 from .adapters.playwright_verbs import INPUTS, NAVIGATIONS
@@ -13,10 +14,12 @@ from .adapters.wrapping import wrap
 from .attempt import TestAttempt, current, milliseconds_since
 from .network import check_url, is_remote
 from .order import ORDER
+from .secrets import secrets_in
 
 
 def watch(module: Any) -> None:
     playwright.watch(module, _observe)
+    playwright.watch_endings(module, traces.stop)
     if ORDER.heal:
         from .discovery.sightings import register_with_reports
         from .healing.interception import origin_for
@@ -28,8 +31,9 @@ def watch(module: Any) -> None:
 def watch_async(module: Any) -> None:
     from .adapters import bridge
 
-    bridge.prepare(module)
+    bridge.prepare(playwright.classes_of(module))
     playwright.watch(module, _observe, bridge.wrap_bridged)
+    playwright.watch_endings(module, traces.stop, bridge.wrap_bridged)
 
 
 def _observe(call: Call) -> Any:
@@ -37,19 +41,24 @@ def _observe(call: Call) -> Any:
     attempt = current()
     if call.name == "url":
         return attempt.timeline.on_browser_call(call) if attempt.timeline else call.perform()
-    action, start = attempt.record("browser", call.name, call.target), perf_counter()
+    page = call.page
+    if page:
+        traces.start(page.context)
+    action, start = attempt.record("browser", call.name, call.target).action, perf_counter()
+    if call.is_expectation and call.arguments:
+        action.expected = str(getattr(call.arguments[0], "pattern", call.arguments[0]))
     if call.name == "goto":
+        attempt.outcome.secrets += secrets_in(call.target)
         check_url(call.target)
-    if call.name in INPUTS:
-        # A keyboard or an element handle doesn't tell its page.
-        address = getattr(getattr(call.owner, "page", call.owner), "url", ORDER.base_url)
-        attempt.outcome.changes_remote |= is_remote(address) and not ORDER.is_suite
+    if call.name in INPUTS and not ORDER.is_suite:
+        attempt.outcome.changes_remote |= is_remote(page.url if page else ORDER.base_url)
     try:
         result = _perform(call, attempt)
     finally:
-        action.duration_ms = milliseconds_since(start)
+        action.duration_ms += milliseconds_since(start)
     action.failed = False
-    action.status = result.status if call.name in NAVIGATIONS and result else 0
+    if call.name in NAVIGATIONS and result:
+        action.status = result.status
     return result
 
 
@@ -62,8 +71,10 @@ def _perform(call: Call, attempt: TestAttempt) -> Any:
     from .healing.interception import use_of
     from .healing.running import RunningTest
 
-    test = attempt.in_browser = attempt.in_browser or RunningTest(attempt.node_id)
-    if call.name == "goto":
-        test.visit(getattr(call.owner, "page", call.owner))
+    test = attempt.in_browser = attempt.in_browser or RunningTest(attempt)
     use = use_of(call)
+    if call.page:
+        test.visit(call.page)
+    if not use and call.name in INPUTS | NAVIGATIONS:
+        test.step_begins(call.name, call.target)
     return test.run(use) if use else call.perform()

@@ -10,15 +10,16 @@ from types import FrameType
 import pytest
 
 from .adapters.pytest import is_own_error
-from .messages import Failure
+from .messages import Failure, shortened
 from .sources import short_name, side_of
+from .steps import is_support
 
 MAX_TEXT = 6_000
 MAX_FRAMES = 12
 
 
 def describe(error: BaseException, phase: str) -> Failure:
-    chain = list(_chain(error))
+    chain = list(chain_of(error))
     if phase == "collect":
         # pytest wraps what went wrong in an error of its own.
         error = next((link for link in chain if not is_own_error(link)), error)
@@ -40,7 +41,7 @@ def describe(error: BaseException, phase: str) -> Failure:
     )
 
 
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
+def chain_of(error: BaseException | None) -> Iterator[BaseException]:
     seen = set()
     while error is not None and id(error) not in seen:
         seen.add(id(error))
@@ -59,12 +60,15 @@ def _message(error: BaseException) -> str:
         return type(error).__name__
     # Playwright appends a snapshot of the page, which shows typed passwords.
     text = text.partition("Aria snapshot:")[0].rstrip()
-    return text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT // 2]}...{text[-MAX_TEXT // 2 :]}"
+    first, newline, rest = text.partition("\n")
+    return shortened(first, MAX_TEXT // 3) + newline + shortened(rest, MAX_TEXT)
 
 
 def _places(error: BaseException) -> str:
     entries = traceback.extract_tb(error.__traceback__)
-    shown = [entry for entry in entries if side_of(entry.filename) != "library"][-MAX_FRAMES:]
+    shown = [
+        entry for entry in entries if side_of(entry.filename) != "library" and not is_support(entry.filename)
+    ][-MAX_FRAMES:]
     return "".join(f"{short_name(e.filename)}:{e.lineno}: in {e.name}\n    {e.line}\n" for e in shown)
 
 

@@ -13,9 +13,10 @@ from typing import Any
 
 import pytest
 
-from . import sources
+from . import sources, traces
 from .adapters.pytest import ignore_options, tear_down
 from .attempt import current
+from .blame import add_silent_steps, blame
 from .confinement import confine
 from .failures import MAX_TEXT, describe
 from .imports import import_from_copy
@@ -23,6 +24,7 @@ from .messages import OUTPUT_FILE, ROW_SLICE, Failure, Message, Outcome, is_with
 from .network import guard_network
 from .order import ORDER, send
 from .repeating import repeat, run
+from .waiting import watch_for_hangs
 from .watching import watch_imported
 
 Wrapper = Generator[None, Any, None]
@@ -32,6 +34,7 @@ _output = os.open(Path(ORDER.folder, OUTPUT_FILE), os.O_RDONLY)
 confine()
 guard_network()
 import_from_copy()
+watch_for_hangs()
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -46,6 +49,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config, parser: pytest.Pa
 def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
     # Tests are repeated in this process, so a repository's `-n` and `--pdb` can't apply.
     vars(config.option).update(numprocesses=0, dist="no", tx=[], usepdb=False)
+    traces.take_over_tracing(config)
     if ORDER.base_url:
         config.option.base_url = ORDER.base_url
     yield
@@ -76,7 +80,7 @@ def pytest_runtestloop(session: pytest.Session) -> bool:
     for item in items:
         if item.nodeid in failed or item.nodeid in ORDER.to_retry:
             send(Message("started", item.nodeid))
-            send(Message("retried", item.nodeid, outcome=repeat(item).outcome))
+            send(Message("retried", item.nodeid, outcome=repeat(item, is_retry=True).outcome))
     if ORDER.prove is not False:
         from .proof.prover import prove_all
 
@@ -105,7 +109,7 @@ def pytest_runtest_teardown() -> Wrapper:
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_runtest_makereport(call: pytest.CallInfo[None]) -> Wrapper:
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
     report, attempt = (yield).get_result(), current()
     outcome = attempt.outcome
     outcome.called |= report.when == "call"
@@ -117,8 +121,12 @@ def pytest_runtest_makereport(call: pytest.CallInfo[None]) -> Wrapper:
         attempt.error = call.excinfo.value if call.excinfo else AssertionError(report.longreprtext)
         outcome.failure = describe(attempt.error, report.when)
         _add_output(outcome.failure)
+        blame(attempt, attempt.error)
         if attempt.in_browser and report.when != "teardown":
-            outcome.properties += attempt.in_browser.explain(attempt.error)
+            outcome.page = attempt.in_browser.explain(attempt.error)
+    test = getattr(getattr(item, "function", None), "__code__", None)
+    if test and report.when == "call" and not attempt.timeline:
+        add_silent_steps(attempt, test, call.excinfo.value if call.excinfo else None)
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:

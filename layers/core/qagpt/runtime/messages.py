@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 ORDER_VARIABLE = "QAGPT_ORDER"
 OUTPUT_FILE = "output.log"
+WAITING_FILE = "waiting.json"
+TRACES_FOLDER = "traces"
 ROW_SLICE = "::rows:"
 
 
@@ -29,6 +31,10 @@ class Order:
     sandboxed: bool
     private: list[str]
     browser_arguments: list[str]
+    test_time_limit_s: int
+    secrets: list[str]
+    # The profile's headers that carry a secret, in lower case.
+    secret_headers: list[str]
     # A suite's steps keep to the allow-list, may be repeated anywhere, and their plain locators are learned.
     is_suite: bool = False
     step_timeout_ms: int = 0
@@ -42,15 +48,68 @@ class Order:
 
 @dataclass
 class Action:
-    """An HTTP exchange or a call to the browser."""
+    """An HTTP exchange, a call to the browser, or a statement that failed by itself."""
 
-    kind: Literal["http", "browser"]
+    kind: Literal["http", "browser", "code"]
     verb: str
     target: str
     phase: str
     status: int = 0
+    # It raised, or has not ended.
     failed: bool = False
     duration_ms: int = 0
+    # The step in the ticket's words. The statement's source, where the verb would be one of QA-GPT's own.
+    words: str = ""
+    code: str = ""
+    # The argument of an expectation.
+    expected: str = ""
+    # QA-GPT's support code only looked at the page.
+    is_probe: bool = False
+    is_healed: bool = False
+    # The test's failure belongs to it. Only then is the exchange's text kept.
+    is_blamed: bool = False
+    sent: str = ""
+    received: str = ""
+
+
+@dataclass
+class PageRequest:
+    """A page's request that was refused, failed, or is still unanswered."""
+
+    request: str
+    # 0 when no response came.
+    status: int
+    problem: str = ""
+    # The failing step, or the action before it, led to it.
+    is_tied: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.request}: {self.status or self.problem or 'no answer'}"
+
+
+@dataclass
+class PageFacts:
+    """What the browser knew when a step failed."""
+
+    # What the step was doing: "locate", "act" or "assert". Empty if it did not fail on a locator.
+    activity: str = ""
+    # The kind of the healer's refusal, its reason, and whether it had a fingerprint from a green run.
+    refusal: str = ""
+    refusal_reason: str = ""
+    remembered: bool = False
+    # What the step waited for turned up after its time was over.
+    came_late: bool = False
+    answers: bool = True
+    asks_for_password: bool = False
+    # The text that was looked for and not found, and what the page has that is most like it.
+    expected: str = ""
+    actual: str = ""
+    # Those that appeared on a form after the test began to fill it, or else where it was redirected to.
+    alerts: list[str] = field(default_factory=list)
+    was_redirected: bool = False
+    console_errors: list[str] = field(default_factory=list)
+    requests: list[PageRequest] = field(default_factory=list)
+    screenshot: str = ""
 
 
 @dataclass
@@ -83,6 +142,11 @@ class Outcome:
     unsupported: str = ""
     changes_remote: bool = False
     duration_ms: int = 0
+    page: PageFacts | None = None
+    # The names of its files in the traces folder.
+    traces: list[str] = field(default_factory=list)
+    # The passwords that it typed, and the tokens that it was seen to send or get.
+    secrets: list[str] = field(default_factory=list)
     properties: list[tuple[str, Any]] = field(default_factory=list)
 
     @property
@@ -122,3 +186,19 @@ class Message:
 def is_within(node_id: str, parent: str) -> bool:
     """Whether the node is the parent, or one of its files, tests or rows."""
     return parent in ("", ".", node_id) or node_id.startswith((f"{parent}/", f"{parent}::", f"{parent}["))
+
+
+def shortened(text: str, limit: int) -> str:
+    """Each side of a comparison keeps its start and its end, so that the expected value is not lost."""
+    if len(text) <= limit:
+        return text
+    for operator in (" == ", " != ", " not in ", " in "):
+        left, found, right = text.rpartition(operator)
+        if found and "assert " in left[:30]:
+            room = max(limit // 2, limit - min(len(left), len(right)))
+            return _without_middle(left, room) + operator + _without_middle(right, room)
+    return _without_middle(text, limit)
+
+
+def _without_middle(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit * 2 // 3]}...{text[-(limit // 3) :]}"

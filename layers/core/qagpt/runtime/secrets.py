@@ -6,11 +6,11 @@ import base64
 import html
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
-from urllib.parse import quote_plus
+from urllib.parse import quote_plus, unquote
 
 MASK = "***"
 VARIABLE_PREFIX = "QAGPT_VAR_"
@@ -25,6 +25,16 @@ SECRET_WORDS = (
 _NAME = re.compile(rf"(?:{SECRET_WORDS})s?(?:[\W_]*(?:confirm\w*|again))?[\d\W_]*$", re.IGNORECASE)
 _ASIDE = re.compile(r"[(\[\],–—]| - | >> ")
 _FIELD = re.compile(r"""[\W_]*(?:input|field)\W*$|["'][is]$""", re.IGNORECASE)
+# A value that is given a secret's name: in JSON or Python, or in a query, a form or a fragment.
+_NAMED = re.compile(
+    rf"""(?P<name>(?:{SECRET_WORDS})s?(?:_?confirm[a-z]*)?\d?)(?:"""
+    r"""(?P<quoted>["']? ?[:=] ?b?(?P<quote>["']))"""
+    r"""(?P<text>(?:(?!(?P=quote))[^\\\n]|\\.){1,8000})(?=(?P=quote))"""
+    r"""|(?P<bare>(?:\]|%5D)?=)(?P<word>[^\s&;,"'<>#(){}]+))""",
+    re.IGNORECASE,
+)
+_PARAMETER = re.compile(r"(?:^|[?&#\n])[\w.%\[\]-]*$")
+_COOKIE = re.compile(r"(?:^|;) ?(?!(?i:path|domain|expires|max-age|samesite)=)[^=;\s]+=(?![=;]|$)([^;]+)")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{6,}={0,2}")
 
 
@@ -36,6 +46,54 @@ def is_secret_name(name: str) -> bool:
 def is_secret_field(label: str) -> bool:
     """By a field's label or its selector, which may say more after the name."""
     return any(is_secret_name(_FIELD.sub("", part.strip())) for part in _ASIDE.split(label[:1000]))
+
+
+def is_secret_header(name: str) -> bool:
+    return name.lower().endswith("cookie") or is_secret_name(name.lower())
+
+
+def is_distinctive(value: str) -> bool:
+    """Whether it can be masked wherever it stands, without taking ordinary words with it."""
+    return len(value) >= (16 if value.isalpha() else 6) and not re.search(r"\s|^\{\{|\*\*\*", value)
+
+
+def secrets_in(text: str) -> Iterator[str]:
+    """The distinctive values that it gives a secret's name."""
+    for found in filter(_names_a_secret, _NAMED.finditer(text)):
+        value = unquote(found["word"] or "") or found["text"]
+        with suppress(ValueError):
+            value = json.loads(f'"{value}"') if found["text"] else value
+        if is_distinctive(value):
+            yield value
+
+
+def secrets_in_header(value: str) -> list[str]:
+    """Of a header that is secret: its token without the scheme, or its cookies' values."""
+    values = [one.strip('"') for one in _COOKIE.findall(value)] or value.split()[-1:]
+    return list(filter(is_distinctive, values))
+
+
+def mask_header(value: str) -> str:
+    masked = _COOKIE.sub(lambda found: found[0].removesuffix(found[1]) + MASK, value)
+    return masked if masked != value else re.sub(r"\S+$", MASK, value)
+
+
+def mask_named(text: str) -> str:
+    """Masks each value where it is given a secret's name, even if it is an ordinary word."""
+
+    def mask(found: re.Match[str]) -> str:
+        return (
+            found["name"] + (found["quoted"] or found["bare"]) + MASK if _names_a_secret(found) else found[0]
+        )
+
+    return _NAMED.sub(mask, text)
+
+
+def _names_a_secret(found: re.Match[str]) -> bool:
+    """Neither the sentence in `"password": "is too short"`, nor the source `token=token`."""
+    if found["text"]:
+        return " " not in found["text"] and not found["text"].startswith("{{")
+    return bool(_PARAMETER.search(found.string[max(found.start() - 60, 0) : found.start()]))
 
 
 class Masker:

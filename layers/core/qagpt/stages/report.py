@@ -12,7 +12,7 @@ from qagpt.stages.execute import healed_files, shard_results
 from qagpt.stages.rejected_patches import apply_rejections
 from qagpt.stages.work import Work
 from qagpt.state import RunState
-from qagpt.store.objects import FileSet
+from qagpt.store.objects import Outputs
 from qagpt.store.records import QUESTIONS
 
 # Keeps the configuration of whatever project surrounds the output folder away from these tests.
@@ -42,7 +42,8 @@ def report(work: Work, render_page: Callable[[Report, list[TraceRow], str], str]
         outputs["heal.patch"] = patch
     if not (work.request.project.repo or work.request.source_key):
         outputs["pytest.ini"] = PYTEST_INI
-    work.objects.outputs.put(FileSet(files=outputs))
+    traces = {name: trace for shard in shard_results(work) for name, trace in shard.traces.items()}
+    work.objects.outputs.put(Outputs(files=outputs, traces=traces))
     work.services.runs.update(work.state, verdict=result.verdict, **_review_counts(work))
     return work.state
 

@@ -26,6 +26,11 @@ class FileSet(Record):
     files: Files = {}
 
 
+class Outputs(FileSet):
+    # Playwright's traces, in base64.
+    traces: dict[str, str] = {}
+
+
 class Aim(DataModel):
     """What a remote caller named. The team's profile and pushed context supply the rest."""
 
@@ -107,9 +112,9 @@ class RunObjects:
         return self._slot("report", Report)
 
     @property
-    def outputs(self) -> Slot[FileSet]:
+    def outputs(self) -> Slot[Outputs]:
         """The files of the output folder that are not documents."""
-        return self._slot("outputs", FileSet)
+        return self._slot("outputs", Outputs)
 
     def analysis(self, number: int) -> Slot[Analysis]:
         return self._slot(f"analyses/{number}", Analysis)

@@ -22,6 +22,9 @@ def watch(module: Any) -> None:
 
         exchange = WatchedExchange(environ["REQUEST_METHOD"], environ["PATH_INFO"], in_process=True)
         response = original(handler, environ)
+        request = response.wsgi_request
+        exchange.request = lambda: (request.headers.items(), getattr(request, "_body", b""))
+        exchange.reply = lambda: (response.items(), b"" if response.streaming else response.content)
         if exchange.answered(response.status_code, response.get("Content-Type")) and not response.streaming:
             exchange.review(Reply(response.status_code, list(response.items()), response.content), replace)
         return response

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from ..exchanges import Reply, WatchedExchange
+from ..exchanges import Headers, Reply, WatchedExchange
 from .wrapping import Method, wrap
 
 IN_PROCESS_TRANSPORTS = {"ASGITransport", "WSGITransport", "_TestClientTransport"}
@@ -16,9 +18,11 @@ def watch(module: Any) -> None:
         if transport == "MockTransport":
             return None
         sent = [*request.headers.values(), getattr(request, "_content", "")]
-        return WatchedExchange(
+        exchange = request.qagpt_exchange = WatchedExchange(
             request.method, str(request.url), sent, in_process=transport in IN_PROCESS_TRANSPORTS
         )
+        exchange.request = lambda: _content_of(request)
+        return exchange
 
     def review(exchange: WatchedExchange, response: Any, body: bytes) -> None:
         def replace(reply: Reply) -> None:
@@ -30,15 +34,45 @@ def watch(module: Any) -> None:
 
     def send(original: Method, client: Any, request: Any, **kwargs: Any) -> Any:
         exchange, response = begin(client, request), original(client, request, **kwargs)
-        if exchange and exchange.answered(response.status_code, response.headers.get("Content-Type")):
+        if exchange and _answered(exchange, response):
             review(exchange, response, response.read())
         return response
 
     async def send_async(original: Method, client: Any, request: Any, **kwargs: Any) -> Any:
         exchange, response = begin(client, request), await original(client, request, **kwargs)
-        if exchange and exchange.answered(response.status_code, response.headers.get("Content-Type")):
+        if exchange and _answered(exchange, response):
             review(exchange, response, await response.aread())
         return response
 
+    wrap(module.Response, "iter_raw", _iter_raw)
+    wrap(module.Response, "aiter_raw", _aiter_raw)
     wrap(module.Client, "send", send)
     wrap(module.AsyncClient, "send", send_async)
+
+
+def _answered(exchange: WatchedExchange, response: Any) -> bool:
+    exchange.reply = lambda: _content_of(response)
+    return exchange.answered(response.status_code, response.headers.get("Content-Type"))
+
+
+def _content_of(message: Any) -> tuple[Headers, bytes]:
+    return message.headers.multi_items(), getattr(message, "_content", b"")
+
+
+def _reading(response: Any) -> AbstractContextManager[None]:
+    exchange: WatchedExchange | None = getattr(response._request, "qagpt_exchange", None)
+    if not exchange:
+        return nullcontext()
+    exchange.reply = lambda: _content_of(response)
+    return exchange.reading(response.status_code)
+
+
+def _iter_raw(original: Method, response: Any, *args: Any, **kwargs: Any) -> Iterator[bytes]:
+    with _reading(response):
+        yield from original(response, *args, **kwargs)
+
+
+async def _aiter_raw(original: Method, response: Any, *args: Any, **kwargs: Any) -> AsyncIterator[bytes]:
+    with _reading(response):
+        async for chunk in original(response, *args, **kwargs):
+            yield chunk

@@ -13,7 +13,8 @@ from importlib import import_module
 from typing import Any
 from urllib.parse import urljoin
 
-from ..exchanges import Reply, WatchedExchange
+from ..attempt import current
+from ..exchanges import Reply, WatchedExchange, content_of
 from ..network import check_url
 from ..order import ORDER
 from .playwright_verbs import BUILDERS, VERBS, is_expectation
@@ -53,6 +54,12 @@ class Call:
         return api.mapping.from_impl(getattr(assertions, "_actual_page", assertions._actual_locator))
 
     @property
+    def page(self) -> Any:
+        """None for a keyboard or an element handle, which don't tell theirs."""
+        page = getattr(self.subject, "page", self.subject)
+        return page if type(page).__name__ == "Page" else None
+
+    @property
     def target(self) -> str:
         if self.name == "goto":
             return str(self.arguments[0] if self.arguments else self.options.get("url"))
@@ -77,6 +84,11 @@ class Call:
         elif not selector_of(self.owner):
             start, arguments = [locator.page, selector_of(locator)], arguments[1:]
         return self.method(*start, *arguments, **{**self.options, **options})
+
+
+def classes_of(module: Any) -> Any:
+    """All of an API's classes, of which it exports only some."""
+    return import_module(f"{module.__name__}._generated")
 
 
 def selector_of(subject: Any) -> str:
@@ -115,11 +127,29 @@ def watch(module: Any, on_call: Callable[[Call], Any], wrap: Callable[..., None]
     wrap(module.BrowserType, "launch", _launch)
     for name in ("delete", "fetch", "get", "head", "patch", "post", "put"):
         wrap(module.APIRequestContext, name, _request)
-    for owner in (getattr(module, name) for name in OWNERS):
+    for owner in (getattr(classes_of(module), name) for name in OWNERS):
         for name in dir(owner):
             if name in VERBS or is_expectation(name):
                 wrap(owner, name, partial(observe, name))
     wrap(module.Page, "url", partial(observe, "url"))
+
+
+def watch_endings(module: Any, before: Callable[[list[Any]], None], wrap: Callable[..., None] = wrap) -> None:
+    """Tells `before` of the contexts that are about to close, or whose tracing the test is taking over."""
+    contexts: dict[str, Callable[[Any], list[Any]]] = {
+        "Browser": lambda browser: browser.contexts,
+        "BrowserContext": lambda context: [context],
+        "Page": lambda page: [page.context] if page._impl_obj._owned_context else [],
+        "Tracing": lambda tracing: [one for one in current().traced_contexts if one.tracing is tracing],
+    }
+
+    def end(method: Method, owner: Any, /, *arguments: Any, **options: Any) -> Any:
+        before(contexts[type(owner).__name__](owner))
+        return method(owner, *arguments, **options)
+
+    for name in contexts:
+        for method in ("start", "start_chunk", "stop") if name == "Tracing" else ("close",):
+            wrap(getattr(classes_of(module), name), method, end)
 
 
 def watch_builders(module: Any, describe: Callable[[Call], object]) -> None:
@@ -149,7 +179,11 @@ def _request(original: Method, context: Any, *args: Any, **kwargs: Any) -> Any:
     check_url(address)
     method = kwargs.get("method") or original.__name__.replace("fetch", "get")
     exchange = WatchedExchange(method, urljoin(ORDER.base_url, address), kwargs.values())
+    exchange.request = lambda: content_of(kwargs)
     response = original(context, *args, **kwargs)
+    # Once the test is over, its context may be closed.
+    body = response.body() if not exchange.timeline else b""
+    exchange.reply = lambda: (response.headers.items(), body)
     if exchange.answered(response.status, response.headers.get("content-type")):
         reply = Reply(response.status, list(response.headers.items()), response.body())
         exchange.review(reply, partial(_replace_reply, response._impl_obj))

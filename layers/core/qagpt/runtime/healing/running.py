@@ -3,30 +3,37 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-import pytest
-from playwright.sync_api import Error, Page
+from playwright.sync_api import Error, Locator, Page
 from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
 from ..adapters.playwright import unwatched
+from ..adapters.playwright_verbs import NAVIGATIONS
+from ..attempt import TestAttempt
+from ..failures import chain_of
+from ..messages import PageFacts
 from ..order import ORDER
-from ..secrets import VARIABLE_PREFIX, is_secret_field
+from ..secrets import MASK, VARIABLE_PREFIX, is_distinctive, is_secret_field
 from .edits import edits_for
 from .evidence import Watcher
+from .expectations import words_in
 from .finder import PATIENCE_MS, Lookup
 from .fingerprint import masked
 from .healer import Healed
 from .memory import Memory
 from .named import StepFinder
+from .sight import ALERTS_JS, answers, look_at
 from .use import Use
 
 # How long after a failure it is worth looking whether the step was merely early.
 LATE_MS = 2000
-IS_PASSWORD = "fields => fields.some(field => field.type === 'password')"
+_BEFORE_TYPING_JS = f"fields => [fields.some(field => field.type === 'password'), ({ALERTS_JS})()]"
 
 Properties = list[tuple[str, object]]
 
@@ -35,8 +42,8 @@ _watcher = Watcher()
 
 
 class RunningTest:
-    def __init__(self, node_id: str) -> None:
-        self._root, self._watcher = Path(ORDER.root), _watcher
+    def __init__(self, attempt: TestAttempt) -> None:
+        self._attempt = attempt
         _watcher.forget()
         self._secrets = {
             name.removeprefix(VARIABLE_PREFIX): value
@@ -44,28 +51,37 @@ class RunningTest:
             if name.startswith(VARIABLE_PREFIX)
         }
         # With what the test types, which may be secret or fresh on each run, so that no fingerprint holds it.
+        unnamed = [value for value in ORDER.secrets if value not in self._secrets.values()]
         self._variables = dict(self._secrets)
-        self._memory = Memory(os.environ.get("QAGPT_MEMORY_DIR", ""), node_id)
+        self._variables.update({f"secret{at}": one for at, one in enumerate(unnamed) if is_distinctive(one)})
+        self._memory = Memory(os.environ.get("QAGPT_MEMORY_DIR", ""), attempt.node_id)
         self._finder = StepFinder(self._memory, _watcher, self._variables)
-        self._passwords: list[str] = []
         self._resolved = self._typed = 0
         self._page: Page | None = None
-        self._last: Lookup | None = None
+        self._failed: Lookup | None = None
+        self._opened = ""
+        # The path of the form that the test is filling, and the alerts that it showed before.
+        self._form: tuple[str, list[str]] | None = None
 
     def visit(self, page: Page) -> None:
         self._page = page
-        self._watcher.watch(page.context)
+        _watcher.watch(page.context, closely=self._attempt.is_traced)
+
+    def step_begins(self, verb: str, target: str = "") -> None:
+        _watcher.step_begins(is_input=verb not in NAVIGATIONS)
+        self._opened = target if verb == "goto" else ""
+        self._form = None if verb in NAVIGATIONS else self._form
 
     def run(self, use: Use) -> Any:
         __tracebackhide__ = True
-        self.visit(use.locator.page)
-        attempt = self._last = self._finder.begin(use)
+        attempt, heals = self._finder.begin(use), len(self._finder.heals)
         try:
             result = self._act(attempt) if use.is_action else self._check(attempt)
         except (Error, AssertionError) as error:
-            attempt.error = error
+            attempt.error, self._failed = error, attempt
             raise
         self._resolved += 1
+        self._attempt.outcome.actions[-1].is_healed |= len(self._finder.heals) > heals
         return result
 
     def finish(self, is_green: bool) -> Properties:
@@ -73,30 +89,36 @@ class RunningTest:
             return []
         return [
             *(("qagpt_heal", self._described(*heal)) for heal in self._finder.heals),
-            *(("qagpt_password", password) for password in self._passwords),
             ("qagpt_metrics", {"selectors_resolved": self._resolved}),
             *self._finder.finish(is_green),
         ]
 
     @unwatched()
-    def explain(self, error: BaseException) -> Properties:
-        """The fields of a `causes.Failure`."""
-        if self._page is None or isinstance(error, pytest.skip.Exception):
-            return []
-        seen = self._watcher.observe(self._page, self._secrets)
-        facts: dict[str, Any] = {"error_type": type(error).__name__, "activity": _activity_of(error)}
-        texts, last = {"message": str(error)}, self._last
-        if last and last.error is error:
-            facts |= {
-                "activity": last.activity,
-                "remembered": bool(last.remembered),
-                "came_late": _came_late(last),
-            }
-            texts["step"] = f"{last.use.method} {last.use.shown}"
-            if last.refusal:
-                facts["refusal"] = last.refusal.kind
-                texts["refusal_reason"] = last.refusal.reason
-        return [("qagpt_failure", seen | facts | masked(texts, self._secrets))]
+    def explain(self, error: BaseException) -> PageFacts | None:
+        if self._page is None:
+            return None
+        page, failed = self._page, self._failed
+        failed = failed if failed and any(failed.error is link for link in chain_of(error)) else None
+        facts = PageFacts(requests=_watcher.troubled_requests(), console_errors=_watcher.console_errors())
+        self._attempt.outcome.secrets += _watcher.secrets()
+        if self._attempt.is_retry:
+            return facts
+        facts.answers = page.is_closed() or answers(page)
+        if failed:
+            facts.activity, facts.remembered = failed.activity, bool(failed.remembered)
+            facts.came_late = facts.answers and _came_late(failed)
+            facts.expected = "" if failed.use.is_action or failed.use.is_negative else _sought(failed.use)
+            if failed.refusal:
+                facts.refusal, facts.refusal_reason = failed.refusal.kind, failed.refusal.reason
+        if facts.answers:
+            look_at(page, facts, failed.use.locator if failed else None)
+        path = urlsplit(page.url).path
+        facts.was_redirected = bool(self._opened) and not path.endswith(urlsplit(self._opened).path)
+        if self._form and self._form[0] == path:
+            facts.alerts = [alert for alert in facts.alerts if alert not in self._form[1]]
+        elif not facts.was_redirected:
+            facts.alerts = []
+        return facts
 
     def _act(self, attempt: Lookup) -> Any:
         __tracebackhide__ = True
@@ -108,17 +130,30 @@ class RunningTest:
         target = self._finder.for_action(attempt)
         attempt.activity = "act"
         if text is not None:
-            self._typed += 1
-            self._variables[f"typed{self._typed}"] = text
-            with suppress(Error):
-                if attempt.is_password or (attempt.is_password is None and target.evaluate_all(IS_PASSWORD)):
-                    self._keep_secret(text)
+            self._before_typing(target, text, attempt.is_password)
+        self.step_begins(use.method)
         return use.perform(target)
 
+    def _before_typing(self, field: Locator, text: str, is_password: bool | None) -> None:
+        self._typed += 1
+        self._variables[f"typed{self._typed}"] = text
+        path = urlsplit(field.page.url).path
+        is_new_form = not self._form or self._form[0] != path
+        if is_new_form or is_password is None:
+            with suppress(Error):
+                is_password, alerts = field.evaluate_all(_BEFORE_TYPING_JS)
+                self._form = (path, alerts) if is_new_form else self._form
+        if is_password and text:
+            self._keep_secret(text)
+
     def _keep_secret(self, password: str) -> None:
-        if password not in self._passwords:
-            self._passwords.append(password)
-            self._secrets[f"password{len(self._passwords)}"] = password
+        outcome = self._attempt.outcome
+        action = outcome.actions[-1]
+        action.words = re.sub(rf"\| {re.escape(password)}$", f"| {MASK}", action.words)
+        action.code = action.code.replace(f", {password!r})", f", {MASK!r})")
+        if password not in outcome.secrets:
+            outcome.secrets.append(password)
+            self._secrets[f"password{len(outcome.secrets)}"] = password
 
     def _check(self, attempt: Lookup) -> Any:
         __tracebackhide__ = True
@@ -146,7 +181,9 @@ class RunningTest:
         old, new = masked([use.shown, healed.code], self._secrets)
         sites = use.origin.sites if use.origin else []
         edits = (
-            edits_for(use.origin, healed, self._root) if use.origin and sites and new == healed.code else []
+            edits_for(use.origin, healed, Path(ORDER.root))
+            if use.origin and sites and new == healed.code
+            else []
         )
         places = [(edit["file"], edit["line"]) for edit in edits] + [(site.file, site.line) for site in sites]
         file, line = places[0] if places else ("", 0)
@@ -154,14 +191,11 @@ class RunningTest:
         return heal | {"file": file, "line": line, "edits": edits}
 
 
-def _activity_of(error: BaseException) -> str:
-    if isinstance(error, Error) and error.message.startswith(("Page.goto", "Page.reload")):
-        return "open"
-    return (
-        "assert"
-        if isinstance(error, (AssertionError, pytest.fail.Exception, BrowserTimeoutError))
-        else "code"
-    )
+def _sought(use: Use) -> str:
+    """The text that an assertion looks for, through its argument or its locator."""
+    if use.method in ("to_have_text", "to_contain_text") and use.args and isinstance(use.args[0], str):
+        return use.args[0]
+    return max(words_in(use.selector.rpartition(" >> ")[2]) or words_in(use.selector), key=len, default="")
 
 
 def _came_late(attempt: Lookup) -> bool:
