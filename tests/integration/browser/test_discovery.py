@@ -4,7 +4,7 @@
 import pytest
 from playwright.sync_api import Error, expect
 
-from qagpt.browser.causes import NO_SUCH_OPTION
+from qagpt.execution.causes import NO_SUCH_OPTION
 from qagpt.notation.steps import parse_step
 from qagpt.runtime.discovery.plain_locators import candidates, first_that_agrees, locator_of
 from qagpt.runtime.discovery.sightings import Miss, Query, discover

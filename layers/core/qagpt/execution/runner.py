@@ -74,7 +74,8 @@ def _masked(
     """The results and their traces, without the secrets that came to light as the tests ran."""
     seen = dict.fromkeys(secret for record in records.tests.values() for secret in record.secrets)
     shared = [*Secrets(job).values, *list(seen)[:SHARED_SECRETS]]
-    masked, traces = [], {}
+    masked: list[CaseResult] = []
+    traces: dict[str, str] = {}
     for test in tests:
         record = records.tests.get(test.node_id, Record())
         own = [secret for secret in record.secrets if secret not in shared]
