@@ -2,14 +2,16 @@
 
     python -m benchmarks.coverage
 
-The tickets are those in examples/ and benchmarks/ that have tests without a model: compiled from their
-examples, recorded, or kept beside them. Each is measured as it stands at each gate.
+The tickets are those in examples/ and benchmarks/. Their tests are compiled from examples, recorded from a
+model, or kept beside them. Each is measured as it stands at three gates.
 """
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from textwrap import indent
 
 from qagpt.authors.model.replies import file_text
 from qagpt.documents.coverage import coverage_of
@@ -65,10 +67,21 @@ def samples() -> Iterator[Sample]:
     for path in sorted([*ROOT.glob("examples/*.md"), *ROOT.glob("benchmarks/documents/*/ticket.md")]):
         if "```" in (text := path.read_text(encoding="utf-8")):
             yield Sample(path.relative_to(ROOT).as_posix(), compiled(brief_for(text)), examples_only=True)
+    yield from _answered()
     for folder in sorted(ROOT.glob("benchmarks/documents/*/")):
         yield Sample(f"benchmarks/documents/{folder.name}", _kept(folder))
     for folder in sorted(ROOT.glob("tests/recordings/*/")):
         yield Sample(f"tests/recordings/{folder.name}", {kind: _recorded(folder, kind) for kind in Kind})
+
+
+def _answered() -> Iterator[Sample]:
+    """The prose tickets, each criterion with an example under it."""
+    for part in (ROOT / "benchmarks/coverage_examples.md").read_text(encoding="utf-8").split("\n## ")[1:]:
+        name = f"benchmarks/tickets/{part.split()[0]}.md"
+        opening, *criteria = (ROOT / name).read_text(encoding="utf-8").split("\n- ")
+        pairs = zip(criteria, re.findall(r"(?s)```\w+.*?```", part), strict=True)
+        ticket = opening + "".join(f"\n- {words}\n\n{indent(example, '  ')}\n" for words, example in pairs)
+        yield Sample(name, compiled(brief_for(ticket)), examples_only=True)
 
 
 def _kept(folder: Path) -> dict[Kind, Files]:

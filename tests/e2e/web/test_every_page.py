@@ -1,6 +1,7 @@
 """Every page in a real browser, filled with hostile text wherever people or models can put any."""
 
 from base64 import b64encode
+from typing import get_args
 
 from axe_playwright_python.sync_playwright import Axe
 
@@ -10,6 +11,7 @@ from qagpt.documents.kinds import Kind
 from qagpt.knowledge.approach import approach
 from qagpt.knowledge.bundle import Standard
 from qagpt.knowledge.proposal import Proposal
+from qagpt.state import Mending
 from qagpt.store.objects import Evaluation
 from qagpt.ticket import Ticket
 from qagpt.web.report import render_report
@@ -36,14 +38,13 @@ def faults_of(page):
         faults += [
             f"{each['id']} at {width} in {scheme}: {each['nodes'][0]['html']}"
             for each in Axe().run(page).response["violations"]
-            if each["impact"] in ("serious", "critical")
         ]
     return faults
 
 
 def hostile_gate(services, kind):
     comment = "" if kind.name in ("SPEC", "STRATEGY", "CODE_PLAN") else "# "
-    files = {path: f"{text}\n{comment}{HOSTILE}\n" for path, text in documents()[kind].items()}
+    files = {path: f"{text}\n{comment}Assumption: {HOSTILE}\n" for path, text in documents()[kind].items()}
     findings = [Finding(each, "r", HOSTILE, HOSTILE, next(iter(files)), 3) for each in ("error", "warning")]
     said = {"judge": HOSTILE, "question": HOSTILE, "feedback": HOSTILE, "recommendations": [HOSTILE]}
     evaluation = Evaluation(score=79, findings=findings, **said)
@@ -56,6 +57,15 @@ def hostile_gate(services, kind):
         evaluation.points, evaluation.approach = POINTS, approach(files["spec.md"], library, proposal, 79)
     ticket, state = Ticket(title=HOSTILE, description=HOSTILE), {"errors": True, "result": "NEEDS_HUMAN"}
     return at_gate(services, kind, files, evaluation, ticket=ticket, state=state)
+
+
+def hostile_report():
+    report = mixed_report()
+    for test in report.tests:
+        test.title = HOSTILE
+    report.tests[1].heals[0].new_locator = report.tests[1].faults[0].description = HOSTILE
+    report.tests[2].rca.cause, report.tests[2].rca.notes = "test_defect", HOSTILE
+    return report
 
 
 def addresses_of_every_page(pipeline):
@@ -77,7 +87,8 @@ def addresses_of_every_page(pipeline):
         f"{spec.link}?doc=ticket",
         f"{spec.link}?view=edit",
         at_gate(services, "questions", analysis=analysis).link,
-        at_patch_gate(services, patched).link,
+        *(at_patch_gate(services, patched, hostile_report(), each).link for each in get_args(Mending)),
+        f"{gates[Kind.CODE].link}?view=document",
         decided.link,
         f"{onward.headers['location']}?paused=1",
         "/review/forged",

@@ -77,7 +77,7 @@ def test_a_heal_is_shown_with_its_pictures_its_confidence_its_tests_and_what_rej
     assert (
         phone.locator(".pictures img").evaluate_all("all => all.map(each => each.naturalWidth)") == [360] * 2
     )
-    sees(phone, "They then fail, here and in each rerun")
+    sees(phone, "The affected tests then fail, here and in each rerun")
 
 
 def test_what_was_typed_outlives_a_deferral_another_tab_and_a_refusal(pipeline, phone):

@@ -38,8 +38,10 @@ class _Checks:
     said: list[str]
     # The part of those that says what is expected.
     expected: list[str]
-    # Where its values must be found: in the code, once there is some.
-    evidence: list[Evidence]
+    # A value must be found in one of these.
+    stated: list[Evidence]
+    # Once there is code, it must be there too. That alone won't do, as helpers hold many words by chance.
+    in_code: list[Evidence] | None = None
 
     def cover(self, claim: Claim) -> bool:
         """For a sentence that gives no value: whether they speak of at least half of what it does."""
@@ -57,13 +59,16 @@ class _Checks:
         )
 
     def _have(self, value: Value) -> bool:
-        if any(each.has(value) for each in self.evidence):
+        if self._hold(value):
             return True
         if value.kind == "path":
             # Code may put a path together from parts.
             parts = words(re.sub(r"\{[^/]*\}|<[^/]*>|/:\w+", "", value.text))
-            return all(any(each.has(Value("text", part)) for each in self.evidence) for part in parts)
+            return all(self._hold(Value("text", part)) for part in parts)
         return value.kind == "number" and value.text in self._counts
+
+    def _hold(self, value: Value) -> bool:
+        return all(any(each.has(value) for each in group) for group in (self.stated, self.in_code) if group)
 
     def _apply(self, rate: Value) -> bool:
         """Whether a percentage takes one of their numbers to another, as 2.5 does 1000 to 25."""
@@ -172,12 +177,14 @@ def _in_cases(cases: list[Case], documents: Documents, contents: Contents | None
         part for each in scenarios for step in each.steps if step.type == "then" for part in step.parts
     ]
     expected += [cell for each in scenarios for table in each.examples for row in table.rows for cell in row]
+    stated = _evidence(said, [part for each in scenarios for step in each.background for part in step.parts])
     if not (documents.code and contents):
-        background = [part for each in scenarios for step in each.background for part in step.parts]
-        return _Checks(said, expected, [_evidence(said, background)])
+        return _Checks(said, expected, [stated])
     tests = [test for case in cases for test in case.tests]
     asserted = [text for test in tests for text in assertions_in(test, documents.code)]
-    return _Checks(said + asserted, expected + asserted, [contents.of(test) for test in tests])
+    in_code = [contents.of(test) for test in tests]
+    functions = [Evidence(each.own[:1], each.own[:1]) for each in in_code]
+    return _Checks(said + asserted, expected + asserted, [stated, *functions], in_code)
 
 
 def _evidence(own: list[str], set_up: list[str]) -> Evidence:

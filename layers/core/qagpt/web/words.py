@@ -8,10 +8,10 @@ NAMES = {
     "FAIL": "Sent back by the judge",
     "NEEDS_HUMAN": "Needs your judgement",
     "env_fault": "Environment fault",
-    "down": "Application down",
-    "blocked": "Could not run",
     "ui_e2e": "Browser",
     "api": "API",
+    "down": "Application down",
+    "blocked": "Could not run",
     "partial": "Partly checked",
     "none": "Not checked",
     "start": "Started",
@@ -26,32 +26,10 @@ NAMES = {
     "resend": "Links sent again",
 }
 TONES = {
-    "good": [
-        "checked",
-        "pass",
-        "proven",
-        "caught",
-        "passed",
-        "PASS",
-        "COMPLETED",
-        "completed",
-        "approve",
-        "edit",
-    ],
-    "bad": ["none", "fail", "error", "critical", "failed", "survived", "FAILED", "reject"],
-    "warn": [
-        "partial",
-        "down",
-        "blocked",
-        "incomplete",
-        "flaky",
-        "unproven",
-        "warning",
-        "NEEDS_HUMAN",
-        "WAITING_APPROVAL",
-        "defer",
-    ],
-    "info": ["not_proven", "healed", "RUNNING", "answer"],
+    "good": "pass proven caught passed PASS COMPLETED completed approve edit",
+    "bad": "fail error critical failed survived FAILED reject",
+    "warn": "none partial incomplete flaky unproven warning NEEDS_HUMAN WAITING_APPROVAL defer down blocked",
+    "info": "not_proven healed RUNNING answer",
 }
 UNITS_S = {"day": 86_400, "hour": 3600, "minute": 60}
 
@@ -61,7 +39,7 @@ def name(code: str) -> str:
 
 
 def tone(code: str) -> str:
-    return next((each for each, codes in TONES.items() if code in codes), "plain")
+    return next((each for each, codes in TONES.items() if code in codes.split()), "plain")
 
 
 def counted(number: int, noun: str) -> str:

@@ -65,6 +65,13 @@ def _judges_question(draft: Draft) -> Iterator[Point]:
         yield Point(evaluation.question)
 
 
+def _low_score(draft: Draft) -> Iterator[Point]:
+    """When no error explains why the judge did not pass it."""
+    evaluation, state = draft.reading.evaluation, draft.work.state
+    if evaluation and state.result == "NEEDS_HUMAN" and not (state.errors or state.mending == "locators"):
+        yield Point(evaluation.feedback or f"It scored {evaluation.score} of 100.")
+
+
 def _findings(draft: Draft, blocking: bool) -> Iterator[Point]:
     numbered = draft.reading.findings
     return (Point(each.message, finding=number) for number, each in numbered if each.blocks == blocking)
@@ -123,8 +130,9 @@ def _as_code(line: str) -> str:
 CONCERNS: list[tuple[str, str, Callable[[Draft], Iterable[Point]]]] = [
     ("An edit is undone", "bad", _undone_edits),
     ("The judge asks", "info", _judges_question),
+    ("The judge did not pass it", "warn", _low_score),
     ("Errors", "bad", partial(_findings, blocking=True)),
-    ("Not checked", "bad", partial(_gaps, coverage="none")),
+    ("Not checked", "warn", partial(_gaps, coverage="none")),
     ("Partly checked", "warn", partial(_gaps, coverage="partial")),
     ("Added beyond the ticket", "warn", _additions),
     ("Assumed", "warn", _assumptions),
