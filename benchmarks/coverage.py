@@ -39,10 +39,11 @@ class Sample:
     name: str
     documents: dict[Kind, Files]
     examples_only: bool = False
+    ticket: str = ""
 
     def at(self, gate: Kind) -> list[RequirementCoverage]:
         written = {kind: self.documents.get(kind, {}) for kind in [*gate.earlier, gate]}
-        return coverage_of(Documents(written), self.examples_only)
+        return coverage_of(Documents(written), self.examples_only, self.ticket)
 
     def seeded(self, sentence: str) -> "Sample":
         lines = self.documents[Kind.SPEC][SPEC_FILE].split("\n")
@@ -69,9 +70,13 @@ def samples() -> Iterator[Sample]:
             yield Sample(path.relative_to(ROOT).as_posix(), compiled(brief_for(text)), examples_only=True)
     yield from _answered()
     for folder in sorted(ROOT.glob("benchmarks/documents/*/")):
-        yield Sample(f"benchmarks/documents/{folder.name}", _kept(folder))
+        yield Sample(f"benchmarks/documents/{folder.name}", _kept(folder), ticket=_ticket_of(folder))
     for folder in sorted(ROOT.glob("tests/recordings/*/")):
-        yield Sample(f"tests/recordings/{folder.name}", {kind: _recorded(folder, kind) for kind in Kind})
+        yield Sample(
+            f"tests/recordings/{folder.name}",
+            {kind: _recorded(folder, kind) for kind in Kind},
+            ticket=_ticket_of(folder),
+        )
 
 
 def _answered() -> Iterator[Sample]:
@@ -82,6 +87,11 @@ def _answered() -> Iterator[Sample]:
         pairs = zip(criteria, re.findall(r"(?s)```\w+.*?```", part), strict=True)
         ticket = opening + "".join(f"\n- {words}\n\n{indent(example, '  ')}\n" for words, example in pairs)
         yield Sample(name, compiled(brief_for(ticket)), examples_only=True)
+
+
+def _ticket_of(folder: Path) -> str:
+    places = (folder / "ticket.md", ROOT / "examples" / f"{folder.name}.md")
+    return next(path for path in places if path.exists()).read_text(encoding="utf-8")
 
 
 def _kept(folder: Path) -> dict[Kind, Files]:

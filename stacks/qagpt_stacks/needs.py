@@ -63,7 +63,7 @@ PIPELINE = {
     "write_code": replace(WRITER, writes=(*WRITER.writes, "runs/*/drafts/*"), layers=("ruff",)),
     "judge_code": replace(JUDGE, layers=("ruff",)),
     "execute": Needs(
-        {"RUN": ("PutItem", "Query", "UpdateItem")},
+        {"RUN": EVERY_ACTION},
         # The runner fetches the uploaded source by a URL that carries this function's permissions.
         reads=("runs/*", LOCATORS, "teams/*/uploads/*"),
         writes=("runs/*/results/*", REPORT, DOCUMENTS, EVALUATIONS, LOCATORS),

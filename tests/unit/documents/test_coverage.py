@@ -73,6 +73,21 @@ def test_a_check_that_a_person_adds_to_the_code_closes_the_gap(library):
     assert [sample.at(Kind.CODE)[7].coverage for sample in (library, edited)] == ["partial", "checked"]
 
 
+def test_a_must_that_a_model_left_out_of_its_spec_still_counts():
+    def ticket(details):
+        listed = [
+            criterion("A child is refused.", "", SIGN_UP),
+            criterion("A book is public.", details, BOOK),
+        ]
+        return "## Acceptance criteria\n\n" + "\n".join(listed)
+
+    without = compiled(brief_for(ticket("")))
+
+    found = Sample("model", without, ticket=ticket("It must not contain `owner`.")).at(Kind.CODE)
+
+    assert [each.gaps for each in found] == [[], ["Nothing checks “It must not contain `owner`”."]]
+
+
 def test_a_test_that_did_not_run_checks_nothing():
     def result(name, verdict, requirement):
         return CaseResult(tc_id=name, verdict=verdict, requirements=[requirement])

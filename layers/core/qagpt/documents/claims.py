@@ -76,6 +76,11 @@ class Claim:
         rates = re.findall(r"(?<![\d.])(\d{1,3}(?:\.\d{1,6})?) ?(?:%|per ?cent)", self.text)
         return [Value("number", canonical_number(rate)) for rate in rates]
 
+    def is_among(self, known: set[str]) -> bool:
+        """For a sentence that gives no value: whether at least half of its topics are among these."""
+        own = topics(self.text)
+        return 2 * len(own & known) >= len(own)
+
     def forms_of(self, value: Value) -> list[Value]:
         """A limit can be checked from just beside it, as "over 50" is by 51."""
         if value.kind != "number" or not _LIMIT.search(self.text):

@@ -12,6 +12,7 @@ from qagpt.documents.claims import Claim, claims_in, topics
 from qagpt.documents.evidence import Contents, Evidence
 from qagpt.documents.examples import LANGUAGES
 from qagpt.documents.expectations import texts_of
+from qagpt.documents.left_out import duties_left_out
 from qagpt.documents.markdown import Block
 from qagpt.documents.parsing import Documents
 from qagpt.documents.spec import Requirement
@@ -43,15 +44,10 @@ class _Checks:
     # Once there is code, it must be there too. That alone won't do, as helpers hold many words by chance.
     in_code: list[Evidence] | None = None
 
-    def cover(self, claim: Claim) -> bool:
-        """For a sentence that gives no value: whether they speak of at least half of what it does."""
-        wanted = topics(claim.text)
-        return 2 * len(wanted & self._topics) >= len(wanted)
-
     def lack(self, claim: Claim) -> list[Value]:
         applied = [rate for rate in claim.percentages if self._apply(rate)]
         # A scenario may say "refunded" for the function `refund`.
-        named = [name for name in claim.names if name.text.isalpha() and topics(name.text) & self._topics]
+        named = [name for name in claim.names if name.text.isalpha() and topics(name.text) & self.topics]
         stated = (value for value in claim.values if value not in applied + named)
         unsent = [value for value in stated if not any(map(self._have, claim.forms_of(value)))]
         return list(
@@ -83,7 +79,7 @@ class _Checks:
         return Haystack(self.expected)
 
     @cached_property
-    def _topics(self) -> set[str]:
+    def topics(self) -> set[str]:
         text = "\n".join(self.said)
         return topics(text) | (_WORDS_FOR_REFUSAL if _REFUSAL.search(text) else set())
 
@@ -100,8 +96,12 @@ class _Checks:
         return {str(count) for count in (*(count for count in repeats if count > 1), *items, *long)}
 
 
-def coverage_of(documents: Documents, examples_only: bool) -> list[RequirementCoverage]:
-    """By the latest of the documents that there is. With `examples_only`, prose becomes no test."""
+def coverage_of(documents: Documents, examples_only: bool, ticket: str = "") -> list[RequirementCoverage]:
+    """By the latest of the documents that there is. With `examples_only`, prose becomes no test.
+
+    With `ticket`, what it demands counts even where the spec has left it out.
+    """
+    left_out = duties_left_out(documents.spec, ticket) if documents.spec and ticket else {}
     contents = Contents(documents.code) if documents.code else None
     found = []
     for requirement, cases in cases_of(documents):
@@ -113,7 +113,8 @@ def coverage_of(documents: Documents, examples_only: bool) -> list[RequirementCo
             checks = _in_spec(requirement, documents, examples_only)
         else:
             checks = _in_cases(cases, documents, contents)
-        gaps = list(dict.fromkeys(_gaps(claims_in(_prose(requirement, examples_only)), checks)))[:MOST_GAPS]
+        claims = claims_in([*_prose(requirement, examples_only), *left_out.get(requirement.id, [])])
+        gaps = list(dict.fromkeys(_gaps(claims, checks)))[:MOST_GAPS]
         gaps += [untested(case.id) for case in cases if not case.is_automated]
         found.append(RequirementCoverage(coverage="partial" if gaps else "checked", gaps=gaps, **known))
     return found
@@ -134,7 +135,9 @@ def _gaps(claims: list[Claim], checks: _Checks) -> Iterator[str]:
     for claim in claims:
         lacking = checks.lack(claim)
         is_bare = claim.is_duty and not (claim.is_first or claim.values or claim.outcomes)
-        if (lacking and claim.is_duty and not claim.is_first) or (is_bare and not checks.cover(claim)):
+        if (lacking and claim.is_duty and not claim.is_first) or (
+            is_bare and not claim.is_among(checks.topics)
+        ):
             yield f"Nothing checks “{claim.text[:QUOTED_CHARS].rstrip('.;')}”."
         elif lacking:
             yield f"Nothing checks {', '.join(map(str, lacking[:MOST_GAPS]))}."

@@ -8,6 +8,7 @@ from qagpt.documents.kinds import Kind
 from qagpt.documents.parsing import Documents
 from qagpt.documents.trace import TraceRow, trace
 from qagpt.results import CaseResult, RequirementCoverage
+from qagpt.stages.briefing import edits_of
 from qagpt.stages.work import Work
 
 
@@ -28,8 +29,14 @@ def with_untested(tests: list[CaseResult], work: Work) -> list[CaseResult]:
 
 
 def requirements_of(tests: list[CaseResult], work: Work) -> list[RequirementCoverage]:
-    examples_only = work.check_context(Kind.CODE).examples_only
-    return covered_by(tests, coverage_of(Documents(work.approved), examples_only))
+    return covered_by(tests, as_written(work, Documents(work.approved)))
+
+
+def as_written(work: Work, documents: Documents) -> list[RequirementCoverage]:
+    """A model may leave out a sentence of the ticket. A spec that a person has edited has the last word."""
+    context = work.check_context(Kind.SPEC)
+    has_last_word = context.examples_only or any(edits_of(work, Kind.SPEC))
+    return coverage_of(documents, context.examples_only, "" if has_last_word else context.ticket)
 
 
 def _without_result(name: str, row: TraceRow, executed: bool) -> CaseResult:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from qagpt.documents.checking import Case, assertions_in, cases_of
-from qagpt.documents.coverage import coverage_of
 from qagpt.documents.examples import LANGUAGES
 from qagpt.documents.kinds import Kind
 from qagpt.documents.parsing import Documents
 from qagpt.documents.spec import Requirement
 from qagpt.results import RequirementCoverage
+from qagpt.stages.coverage import as_written
 from qagpt.stages.work import Work
 from qagpt.web.reading import Reading
 
@@ -44,7 +44,7 @@ class Draft:
 
     @cached_property
     def coverage(self) -> list[RequirementCoverage]:
-        return coverage_of(self.documents, self.work.check_context(self.kind).examples_only)
+        return as_written(self.work, self.documents)
 
     @cached_property
     def criteria(self) -> list[CriterionRow]:

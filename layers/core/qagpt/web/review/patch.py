@@ -10,7 +10,7 @@ from qagpt.state import Mending
 
 SHOWN = 20
 IF_REJECTED = {
-    "locators": "The affected tests then fail, here and in each rerun, and the report says that you rejected the heal.",
+    "locators": "The affected tests then fail, here and in each rerun, with your name and reason.",
     "defect": "The broken ones then stay broken, and the run fails.",
     "survivors": "They then stay unproven, and the run is incomplete at best.",
 }
