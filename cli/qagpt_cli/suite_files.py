@@ -5,7 +5,6 @@ from pathlib import Path
 
 import typer
 
-from qagpt.browser.suite.plan import Suite
 from qagpt.codegen.suites import HEADER, UPLOADS
 from qagpt.coverage import covered_by
 from qagpt.documents.kinds import Files
@@ -15,6 +14,7 @@ from qagpt.execution.patches import heal_patch
 from qagpt.execution.requirements import requirements_txt
 from qagpt.files import write_binary_files, write_files
 from qagpt.knowledge.profile_file import read_profile
+from qagpt.notation.suites.plan import Suite
 from qagpt.results import Report, run_verdict
 from qagpt.target import Target, origin
 from qagpt_cli.existing_tests import make_folder, text_files

@@ -1,8 +1,8 @@
 """JSON suites, written as step lines."""
 
-from qagpt.browser.suite.load import load_suite_data
 from qagpt.execution.job import Job
 from qagpt.execution.runner import run_job
+from qagpt.notation.suites.load import load_suite_data
 
 
 def case(tc_id, lines, **fields):

@@ -31,11 +31,11 @@ def suite(
     as_json: AsJson = False,
 ) -> None:
     """Run a suite in a browser, and write it out as pytest-playwright tests."""
-    from qagpt.browser.suite.load import load_suite
-    from qagpt.browser.suite.preflight import check_suite
     from qagpt.execution.job import Job
     from qagpt.execution.progress import Progress
     from qagpt.execution.runner import run_job
+    from qagpt.notation.suites.load import load_suite
+    from qagpt.notation.suites.preflight import check_suite
     from qagpt_cli import suite_files
     from qagpt_cli.environment import command_settings
     from qagpt_cli.existing_tests import TIME_LIMIT_S, environment_variables

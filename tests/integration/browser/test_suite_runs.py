@@ -7,8 +7,8 @@ from itertools import count
 import pytest
 
 from examples.applications import free_port
-from qagpt.browser.suite.load import load_suite
 from qagpt.execution.patches import heal_patch
+from qagpt.notation.suites.load import load_suite
 from qagpt.target import AllowList, Target
 from tests.support.site import serve_site
 from tests.support.suites import case, planned, run_suite, suite

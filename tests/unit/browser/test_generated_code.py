@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qagpt.browser.suite.plan import Case, Suite
 from qagpt.codegen.cases import Walk
 from qagpt.codegen.pages import PageObjects
 from qagpt.codegen.suites import code_to_keep
 from qagpt.notation.steps import StepLine, parse_steps
+from qagpt.notation.suites.plan import Case, Suite
 from qagpt.runtime.discovery.found import Found, route_of
 from qagpt.runtime.discovery.plain_locators import locator_of
 from qagpt.runtime.healing.locators import literal

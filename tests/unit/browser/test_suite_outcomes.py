@@ -2,10 +2,10 @@
 
 import pytest
 
-from qagpt.browser.suite.plan_hash import whole_hash
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.progress import Progress
 from qagpt.execution.suites import run_suite
+from qagpt.notation.suites.plan_hash import whole_hash
 from qagpt.results import CaseResult, run_verdict
 from qagpt.target import AllowList, Target
 from tests.support.suites import case, planned

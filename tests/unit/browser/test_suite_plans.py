@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from qagpt.browser.suite.load import load_suite, load_suite_data
-from qagpt.browser.suite.plan import Suite
-from qagpt.browser.suite.plan_hash import plan_hash
-from qagpt.browser.suite.preflight import check_suite
-from qagpt.browser.suite.table_suite import csv_rows, plan_tables
 from qagpt.errors import InputError
+from qagpt.notation.suites.load import load_suite, load_suite_data
+from qagpt.notation.suites.plan import Suite
+from qagpt.notation.suites.plan_hash import plan_hash
+from qagpt.notation.suites.preflight import check_suite
+from qagpt.notation.suites.table_suite import csv_rows, plan_tables
 from qagpt.target import AllowList, Target
 from tests.support.suites import case, suite
 

@@ -9,10 +9,10 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 
 from qagpt.api import schemas
 from qagpt.auth import Caller
-from qagpt.browser.suite.load import load_suite_data
-from qagpt.browser.suite.plan import Suite
 from qagpt.errors import InputError, NotFoundError
 from qagpt.knowledge.profile import domain_name
+from qagpt.notation.suites.load import load_suite_data
+from qagpt.notation.suites.plan import Suite
 from qagpt.results import RunVerdict
 from qagpt.review import gate
 from qagpt.runs import control

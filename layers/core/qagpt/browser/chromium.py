@@ -7,13 +7,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from qagpt.errors import QaGptError
+from qagpt.runtime.executables import COMMANDS, HEADLESS_SHELL
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser
 
-COMMANDS = ("chromium", "chromium-browser", "google-chrome")
-# It starts faster and needs less memory, but can show no window.
-HEADLESS_SHELL = "chromium-headless-shell"
 ARGUMENTS = ("--disable-background-networking", "--disable-gpu", "--disable-dev-shm-usage")
 # Lambda forbids the system calls that Chromium's zygote makes.
 LAMBDA_ARGUMENTS = ("--no-zygote",)

@@ -5,9 +5,9 @@ from typing import Any
 
 from playwright.sync_api import Error, Locator, Page
 
-from qagpt.browser.addresses import NOT_ALLOWED, allowed_url
-from qagpt.browser.passwords import concealed
+from qagpt.addresses import NOT_ALLOWED, allowed_url
 from qagpt.errors import InputError
+from qagpt.notation.concealing import concealed
 from qagpt.notation.dialogs import answers_after
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import environment_name, names_in, rendered

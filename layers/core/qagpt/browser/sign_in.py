@@ -6,10 +6,10 @@ from collections.abc import Mapping
 
 from playwright.sync_api import Browser, Error
 
-from qagpt.browser.passwords import concealed
 from qagpt.browser.player import Player
 from qagpt.browser.session import TIMEOUT_MS, BrowserSession, fresh_page
 from qagpt.errors import InputError, QaGptError
+from qagpt.notation.concealing import concealed
 from qagpt.notation.steps import StepLine, parse_steps
 from qagpt.notation.variables import UNIQUE, fill, names_in
 from qagpt.runtime.support.sessions import wait_until_signed_in

@@ -11,7 +11,7 @@ from typing import Any
 
 import httpx
 
-from qagpt.browser.addresses import allowed_url
+from qagpt.addresses import allowed_url
 from qagpt.codegen.carried import support_names
 from qagpt.codegen.responses import exchange_lines
 from qagpt.codegen.scope import Scope, Surroundings

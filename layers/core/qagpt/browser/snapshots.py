@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from playwright.sync_api import Browser, Error
 
-from qagpt.browser.addresses import allowed_url
+from qagpt.addresses import allowed_url
 from qagpt.browser.chromium import chromium
-from qagpt.browser.passwords import concealed
 from qagpt.browser.session import BrowserSession, fresh_page, trust_arguments
 from qagpt.browser.sign_in import sign_in
 from qagpt.errors import InputError
+from qagpt.notation.concealing import concealed
 from qagpt.target import Target
 
 SNAPSHOT_CHARACTERS = 12_000

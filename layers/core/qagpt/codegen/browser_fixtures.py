@@ -1,8 +1,8 @@
 """The part of a generated conftest.py that sets up the browser."""
 
-from qagpt.browser.chromium import COMMANDS, HEADLESS_SHELL
 from qagpt.codegen.cases import Scenarios
 from qagpt.codegen.helpers import Snippet
+from qagpt.runtime.executables import COMMANDS, HEADLESS_SHELL
 
 FIXTURES = '''\
 @pytest.fixture(scope="session")

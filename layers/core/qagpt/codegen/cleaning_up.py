@@ -6,13 +6,13 @@ from itertools import groupby
 
 from qagpt.codegen.bodies import Body, Library
 from qagpt.codegen.function import Function
-from qagpt.codegen.naming import identifier, unused
+from qagpt.codegen.naming import identifier
 from qagpt.codegen.scope import Surroundings
 from qagpt.codegen.statements import names_bound, names_read, trees_of
 from qagpt.notation.binding import flow
 from qagpt.notation.examples import Action, Example
 from qagpt.notation.http import Exchange
-from qagpt.notation.variables import VARIABLE
+from qagpt.notation.variables import VARIABLE, unused
 
 
 def cleanup_fixtures(cleanup: Example, around: Surroundings, library: Library) -> dict[str, Function]:

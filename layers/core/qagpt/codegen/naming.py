@@ -3,8 +3,6 @@
 import keyword
 import re
 import unicodedata
-from collections.abc import Container
-from itertools import count
 
 _FILLERS = frozenset(
     {"a", "an", "the", "as", "i", "we", "to", "of", "in", "on", "for", "and", "can", "add", "new"}
@@ -34,11 +32,6 @@ def short_name(text: str, fallback: str) -> str:
         return f"{fallback}_{name}".rstrip("_")
     # Ruff takes "l" for a digit.
     return f"{name}_{fallback}" if keyword.iskeyword(name) or len(name) == 1 else name
-
-
-def unused(name: str, taken: Container[str]) -> str:
-    numbered = (f"{name}_{number}" for number in count(2))
-    return name if name not in taken else next(other for other in numbered if other not in taken)
 
 
 def area(title: str) -> str:

@@ -8,11 +8,11 @@ from textwrap import indent
 from qagpt.codegen.carried import support_import
 from qagpt.codegen.cases import VERDICTS
 from qagpt.codegen.function import docstring, step_comment
-from qagpt.codegen.naming import short_name, unused
+from qagpt.codegen.naming import short_name
 from qagpt.documents.kinds import Files
 from qagpt.notation.dialogs import is_answer
 from qagpt.notation.steps import StepLine
-from qagpt.notation.variables import VARIABLE, names_in
+from qagpt.notation.variables import VARIABLE, names_in, unused
 from qagpt.runtime.carried import import_line, support_files
 from qagpt.runtime.discovery.found import Found, route_of
 

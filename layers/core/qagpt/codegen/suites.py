@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from urllib.parse import urljoin
 
-from qagpt.browser.addresses import CREDENTIALS
-from qagpt.browser.suite import plan
+from qagpt.addresses import CREDENTIALS
 from qagpt.codegen.cases import VERDICTS, Case, Scenarios, Walk
 from qagpt.codegen.layout import lay_out
-from qagpt.codegen.naming import short_name, unused
+from qagpt.codegen.naming import short_name
 from qagpt.codegen.project import Project, compile_cases
 from qagpt.codegen.tidy import tidy
 from qagpt.documents.kinds import Files
 from qagpt.notation.examples import DataTable, Example, Row
+from qagpt.notation.suites import plan
+from qagpt.notation.variables import unused
 from qagpt.runtime.verbs import STEP_COMMENT
 from qagpt.target import Target
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from qagpt.browser.passwords import concealed
-from qagpt.browser.suite.plan import Case, Suite
 from qagpt.codegen.cases import VERDICTS, Walk
 from qagpt.codegen.suites import SuiteCode
 from qagpt.execution.job import JobResult
+from qagpt.notation.concealing import concealed
 from qagpt.notation.steps import StepLine
+from qagpt.notation.suites.plan import Case, Suite
 from qagpt.results import CaseResult, Heal, RootCause, Step
 from qagpt.runtime.discovery.found import Found, Reached, route_of
 

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from qagpt.browser.suite.literal_passwords import secrets_of, without_secrets
-from qagpt.browser.suite.plan import Suite
-from qagpt.browser.suite.plan_hash import plan_hash
-from qagpt.browser.suite.preflight import check_suite
 from qagpt.codegen.suites import UPLOADS, SuiteCode, code_to_keep, code_to_run
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.masking import Secrets
 from qagpt.execution.progress import Progress
 from qagpt.execution.suite_results import CaseRun
 from qagpt.execution.workers import Run, run_by_workers
+from qagpt.notation.suites.literal_passwords import secrets_of, without_secrets
+from qagpt.notation.suites.plan import Suite
+from qagpt.notation.suites.plan_hash import plan_hash
+from qagpt.notation.suites.preflight import check_suite
 from qagpt.notation.variables import fill, names_in
 from qagpt.target import SignIn
 

@@ -1,8 +1,9 @@
 """`{{variables}}` in the text of an example."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import count
 
 from qagpt.errors import InputError
 
@@ -40,6 +41,11 @@ class Use:
 def name_of(written: str) -> str:
     """One spelling for `Item ID`, `item-id` and `item_id`."""
     return re.sub(r"\W+", "_", written.lower()).strip("_") or "_"
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    numbered = (f"{name}_{number}" for number in count(2))
+    return name if name not in taken else next(other for other in numbered if other not in taken)
 
 
 def environment_name(name: str) -> str:

@@ -9,10 +9,10 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from qagpt.attachments import READ_BYTES, Source, folder_source
-from qagpt.browser.suite.plan import Suite
-from qagpt.browser.suite.preflight import check_suite
 from qagpt.errors import ConflictError, InputError
 from qagpt.knowledge.profile import Profile, Project
+from qagpt.notation.suites.plan import Suite
+from qagpt.notation.suites.preflight import check_suite
 from qagpt.notation.variables import environment_name, names_in
 from qagpt.runs.control import cancel
 from qagpt.runs.preflight import check_ticket

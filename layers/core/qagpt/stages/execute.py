@@ -3,14 +3,14 @@
 from collections import Counter
 
 from qagpt.authors.base import Assessment
-from qagpt.browser.suite.plan import Suite
-from qagpt.browser.suite.plan_hash import whole_hash
 from qagpt.documents.checks.run import check
 from qagpt.documents.kinds import Files, Kind
 from qagpt.errors import QaGptError
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.shards import merged_heals, shard
 from qagpt.execution.variables import variables_named
+from qagpt.notation.suites.plan import Suite
+from qagpt.notation.suites.plan_hash import whole_hash
 from qagpt.results import CaseResult, Report, run_verdict
 from qagpt.stages import judge
 from qagpt.stages.authoring import RULES

@@ -2,10 +2,10 @@
 
 from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 
-from qagpt.browser.suite.load import load_suite
-from qagpt.browser.suite.plan import Suite
 from qagpt.errors import InputError
 from qagpt.knowledge.profile import Profile
+from qagpt.notation.suites.load import load_suite
+from qagpt.notation.suites.plan import Suite
 from qagpt.runs.intake import submit, ticket_of
 from qagpt.runs.start import new_run_id, run_id_for
 from qagpt.ticket import Ticket

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable
 
-from qagpt.browser.suite.plan import Case, Suite
+from qagpt.notation.suites.plan import Case, Suite
 from qagpt.notation.variables import fill
 
 

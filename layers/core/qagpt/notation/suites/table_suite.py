@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import PurePath
 
-from qagpt.browser.suite.json_suite import parse_json, plan_assertion
-from qagpt.browser.suite.plan import Case, Suite, refuse_if_too_many, written_at
 from qagpt.errors import InputError
 from qagpt.notation.steps import StepLine, parse_step
+from qagpt.notation.suites.json_suite import parse_json, plan_assertion
+from qagpt.notation.suites.plan import Case, Suite, refuse_if_too_many, written_at
 
 COLUMNS = {"reqid": "REQ_ID", "url": "URL", "steps": "STEPS", "expected": "EXPECTED"}
 SEPARATORS = ",;\t|"

@@ -16,10 +16,10 @@ from openpyxl import load_workbook
 from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.escape import unescape
 
-from qagpt.browser.suite.plan import Suite
-from qagpt.browser.suite.table_suite import Row, plan_tables
 from qagpt.errors import InputError
 from qagpt.limits import SUITE_BYTES, refuse_if_larger
+from qagpt.notation.suites.plan import Suite
+from qagpt.notation.suites.table_suite import Row, plan_tables
 
 # XML takes several times the room of the text that it holds.
 UNPACKED_BYTES = 5 * SUITE_BYTES

@@ -6,14 +6,14 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from qagpt.browser.suite.json_suite import parse_json, plan_json
-from qagpt.browser.suite.literal_passwords import concealed_meta, secrets_of
-from qagpt.browser.suite.plan import Case, Suite
-from qagpt.browser.suite.table_suite import csv_rows, plan_tables
 from qagpt.errors import InputError
 from qagpt.files import read_text
 from qagpt.limits import SUITE_BYTES, refuse_if_larger
 from qagpt.notation.steps import StepLine, leaves_folder
+from qagpt.notation.suites.json_suite import parse_json, plan_json
+from qagpt.notation.suites.literal_passwords import concealed_meta, secrets_of
+from qagpt.notation.suites.plan import Case, Suite
+from qagpt.notation.suites.table_suite import csv_rows, plan_tables
 
 SPLIT_IT = "Split it into smaller ones."
 
@@ -33,7 +33,7 @@ def load_suite_data(data: Any, file: str = "suite") -> Suite:
 def _read(path: Path) -> Suite:
     file, suffix = str(path), path.suffix.lower()
     if suffix in (".xlsx", ".xlsm") and path.is_file():
-        from qagpt.browser.suite.workbook import plan_workbook
+        from qagpt.notation.suites.workbook import plan_workbook
 
         refuse_if_larger(path.stat().st_size, SUITE_BYTES, "suite", SPLIT_IT, file)
         return plan_workbook(path)

@@ -10,10 +10,10 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
-from qagpt.browser.suite.plan import Case, Suite, refuse_if_too_many, written_at
 from qagpt.errors import InputError
 from qagpt.limits import NESTING_LEVELS
 from qagpt.notation.steps import ACTIONS, StepLine, make_step
+from qagpt.notation.suites.plan import Case, Suite, refuse_if_too_many, written_at
 from qagpt.notation.variables import name_of
 
 ASSERTIONS = ("page_contains_text", *(action for action in ACTIONS if action.startswith("expect_")))

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from qagpt.browser.addresses import allowed_url
-from qagpt.browser.suite.plan import Suite, written_at
+from qagpt.addresses import allowed_url
+from qagpt.notation.suites.plan import Suite, written_at
 from qagpt.notation.variables import VARIABLE, environment_name
 from qagpt.target import Target
 

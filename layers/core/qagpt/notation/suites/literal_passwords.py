@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from qagpt.browser.addresses import CREDENTIALS
-from qagpt.browser.passwords import concealed
-from qagpt.browser.suite.plan import Case, Suite
-from qagpt.codegen.naming import unused
+from qagpt.addresses import CREDENTIALS
+from qagpt.notation.concealing import concealed
 from qagpt.notation.steps import StepLine
-from qagpt.notation.variables import VARIABLE, names_in, split
+from qagpt.notation.suites.plan import Case, Suite
+from qagpt.notation.variables import VARIABLE, names_in, split, unused
 from qagpt.runtime.secrets import is_secret_field
 
 USER_NAME = re.compile(r"user|login|name|mail|account", re.IGNORECASE)

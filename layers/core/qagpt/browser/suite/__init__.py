@@ -1,1 +1,0 @@
-"""Suites: test cases that people already wrote, planned and run with no model."""

@@ -1,0 +1,1 @@
+"""Suite files: read into a plan of cases, with no browser."""
