@@ -44,5 +44,5 @@ def _node(name: str, state: State) -> str:
 
 
 if __name__ == "__main__":
-    page = re.sub(r"(?s)(```mermaid\n).*?(```)", rf"\g<1>{diagram()}\n\2", PAGE.read_text(encoding="utf-8"))
+    page = re.sub(r"(?s)flowchart TD\n.*?(?=```)", f"{diagram()}\n", PAGE.read_text(encoding="utf-8"))
     PAGE.write_text(page, encoding="utf-8", newline="\n")
