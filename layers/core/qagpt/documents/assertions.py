@@ -1,18 +1,14 @@
 """Where a function asserts, and whether each assertion can fail."""
 
 import ast
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qagpt.documents.program import Unit
-from qagpt.documents.syntax import Function, dotted, last_name
+from qagpt.documents.syntax import Function
 from qagpt.documents.tautologies import Tautologies
+from qagpt.runtime.assertions import MATCHER, is_assertion, last_name
 
-_ASSERTING = re.compile(
-    r"_*assert\w*|expect_\w+|(not_)?to_(be|have|contain|match)\w*|raises\w*|warns|deprecated_call|fail"
-    r"|RaisesGroup|\w*match_lines?\w*"
-)
 _UNITTEST: dict[str, ast.cmpop] = {"assertEqual": ast.Eq(), "assertIs": ast.Is(), "assertIn": ast.In()}
 
 
@@ -23,13 +19,6 @@ class Assertion:
     flaw: str
     # Whether it stands under an `if` whose other way asserts nothing.
     is_optional: bool
-
-
-def is_assertion(node: ast.AST) -> bool:
-    if isinstance(node, ast.Call):
-        return bool(_ASSERTING.fullmatch(last_name(node)))
-    is_failure = isinstance(node, ast.Raise) and node.exc is not None and dotted(node.exc) == "AssertionError"
-    return is_failure or isinstance(node, ast.Assert)
 
 
 def asserts(statements: list[ast.stmt]) -> bool:
@@ -61,7 +50,7 @@ def _condition(node: ast.AST) -> ast.expr | None:
             return condition
         case ast.Call(func=ast.Attribute(attr=name), args=[left, right, *_]) if name in _UNITTEST:
             return ast.Compare(left, [_UNITTEST[name]], [right])
-        case ast.Call() if last_name(node).startswith(("to_", "not_to_")):
+        case ast.Call() if MATCHER.fullmatch(last_name(node)):
             return node
     return None
 

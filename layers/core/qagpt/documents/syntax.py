@@ -2,6 +2,8 @@
 
 import ast
 
+from qagpt.runtime.assertions import last_name as last_name
+
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -15,10 +17,6 @@ def dotted(node: ast.AST) -> str:
         case ast.Call(func=inner) | ast.Await(value=inner):
             return dotted(inner)
     return ""
-
-
-def last_name(node: ast.AST) -> str:
-    return dotted(node).rpartition(".")[2]
 
 
 def fixture_name(function: Function) -> str:

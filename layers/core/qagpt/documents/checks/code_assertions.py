@@ -12,14 +12,13 @@ from qagpt.documents.findings import Finding
 from qagpt.documents.program import Unit
 from qagpt.documents.requests import requests_of
 from qagpt.documents.syntax import dotted, last_name
+from qagpt.runtime.assertions import may_assert
 
 NO_ASSERTION = Rule("no-assertion", "error", "Assert what the scenario's Then expects.")
 CANNOT_FAIL = Rule("cannot-fail", "error", "Compare what the application gave with the expected value.")
 OPTIONAL = Rule("optional-assertion", "error", "Assert outside the `if`, so that the test always checks.")
 
-_MAY_ASSERT = re.compile(
-    r"(?i)_*(check|verify|validate|ensure|compare|expect|test|run)\w*|raise_for_status|wait_for\w*"
-)
+_MAY_DELEGATE = re.compile(r"(?i)_*(check|verify|validate|compare|expect|test|run|wait_for)\w*")
 _MEANT_NOT_TO_RAISE = re.compile(r"(?i)raise|error|crash|exception|smoke|fail")
 
 
@@ -60,11 +59,12 @@ def _unasserted(code: Code, test: CodeTest, is_ours: bool) -> Iterator[Finding]:
             yield CANNOT_FAIL.at(test.file, test.line, f"{test.name} does nothing.")
         return
     unseen = (call for call in unit.calls if not code.program.named(last_name(call), test.file))
-    may_assert = any(isinstance(node, ast.Raise) for node in unit.nodes) or any(
-        _MAY_ASSERT.fullmatch(last_name(call)) and dotted(call) != "expect" for call in unseen
+    may_fail = any(isinstance(node, ast.Raise) for node in unit.nodes) or any(
+        may_assert(call) or (_MAY_DELEGATE.fullmatch(last_name(call)) and dotted(call) != "expect")
+        for call in unseen
     )
-    if is_ours or not may_assert:
-        sure = not may_assert if is_ours else _drives_an_application(unit, test)
+    if is_ours or not may_fail:
+        sure = not may_fail if is_ours else _drives_an_application(unit, test)
         message = f"{test.name} has no assertion, so it fails only if something raises."
         yield NO_ASSERTION.at(test.file, test.line, message, sure=sure)
 

@@ -4,12 +4,13 @@ import ast
 import re
 from collections.abc import Iterator
 
-from qagpt.documents.assertions import asserts, is_assertion
+from qagpt.documents.assertions import asserts
 from qagpt.documents.checks.rule import Basis, Rule
 from qagpt.documents.code import Code
 from qagpt.documents.findings import Finding
 from qagpt.documents.program import Unit
 from qagpt.documents.syntax import dotted, last_name
+from qagpt.runtime.assertions import is_assertion
 
 SWALLOWED = Rule("swallowed-failure", "error", "Let it fail, or expect the error with pytest.raises.")
 SKIPPED = Rule("skipped-test", "error", "Remove it. A case that can't be automated is tagged @not_automated.")

@@ -6,14 +6,11 @@ from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 
-from qagpt.documents.guard.definitions import Definitions, Function, last_name
+from qagpt.documents.guard.definitions import Definitions
+from qagpt.documents.syntax import Function
+from qagpt.runtime.assertions import MATCHER, last_name, may_assert
 from qagpt.runtime.healing.expectations import CONTROL_MATCHERS, states_in, words_in
 
-ASSERTING = re.compile(
-    r"_?(assert|expect_|verify|check_|should|ensure)|(raises|warns|fail|raise_for_status)$"
-)
-WAITS_FOR_CONTENT = {"wait_for_url", "wait_for_function"}
-MATCHER = re.compile(r"(not_)?to_(be|have|contain|match)_")
 BY_SELECTOR = {"locator", "frame_locator", "get_by_test_id", "query_selector", "query_selector_all"}
 STATE_READERS = {"input_value", "is_checked", "is_disabled", "is_editable", "is_enabled"}
 WHOLE_PAGE = {"body", "html", "*", ":root", "//body", "//*"}
@@ -91,7 +88,7 @@ class Reader:
             keywords = [keyword for keyword in node.keywords if keyword.arg != "timeout"]
             matcher = ast.Name(f"{last_name(node.func.value)}.{node.func.attr}")
             return ast.Call(matcher, node.args, keywords), node.func.value
-        if not ASSERTING.match(last_name(node)) and self._helpers.get(last_name(node)) is False:
+        if not may_assert(node) and self._helpers.get(last_name(node)) is False:
             return ast.Name(last_name(node)), ast.Pass()
         return node, ast.Pass()
 
@@ -145,21 +142,15 @@ def _walk(
 ) -> Iterator[tuple[ast.stmt | ast.expr, tuple[ast.AST, ...]]]:
     """Each assertion in order, with what decides whether it runs and whether its failure counts."""
     for node in nodes:
-        if isinstance(node, ast.Assert | ast.Raise | ast.Call) and _asserts(node, helpers):
+        if isinstance(node, ast.Assert | ast.Raise | ast.Call) and (
+            may_assert(node) or last_name(node) in helpers
+        ):
             yield node, around
         else:
             for field, value in ast.iter_fields(node):
                 children = value if isinstance(value, list) else [value]
                 inside = (*around, *_conditions(node, field))
                 yield from _walk([one for one in children if isinstance(one, ast.AST)], helpers, inside)
-
-
-def _asserts(node: ast.AST, helpers: dict[str, bool]) -> bool:
-    if isinstance(node, ast.Raise):
-        return node.exc is not None and last_name(node.exc) == "AssertionError"
-    name = last_name(node)
-    is_named_so = bool(MATCHER.match(name) or ASSERTING.match(name)) or name in WAITS_FOR_CONTENT
-    return isinstance(node, ast.Assert) or is_named_so or name in helpers
 
 
 def _conditions(node: ast.AST, field: str) -> list[ast.AST]:

@@ -4,7 +4,8 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
+from qagpt.documents.syntax import Function, last_name
+
 Bindings = dict[str, list[ast.AST]]
 
 VALUE_BUILDERS = {
@@ -13,13 +14,6 @@ VALUE_BUILDERS = {
 }
 JUDGEMENTS = (ast.Compare, ast.BoolOp, ast.UnaryOp, ast.IfExp, ast.BinOp)
 LITERALS = (ast.Constant, ast.JoinedStr, ast.Dict, ast.List, ast.Set, ast.Tuple)
-
-
-def last_name(node: ast.AST) -> str:
-    """`c`, of `a.b.c` or `a.b.c()`."""
-    if isinstance(node, ast.Call):
-        return last_name(node.func)
-    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
 
 
 def functions_of(body: Iterable[ast.stmt], prefix: str = "") -> dict[str, Function]:

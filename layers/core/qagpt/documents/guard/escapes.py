@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from qagpt.documents.guard.definitions import Function, functions_of, last_name
+from qagpt.documents.guard.definitions import functions_of
+from qagpt.documents.syntax import Function, last_name
 
 SKIPS = {
     *("skip", "skipif", "skipIf", "skipUnless", "skipTest", "SkipTest", "importorskip", "skip_browser"),

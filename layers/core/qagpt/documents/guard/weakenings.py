@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from qagpt.documents.findings import Finding
 from qagpt.documents.guard.assertions import Assertion, Reader, helpers_that_assert
-from qagpt.documents.guard.definitions import Definitions, Function, functions_of, last_name
+from qagpt.documents.guard.definitions import Definitions, functions_of
 from qagpt.documents.guard.escapes import escapes
 from qagpt.documents.kinds import Files
+from qagpt.documents.syntax import Function, last_name
 
 REMEDY = "A patch may repair locators, imports and set-up, and add assertions. Undo this part of it."
 FREE_FILES = ("requirements.txt", ".md")

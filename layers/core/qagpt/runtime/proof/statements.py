@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import ast
-import re
 import tokenize
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-ASSERTING_CALL = re.compile(r"assert|(not_)?to_(be|have|contain|match)_")
-RAISING_CONTEXT = re.compile(r"raises|RaisesGroup|assertRaises")
-WATCHING_CONTEXT = re.compile(r"warns|deprecated_call|assert")
+from ..assertions import RAISES, WATCHES, is_assertion, last_name
 
 
 @dataclass(frozen=True)
@@ -46,10 +43,7 @@ def names_in(nodes: list[ast.expr]) -> set[str]:
 
 
 def called_name(node: ast.AST) -> str:
-    function = node.value if isinstance(node, ast.Await) else node
-    if not isinstance(function, ast.Call):
-        return ""
-    return str(getattr(function.func, "attr", None) or getattr(function.func, "id", ""))
+    return last_name(node) if isinstance(node, (ast.Call, ast.Await)) else ""
 
 
 def parse_file(filename: str) -> ast.Module:
@@ -92,8 +86,8 @@ def _inside(node: ast.stmt, context: Context) -> Context:
     ]
     return replace(
         context,
-        must_raise=context.must_raise or any(map(RAISING_CONTEXT.match, managers)),
-        is_watched=context.is_watched or any(map(WATCHING_CONTEXT.match, managers)),
+        must_raise=context.must_raise or any(map(RAISES.match, managers)),
+        is_watched=context.is_watched or any(map(WATCHES.match, managers)),
         is_awaited=context.is_awaited or any(name.startswith("expect_") for name in managers),
     )
 
@@ -113,17 +107,17 @@ def _statement(node: ast.stmt, context: Context) -> Statement:
     statement.assigns = names_in(targets)
     if isinstance(node, ast.Expr):
         name = called_name(node.value)
-        statement.is_assertion |= bool(ASSERTING_CALL.match(name))
-        statement.context = replace(
-            context, must_raise=context.must_raise or bool(RAISING_CONTEXT.match(name))
+        statement.is_assertion |= is_assertion(
+            node.value.value if isinstance(node.value, ast.Await) else node.value
         )
+        statement.context = replace(context, must_raise=context.must_raise or bool(RAISES.match(name)))
         statement.touches = names_in([node.value.func]) if isinstance(node.value, ast.Call) else set()
     return statement
 
 
 def _always_fails(node: ast.stmt) -> bool:
     if isinstance(node, ast.Raise):
-        return node.exc is not None and "AssertionError" in names_in([node.exc])
+        return is_assertion(node)
     if isinstance(node, ast.Assert):
         return isinstance(node.test, ast.Constant) and not node.test.value
     return isinstance(node, ast.Expr) and called_name(node.value) == "fail"
