@@ -22,6 +22,10 @@ def errors_in(body):
         "is_even(app.count)",
         "app.close()",
         "assert app == app",
+        "assert app.config is app.config",
+        "assert app.users, 'nobody has signed up'",
+        "assert app.is_open, 'closed'",
+        "try:\n    app < 1\nexcept TypeError:\n    return\npytest.fail('ordered')",
         "seen = []\napp.on_start(seen.append)\nassert seen == []",
         "ran = False\ndef hook():\n    nonlocal ran\n    ran = True\napp.run(hook)\nassert not ran",
         "try:\n    app.run()\nexcept ValueError:\n    assert True\nelse:\n    assert 0 == 1",
@@ -40,6 +44,13 @@ def test_another_teams_sound_test_has_no_error(body):
         ("app.run()\nassert True", "cannot-fail"),
         ("assert len(app.users()) >= 0", "cannot-fail"),
         ("user = {'name': 'a'}\nclient.post('/users', json=user)\nassert user['name'] == 'a'", "cannot-fail"),
+        ("assert app.ok\napp.name == 'shop'", "forgotten-assert"),
+        ("assert app.ok\nfor user in app.users:\n    user.age > 0, 'too young'", "forgotten-assert"),
+        ("assert app.ok\nclient.send.assert_called_once", "forgotten-assert"),
+        ("assert app.ok\nassert app.name == app.name", "cannot-fail"),
+        ("assert client.json()['id'] == client.json()['id']", "cannot-fail"),
+        ("app.assertTrue(client.name, 'Ann Lee')", "cannot-fail"),
+        ("assert len(app.users), 3", "cannot-fail"),
         ("client.get('/users')", "no-assertion"),
         ("try:\n    assert app.ok\nexcept Exception:\n    pass", "swallowed-failure"),
         ("assert application.ok", "ruff"),
@@ -47,6 +58,19 @@ def test_another_teams_sound_test_has_no_error(body):
 )
 def test_a_hollow_test_is_an_error_whoever_wrote_it(body, rule):
     assert errors_in(body) == [rule]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_placeholder"),
+    [("<ann@example.test>", False), ("<math.h>", False), ("<% end %>", False), ("<unit price>", True)],
+)
+def test_only_what_could_name_a_column_is_a_placeholder(text, is_placeholder):
+    steps = f"Given a note {text}\nWhen I add <n>\nThen I see <n>\nExamples:\n| n |\n| 1 |\n"
+    files = {"notes.feature": f"Feature: Notes\nScenario Outline: Adding\n{steps}"}
+
+    rules = [finding.rule for finding in check(Kind.TEST_CASES, files, CheckContext())]
+
+    assert ("unbound-placeholder" in rules) == is_placeholder
 
 
 def test_a_finding_does_not_repeat_the_secret():

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from qagpt.documents.program import Unit
 from qagpt.documents.syntax import Function
 from qagpt.documents.tautologies import Tautologies
-from qagpt.runtime.assertions import MATCHER, is_assertion, last_name
-
-_UNITTEST: dict[str, ast.cmpop] = {"assertEqual": ast.Eq(), "assertIs": ast.Is(), "assertIn": ast.In()}
+from qagpt.runtime.assertions import MATCHER, always_fails, condition_of, is_assertion, last_name
 
 
 @dataclass(frozen=True)
@@ -43,16 +41,9 @@ def assertions_of(unit: Unit, *, strict: bool) -> list[Assertion]:
 
 
 def _condition(node: ast.AST) -> ast.expr | None:
-    match node:
-        case ast.Assert(test=condition):
-            return None if isinstance(condition, ast.Constant) and not condition.value else condition
-        case ast.Call(func=ast.Attribute(attr="assertTrue"), args=[condition, *_]):
-            return condition
-        case ast.Call(func=ast.Attribute(attr=name), args=[left, right, *_]) if name in _UNITTEST:
-            return ast.Compare(left, [_UNITTEST[name]], [right])
-        case ast.Call() if MATCHER.fullmatch(last_name(node)):
-            return node
-    return None
+    if isinstance(node, ast.Call) and MATCHER.fullmatch(last_name(node)):
+        return node
+    return None if always_fails(node) else condition_of(node)
 
 
 def _within(statements: Iterator[ast.stmt]) -> set[ast.AST]:

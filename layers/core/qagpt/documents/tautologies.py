@@ -10,6 +10,7 @@ from typing import Any
 
 from qagpt.documents.program import Unit
 from qagpt.documents.syntax import dotted, last_name
+from qagpt.runtime.slips import has_same_sides
 
 _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq,
@@ -65,13 +66,8 @@ class Tautologies:
     def _is_empty_comparison(self, comparison: ast.Compare) -> bool:
         if len(comparison.ops) > 1:
             return False
-        left, right = comparison.left, comparison.comparators[0]
-        if isinstance(comparison.ops[0], ast.Eq | ast.Is | ast.LtE | ast.GtE) and type(left) is type(right):
-            is_meant = not self._strict and last_name(left) != "status_code"
-            has_call = any(
-                isinstance(node, ast.Call) and last_name(node) != "json" for node in ast.walk(left)
-            )
-            return not is_meant and not has_call and ast.dump(left) == ast.dump(right)
+        if has_same_sides(comparison):
+            return self._strict or last_name(comparison.left) == "status_code"
         is_ordering = isinstance(comparison.ops[0], ast.Lt | ast.Gt | ast.GtE | ast.IsNot)
         return is_ordering and bool(_BOUND.fullmatch(ast.unparse(comparison)))
 

@@ -13,9 +13,11 @@ from qagpt.documents.program import Unit
 from qagpt.documents.requests import requests_of
 from qagpt.documents.syntax import dotted, last_name
 from qagpt.runtime.assertions import may_assert
+from qagpt.runtime.slips import slips_in
 
 NO_ASSERTION = Rule("no-assertion", "error", "Assert what the scenario's Then expects.")
 CANNOT_FAIL = Rule("cannot-fail", "error", "Compare what the application gave with the expected value.")
+FORGOTTEN = Rule("forgotten-assert", "error", "Put `assert` before it, or finish the call.")
 OPTIONAL = Rule("optional-assertion", "error", "Assert outside the `if`, so that the test always checks.")
 
 _MAY_DELEGATE = re.compile(r"(?i)_*(check|verify|validate|compare|expect|test|run|wait_for)\w*")
@@ -26,16 +28,21 @@ def check(code: Code, basis: Basis) -> Iterator[Finding]:
     is_ours = basis.holds_to_conventions(code)
     assertions = cache(partial(assertions_of, strict=is_ours))
     for test in code.tests:
+        slips = list(slips_in(test.function.body))
+        for slip in slips:
+            rule = FORGOTTEN if slip.is_unasserted else CANNOT_FAIL
+            yield rule.at(test.file, slip.line, f"This line {slip.problem}.")
+        slipped = {slip.line for slip in slips}
         own = assertions(code.program.unit(test.function))
         sound = [assertion for assertion in own if not assertion.flaw]
         is_backed = bool(sound) or _helpers_assert(code, test, assertions, is_ours)
-        for flawed in (assertion for assertion in own if assertion.flaw):
+        for flawed in (assertion for assertion in own if assertion.flaw and assertion.line not in slipped):
             consequence = "" if is_backed else f", so {test.name} checks nothing"
             message = f"This assertion {flawed.flaw}{consequence}."
             # Beside a real one, `assert True` only marks a branch as expected.
             if is_ours or not is_backed:
                 yield CANNOT_FAIL.at(test.file, flawed.line, message, sure=basis.can_invent or not is_backed)
-        if not own and not is_backed:
+        if not own and not is_backed and not slips:
             yield from _unasserted(code, test, is_ours)
         elif is_ours and sound and all(assertion.is_optional for assertion in sound):
             sure = not _helpers_assert(code, test, assertions, is_ours)

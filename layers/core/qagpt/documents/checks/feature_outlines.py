@@ -17,7 +17,9 @@ UNBOUND = Rule(
 UNUSED = Rule("unused-column", "error", "Use it as a <placeholder> in a step, or remove the column.")
 
 _LABEL = re.compile(r"(?i)(row[ _]?)?id|case|description|note|comment|why|reason|scenario|example|label")
-_HTML_TAG = re.compile(r"(?i)script|b|i|u|p|br|hr|em|div|span|img|h\d|html|svg|[/!].*|.*[=:'\"].*|\s.*")
+_HTML_TAG = re.compile(r"(?i)script|b|i|u|p|br|hr|em|div|span|img|h\d|html|svg")
+# Words, perhaps with a unit in brackets. An address, a header file, markup and a comparison are none.
+_NAME = re.compile(r"(?!.*\.(h|hpp)$)\w+([ .-]\w+)*( ?\([^()]*\)|[?#%])?")
 
 
 def check(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
@@ -39,9 +41,8 @@ def _placeholders(scenario: Scenario, examples: Examples, basis: Basis) -> Itera
     columns = set(examples.header)
     for step in scenario.steps:
         names = [name for name in PLACEHOLDER.findall(step.text) if f"</{name}>" not in step.text]
-        if unbound := [
-            f"<{name}>" for name in names if name not in columns and not _HTML_TAG.fullmatch(name)
-        ]:
+        names = [name for name in names if _NAME.fullmatch(name) and not _HTML_TAG.fullmatch(name)]
+        if unbound := [f"<{name}>" for name in names if name not in columns]:
             message = f"Examples has no column for {listed(unbound)}."
             yield UNBOUND.at(scenario.file, step.line, message, sure=basis.can_invent)
     texts = [scenario.name, *(part for step in scenario.steps for part in step.parts)]
