@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from textwrap import dedent
 
-from qagpt.documents.assertions import is_assertion
 from qagpt.documents.code import Code, CodeTest
 from qagpt.documents.features import Scenario
 from qagpt.documents.parsing import Documents
 from qagpt.documents.spec import Requirement
 from qagpt.documents.syntax import Function, last_name
 from qagpt.documents.trace import cases_by_requirement
+from qagpt.runtime.assertions import is_assertion
 
 
 @dataclass(frozen=True)
