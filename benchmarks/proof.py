@@ -1,18 +1,26 @@
 """How many sound tests proof proves, and how many hollow ones it is fooled by.
 
-The tests are in proof_cases/, labelled by their names. Arguments pick kinds: unit, api, ui.
+Arguments pick sets from proof_cases/: unit, api, ui and styles. An argument may also be another folder,
+laid out as proof_cases/styles is: tests/, the code that they import, and perhaps a server.py that prints its
+address. A test is labelled by the word "sound" or "hollow" in its own name, else in its class's or file's.
 """
 
+import re
 import shutil
+import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
 from examples import applications
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.runner import run_job
+from qagpt.results import CaseResult
 from qagpt.target import AllowList, Target
+from qagpt_cli import existing_tests
 
 CASES = Path(__file__).with_name("proof_cases")
 LIBRARIES = ("itsdangerous", "jmespath", "slugify", "tenacity")
@@ -44,9 +52,48 @@ def ui() -> JobResult:
         return prove("ui", base_url=django)
 
 
+def styles() -> JobResult:
+    return folder(CASES / "styles")
+
+
+def folder(path: Path) -> JobResult:
+    with _serving(path / "server.py") as url:
+        target = Target(allowed=AllowList(loopback=True), base_url=url)
+        job = existing_tests.job_for(path / "tests", path, target)
+        job.prove = True
+        return run_job(job)
+
+
+@contextmanager
+def _serving(script: Path) -> Iterator[str]:
+    if not script.exists():
+        yield ""
+        return
+    with subprocess.Popen([sys.executable, "-u", script], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
+
+
+def label_of(test: CaseResult) -> str:
+    names = reversed(test.node_id.partition("[")[0].lower().split("::"))
+    return next((found[0] for name in names if (found := re.search("sound|hollow", name))), "")
+
+
+def misjudged(result: JobResult) -> list[str]:
+    wanted = {"sound": "proven", "hollow": "unproven"}
+    return [
+        f"{test.node_id}: {test.verdict}, {test.proof}. {test.rca.notes if test.rca else test.proof_note}"
+        + "".join(f"\n    {fault.outcome}: {fault.description}" for fault in test.faults)
+        for test in result.tests
+        if test.proof != wanted.get(label_of(test), test.proof)
+    ]
+
+
 def report(kind: str, result: JobResult) -> None:
-    sound = [test for test in result.tests if "::test_sound" in test.node_id]
-    hollow = [test for test in result.tests if "::test_hollow" in test.node_id]
+    sound = [test for test in result.tests if label_of(test) == "sound"]
+    hollow = [test for test in result.tests if label_of(test) == "hollow"]
     proven = [test for test in result.tests if test.proof == "proven"]
     print(
         f"{kind}: {sum(test in proven for test in sound)} of {len(sound)} sound tests proven, "
@@ -54,14 +101,11 @@ def report(kind: str, result: JobResult) -> None:
         f"{sum(len(test.faults) for test in result.tests)} faults; "
         f"run {result.metrics['t_exec_ms'] / 1000:.1f} s, proof {result.metrics['t_proof_ms'] / 1000:.1f} s"
     )
-    for test in result.tests:
-        if test.proof != ("proven" if test in sound else "unproven"):
-            note = test.rca.notes if test.rca else test.proof_note
-            print(f"  {test.node_id}: {test.verdict}, {test.proof}. {note}")
-            print("".join(f"    {fault.outcome}: {fault.description}\n" for fault in test.faults), end="")
+    for line in misjudged(result):
+        print(f"  {line}")
 
 
 if __name__ == "__main__":
-    for run in (unit, api, ui):
-        if run.__name__ in sys.argv[1:] or len(sys.argv) == 1:
-            report(run.__name__, run())
+    sets = {run.__name__: run for run in (unit, api, ui, styles)}
+    for name in sys.argv[1:] or sets:
+        report(name, sets[name]() if name in sets else folder(Path(name).resolve()))

@@ -2,6 +2,7 @@ from textwrap import dedent
 
 import pytest
 
+from benchmarks import proof
 from qagpt.files import write_files
 from tests.support.jobs import run_source
 from tests.support.site import serve_site
@@ -231,6 +232,34 @@ def test_sound_ui_tests_are_proven_and_hollow_ones_are_not():
     assert misjudged(tests) == {}
     assert tests["sound_action[chromium]"].row_id is None
     assert tests["sound_action[chromium]"].faults[0].description.startswith("the last action left out: click")
+
+
+@pytest.fixture(scope="module")
+def styles():
+    return proof.styles()
+
+
+def test_the_styles_that_people_write_in_are_told_apart(styles):
+    assert proof.misjudged(styles) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "problem"),
+    [
+        ("test_api.py::test_hollow_forgotten", '["title"] == "Emma"', "nothing asserts the answer"),
+        ("test_api.py::test_hollow_loop_over_nothing", 'assert book["genre"]', "never ran"),
+        ("test_api.py::test_hollow_all_of_nothing", "assert all(", "there were none"),
+        ("test_unit.py::test_hollow_helper_loops_over_nothing", "assert book.is_long", "never ran"),
+    ],
+)
+def test_the_note_names_the_line_that_checks_nothing(styles, name, source, problem):
+    [test] = [test for test in styles.tests if test.node_id.endswith(name)]
+    file, line = test.proof_note.split()[0].split(":")
+    lines = (proof.CASES / "styles" / file).read_text(encoding="utf-8").splitlines()
+
+    assert source in lines[int(line) - 1]
+    assert problem in test.proof_note
+    assert test.faults == []
 
 
 def test_proof_tries_at_most_four_faults_and_stops_at_the_first_that_is_caught(unit, api):

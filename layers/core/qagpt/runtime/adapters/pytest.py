@@ -30,3 +30,9 @@ def tear_down(session: pytest.Session, kept: Any = None) -> None:
 
 def is_own_error(error: BaseException) -> bool:
     return type(error).__module__.startswith("_pytest")
+
+
+def fixture_names(item: pytest.Item, *scopes: str) -> set[str]:
+    """Those that the test uses, directly or not, which have one of these scopes."""
+    definitions = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+    return {name for name, found in definitions.items() if found and found[-1].scope in scopes}

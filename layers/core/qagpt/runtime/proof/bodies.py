@@ -1,138 +1,111 @@
-"""Wrong versions of a reply's body, altered only where the test looks."""
+"""Wrong versions of a reply's body, or of a file, altered only where the test looks."""
 
 from __future__ import annotations
 
 import json
-import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import partial
-from typing import Any, Union
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
+from . import values, wrongs
 from .expectation import Expectation
-from .values import WRONG, changed, emptied, retyped, with_unwanted
+from .peeking import strings_in
+from .structures import MISSING, Path, leaves, name_of
+from .texts import malformed, renumbered
+from .wrongs import Wrong, wrongs_for
 
-Path = tuple[Union[str, int], ...]
-# From the body and the values that must be absent, to the wrong body.
-Alteration = Callable[[bytes, list[Any]], bytes]
-
-DROPPED = object()
-SHORTEST_WORD = 3
 MAX_NAMED = 3
 
 
-def body_faults(
-    body: bytes, expectation: Expectation, is_needed: Callable[[Any], bool]
-) -> Iterator[tuple[str, Alteration]]:
-    """`is_needed` tells the values that a later request depends on. Those are left alone."""
+@dataclass(frozen=True)
+class Alteration:
+    description: str
+    apply: Callable[[bytes, Expectation], bytes]
+    is_fallback: bool = False
+
+
+def alterations(
+    body: bytes, expected: Expectation, claims: set[str], spared: Collection[Path] = ()
+) -> Iterator[Alteration]:
+    """Those that make a difference to this body, each a different one."""
+    document, seen = parsed(body), {body}
+    chosen = list(wrongs_for(claims, expected))
+    if document is MISSING:
+        candidates = [alteration for wrong in chosen for alteration in _in_text(wrong)]
+    else:
+        candidates = [_in_json(wrong, document, expected, spared) for wrong in chosen]
+    for alteration in candidates:
+        if (altered := alteration.apply(body, expected)) not in seen:
+            seen.add(altered)
+            yield alteration
+
+
+def parsed(body: bytes) -> Any:
     try:
-        document = json.loads(body)
+        return json.loads(body)
     except ValueError:
-        yield from _text_faults(body, expectation)
-        return
-    aimed = list(_aimed(document, expectation.words, ())) or [()]
-    paths = [spare for path in aimed for spare in _spare(_at(document, path), path, is_needed)]
-    names = _names(paths)
-    if any(value is not None for _, value in expectation.unwanted) or (expectation.unwanted and all(paths)):
-        absent_keys = {key for key in expectation.keys if json.dumps(key).encode() not in body}
-        yield "the body holds what should be absent", partial(_add, document, paths, absent_keys)
-    if paths:
-        yield f"{names} changed", partial(_alter, document, paths, partial(_changed, expectation.keys))
-        yield f"{names} dropped", partial(_alter, document, paths, _dropped)
-        yield f"{names} given another type", partial(_alter, document, paths, retyped)
+        return MISSING
 
 
-def _text_faults(body: bytes, expectation: Expectation) -> Iterator[tuple[str, Alteration]]:
-    def add(body: bytes, unwanted: list[Any]) -> bytes:
-        return body + b" ".join(item if isinstance(item, bytes) else str(item).encode() for item in unwanted)
-
-    if expectation.unwanted:
-        yield "the body holds what should be absent", add
-    words = sorted((word.encode() for word in expectation.words if len(word) >= SHORTEST_WORD), key=len)
-    pattern = re.compile(b"|".join(map(re.escape, reversed(words))), re.IGNORECASE)
-    if words and pattern.search(body):
-        yield "the expected text changed", lambda body, _: pattern.sub(WRONG.encode(), body)
-    yield "the body replaced", lambda *_: WRONG.encode()
-    if body:
-        yield "the body emptied", lambda *_: b""
-
-
-def _members(value: Any) -> list[tuple[Any, Any]]:
-    return list(
-        value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+def with_document(body: bytes, change: Callable[[Any], Any]) -> bytes:
+    document = parsed(body)
+    altered = document if document is MISSING else change(document)
+    # No reply is null as a whole.
+    is_unusable = altered is document or altered is None or altered is MISSING
+    return (
+        body if is_unusable else json.dumps(altered, default=str, ensure_ascii=False).encode(errors="replace")
     )
 
 
-def _at(document: Any, path: Path) -> Any:
-    for key in path:
-        document = document[key]
-    return document
+def needed_paths(body: bytes, is_needed: Callable[[Any], bool]) -> set[Path]:
+    return {path for path, value in leaves(parsed(body)) if is_needed(value)}
 
 
-def _aimed(value: Any, words: set[str], path: Path) -> Iterator[Path]:
-    """The innermost fields that the assertions name, by key or by value."""
-    for key, member in _members(value):
-        inner = list(_aimed(member, words, (*path, key)))
-        is_quoted = isinstance(member, str) and member in words
-        yield from inner or ([(*path, key)] if key in words or is_quoted else [])
-
-
-def _spare(value: Any, path: Path, is_needed: Callable[[Any], bool]) -> list[Path]:
-    members = _members(value)
-    if not members:
-        return [] if is_needed(value) else [path]
-    inner = [_spare(member, (*path, key), is_needed) for key, member in members]
-    is_whole = all(paths == [(*path, key)] for paths, (key, _) in zip(inner, members))
-    return [path] if is_whole else [spare for paths in inner for spare in paths]
-
-
-def _names(paths: list[Path]) -> str:
-    names = list(dict.fromkeys(".".join(key for key in path if isinstance(key, str)) for path in paths))
+def listed(paths: list[Path]) -> str:
+    names = list(dict.fromkeys(map(name_of, paths)))
     more = f" and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else ""
     return ", ".join(name or "the body" for name in names[:MAX_NAMED]) + more
 
 
-def _changed(keys: set[str], value: Any) -> Any:
-    if not isinstance(value, list):
-        return changed(value)
-    items = [changed(item) for item in value]
-    return [*items, items[-1] if items else dict.fromkeys(keys, WRONG) or WRONG]
+def _in_json(wrong: Wrong, document: Any, expected: Expectation, spared: Collection[Path]) -> Alteration:
+    def apply(body: bytes, now: Expectation) -> bytes:
+        return with_document(body, lambda fresh: wrong.apply(fresh, now, spared))
+
+    paths = [path for path in wrong.paths(document, expected) if path not in spared]
+    return Alteration(f"{listed(paths)} {wrong.words}", apply, wrong.is_fallback)
 
 
-def _dropped(value: Any) -> Any:
-    return emptied(value) if isinstance(value, (list, dict)) and value else DROPPED
+def _in_text(wrong: Wrong) -> Iterator[Alteration]:
+    def alteration(words: str, change: Callable[[str, Expectation], str]) -> Alteration:
+        def apply(body: bytes, now: Expectation) -> bytes:
+            return change(body.decode(errors="surrogateescape"), now).encode(errors="surrogateescape")
+
+        return Alteration(words, apply, wrong.is_fallback)
+
+    if wrong is wrongs.UNWANTED:
+        yield alteration(f"the body {wrong.words}", _with_unwanted)
+    elif wrong is wrongs.REORDERED:
+        yield alteration("the lines reversed", lambda text, _: values.reversed_lines(text))
+    elif wrong in wrongs.WRONGS["pattern"]:
+        yield alteration("what the pattern finds changed", _without_patterns)
+    elif wrong is wrongs.CHANGED:
+        yield alteration("the expected text changed", wrong.change)
+        yield alteration(
+            "the numbers changed", lambda text, _: renumbered(text, lambda number: number + 1, 1)
+        )
+    elif wrong.only is None and wrong not in (wrongs.DROPPED, wrongs.NULLED, wrongs.RETYPED):
+        yield alteration(
+            f"the body {wrong.words}", lambda text, now: wrong.change(text, replace(now, picks=set()))
+        )
 
 
-def _add(clean: Any, paths: list[Path], absent_keys: set[str], body: bytes, unwanted: list[Any]) -> bytes:
-    def add(value: Any) -> Any:
-        if isinstance(value, list) and absent_keys:
-            return [*value, *(dict.fromkeys(absent_keys, item) for item in unwanted)]
-        return with_unwanted(value, unwanted)
-
-    return _alter(clean, [*filter(None, paths), ()], add, body, unwanted)
+def _without_patterns(text: str, expected: Expectation) -> str:
+    return malformed(text, expected.patterns, is_document=True)
 
 
-def _alter(clean: Any, paths: list[Path], wrong: Callable[[Any], Any], body: bytes, _: list[Any]) -> bytes:
-    holder = {"body": json.loads(body)}
-    before = json.dumps(holder["body"])
-    paths = [tuple(_followed(path, clean, holder["body"])) for path in paths]
-    # Backwards, so that dropping an item doesn't move those still to come.
-    for *parents, key in (("body", *path) for path in reversed(paths)):
-        with suppress(LookupError, TypeError):
-            parent = _at(holder, tuple(parents))
-            parent[key] = wrong(parent[key])
-            if parent[key] is DROPPED:
-                del parent[key]
-    after = json.dumps(holder.get("body"), default=str)
-    return body if after == before else after.encode()
-
-
-def _followed(path: Path, clean: Any, fresh: Any) -> Iterator[str | int]:
-    """The clean run's path in this run's body, where a key such as an id may be new."""
-    for key in path:
-        earlier, members = dict(_members(clean)), dict(_members(fresh))
-        gone = [name for name in earlier if name not in members]
-        new = [name for name in members if name not in earlier]
-        now = dict(zip(gone, new)).get(key, key)
-        yield now
-        clean, fresh = earlier.get(key), members.get(now)
+def _with_unwanted(text: str, expected: Expectation) -> str:
+    """As a last row, where the text is a table."""
+    lines = text.splitlines()
+    columns = lines[0].count(",") + 1 if len(lines) > 1 else 1
+    added = [",".join([each] * columns) for each in strings_in(expected.unwanted_values)]
+    return "\n".join([text.rstrip("\n"), *added]) if added else text

@@ -1,7 +1,7 @@
 // Makes one change to the elements, and returns how many it changed.
-(elements, { change, negated, texts = [], tag, attributes }) => {
+(elements, { change, negated, texts = [], decoy, tag, attributes }) => {
   // To break a negated expectation is to make it come true.
-  const wrong = negated ? texts.at(-1) ?? "" : "altered";
+  const wrong = negated ? texts.at(-1) ?? "" : decoy;
   const toggle = (name) => (element) => (element[name] = !element[name]);
   const setText = (element) => (element.textContent = wrong);
   const setClass = (element) => element.setAttribute("class", wrong);

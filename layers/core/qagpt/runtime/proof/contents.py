@@ -9,26 +9,49 @@ from pathlib import Path
 from typing import Any
 
 from ..adapters.playwright import Call
+from .texts import DECOY, WRONG, example_of
 
 SCRIPT = Path(__file__).with_name("contents.js").read_text(encoding="utf-8")
 PRESENCE = {"to_be_visible", "to_be_attached", "to_be_in_viewport", "to_have_count", "to_be_hidden"}
 PLACES = "body, main, form, dialog, section, nav, aside, fieldset, tbody, ul, [role]"
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 MAX_ROUNDS = 20
+ANY_ELEMENT = re.compile(r"""(css=)?((html|body|:root|div|span|\*|internal:text=""i?)[\s>,]*)+(nth=-?\d+)?""")
+ON_THE_PAGE = re.compile(r"document|window|[sS]torage|location|history|\w\.\w")
 
 
 def is_whole_page(selector: str) -> bool:
     return selector.removeprefix("css=") in ("html", "body", ":root")
 
 
-def contradict(call: Call) -> None:
+def is_anything(call: Call) -> bool:
+    """Whether it finds out only what is true of any page."""
+    if call.name == "evaluate":
+        return not call.target and not ON_THE_PAGE.search(str(call.arguments[:1]))
+    counts = call.name.removeprefix("not_") in (*PRESENCE, "is_visible", "count")
+    is_exact = call.name == "to_have_count"
+    return (counts and not is_exact and bool(ANY_ELEMENT.fullmatch(call.target))) or (
+        call.name == "not_to_be_empty" and is_whole_page(call.target)
+    )
+
+
+def states_absence(call: Call) -> bool:
     name, is_negated = call.name.removeprefix("not_"), call.name.startswith("not_")
-    given = [*call.arguments, *(value for key, value in call.options.items() if key != "timeout")]
+    return name in PRESENCE and is_negated != (name == "to_be_hidden" or _given(call)[:1] in ([0], [False]))
+
+
+def _given(call: Call) -> list[Any]:
+    return [*call.arguments, *(value for key, value in call.options.items() if key != "timeout")]
+
+
+def contradict(call: Call) -> None:
+    name, is_negated, given = call.name.removeprefix("not_"), call.name.startswith("not_"), _given(call)
     if name not in PRESENCE:
         texts = [_text(value) for value in given if isinstance(value, (str, list, re.Pattern))]
+        decoy = WRONG if any(len(text) > 3 and text in DECOY for text in texts) else DECOY
         subject = call.subject if call.target else call.subject.locator(":root")
-        subject.evaluate_all(SCRIPT, {"change": name, "negated": is_negated, "texts": texts})
-    elif is_negated != (name == "to_be_hidden" or given[:1] in ([0], [False])):
+        subject.evaluate_all(SCRIPT, {"change": name, "negated": is_negated, "texts": texts, "decoy": decoy})
+    elif states_absence(call):
         _make_appear(call.subject, call.target)
     else:
         _remove(call.subject)
@@ -37,7 +60,7 @@ def contradict(call: Call) -> None:
 def _text(value: Any) -> str:
     if isinstance(value, list):
         return " ".join(map(_text, value))
-    return value if isinstance(value, str) else re.sub(r"\\(.)|\.\*|[$^]", r"\1", value.pattern)
+    return value if isinstance(value, str) else example_of(value.pattern)
 
 
 def _remove(locator: Any) -> None:

@@ -4,61 +4,95 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from itertools import islice
 from types import FrameType
 from typing import Any
 
-from .statements import called_name
+from .peeking import MAX_STRINGS, UNKNOWN, peek, strings_in
+from .statements import called_name, names_in
 
-PARTS = {
-    **dict.fromkeys(("status_code", "status", "code", "getcode", "ok", "to_be_ok", "not_to_be_ok"), "status"),
-    **dict.fromkeys(
-        ("is_success", "is_error", "is_redirect", "is_client_error", "is_server_error"), "status"
-    ),
-    **dict.fromkeys(("headers", "getheader", "cookies", "content_type", "mimetype", "location"), "headers"),
-    **dict.fromkeys(("json", "text", "content", "body", "data", "read", "get_json", "get_data"), "body"),
-    **dict.fromkeys(("iter_lines", "iter_bytes", "iter_content"), "body"),
+_PARTS = {
+    "status": "status_code status code getcode ok to_be_ok not_to_be_ok is_success is_error is_redirect "
+    "is_client_error is_server_error",
+    "headers": "headers getheader cookies get_cookie content_type mimetype location",
+    "body": "json text content body data read get_json get_data iter_lines iter_bytes iter_content",
+    "redirect": "history geturl",
 }
+PARTS = {name: part for part, names in _PARTS.items() for name in names.split()}
 SCALARS = (str, bytes, int, float, type(None))
-MAX_VALUES = 200
+# Each expression, with the value that it had in the clean run.
+Sought = dict[ast.expr, Any]
 
 
 @dataclass
 class Expectation:
-    # Which of an HTTP reply's status, headers and body are read.
+    # What is stated, each with the part of an HTTP reply that it is stated of, if that shows.
+    claims: set[tuple[str, str]] = field(default_factory=set)
     parts: set[str] = field(default_factory=set)
     # Attribute names, and every string that is written or referred to.
     words: set[str] = field(default_factory=set)
-    # The strings that are used as subscripts.
+    numbers: set[int] = field(default_factory=set)
+    calls: set[str] = field(default_factory=set)
+    # The keys that are looked up, those that must be there, and the fields read from each item of a list.
     keys: set[str] = field(default_factory=set)
-    # What must be absent: each expression, with the value that it had in the clean run.
-    unwanted: list[tuple[ast.expr, Any]] = field(default_factory=list)
+    members: set[str] = field(default_factory=set)
+    picks: set[str] = field(default_factory=set)
+    patterns: set[str] = field(default_factory=set)
+    wanted: Sought = field(default_factory=dict)
+    unwanted: Sought = field(default_factory=dict)
 
     def add(self, other: Expectation) -> None:
-        self.parts |= other.parts
-        self.words |= other.words
-        self.keys |= other.keys
-        self.unwanted += other.unwanted[: MAX_VALUES - len(self.unwanted)]
+        for each in fields(self):
+            getattr(self, each.name).update(getattr(other, each.name))
 
-    def unwanted_now(self, frame: FrameType | None) -> list[Any]:
-        """An id that must be absent is new in each run, so it is looked up again."""
-        return [next(_value_of(node, frame), earlier) for node, earlier in self.unwanted]
+    def claims_about(self, *parts: str) -> set[str]:
+        return {claim for part, claim in self.claims if not parts or part in ("", *parts)}
+
+    def now(self, frame: FrameType | None) -> Expectation:
+        """An id or a name may be new in each run, so it is looked up again."""
+        return replace(self, wanted=_again(self.wanted, frame), unwanted=_again(self.unwanted, frame))
+
+    @property
+    def needles(self) -> set[str]:
+        values = list(self.wanted.values())
+        numbers = {str(value) for value in values if type(value) in (int, float)}
+        return numbers | set(islice(strings_in(values, keys=False), MAX_STRINGS))
+
+    @property
+    def unwanted_values(self) -> list[Any]:
+        return [value for value in self.unwanted.values() if value is not UNKNOWN]
 
 
-def expectation_of(expressions: list[ast.expr], frame: FrameType, *, arguments: bool = True) -> Expectation:
+def _again(sought: Sought, frame: FrameType | None) -> Sought:
+    """Those that have a value by now come first."""
+    fresh = {node: value for node in sought if (value := peek(node, frame)) is not UNKNOWN}
+    return {**fresh, **{node: value for node, value in sought.items() if node not in fresh}}
+
+
+def mentions(expressions: list[ast.expr], frame: FrameType, *, arguments: bool = True) -> Expectation:
     """Without `arguments`, what is passed to a call is left out: a request is not an expectation."""
     found = Expectation()
     for expression in expressions:
-        found.parts.update(_parts(expression, arguments))
-        for node in _nodes(expression, arguments):
-            found.words.update(islice(_words(node, frame), MAX_VALUES))
-            if isinstance(node, ast.Subscript) and isinstance(getattr(node.slice, "value", None), str):
-                found.keys.add(ast.literal_eval(node.slice))
-        for node in _unwanted(expression, negated=False):
-            found.unwanted += [(node, value) for value in _value_of(node, frame)]
+        found.parts.update(parts_in(expression, arguments))
+        nodes = list(_nodes(expression, arguments))
+        items = names_in([node.target for node in nodes if isinstance(node, ast.comprehension)])
+        for node in nodes:
+            found.calls.add(called_name(node))
+            _note_value(node, frame, found)
+            holder, key = _lookup(node, frame)
+            found.keys.update([key] if key and not isinstance(node, ast.Attribute) else [])
+            found.picks.update([key] if key and getattr(holder, "id", "") in items else [])
     return found
+
+
+def parts_in(node: ast.AST, arguments: bool = True) -> Iterator[str]:
+    if isinstance(node, ast.Attribute) and node.attr in PARTS:
+        # In `reply.json().status` the reply's body is read, not its status.
+        yield next(parts_in(node.value, arguments=False), PARTS[node.attr])
+    else:
+        for child in _children(node, arguments):
+            yield from parts_in(child, arguments)
 
 
 def _children(node: ast.AST, arguments: bool) -> list[ast.AST]:
@@ -71,63 +105,33 @@ def _nodes(node: ast.AST, arguments: bool) -> Iterator[ast.AST]:
         yield from _nodes(child, arguments)
 
 
-def _parts(node: ast.AST, arguments: bool) -> Iterator[str]:
-    if isinstance(node, ast.Attribute) and node.attr in PARTS:
-        # In `reply.json().status` the reply's body is read, not its status.
-        yield next(_parts(node.value, arguments=False), PARTS[node.attr])
-        return
-    children = _children(node, arguments)
-    if isinstance(node, ast.Call) and called_name(node).startswith("assert"):
-        children = [*node.args[:2], *(keyword for keyword in node.keywords if keyword.arg != "msg")]
-    for child in children:
-        yield from _parts(child, arguments)
-
-
-def _words(node: ast.AST, frame: FrameType) -> Iterator[str]:
+def _lookup(node: ast.AST, frame: FrameType) -> tuple[ast.AST | None, str]:
     if isinstance(node, ast.Attribute):
-        yield node.attr
-    elif isinstance(node, (ast.Constant, ast.JoinedStr)) or _is_given(node, frame):
-        for value in _value_of(node, frame):
-            yield from _strings(value, depth=6)
+        return node.value, "" if node.attr in dir(dict) + dir(str) else node.attr
+    if isinstance(node, ast.Subscript):
+        holder, key = node.value, peek(node.slice, frame)
+    elif isinstance(node, ast.Call) and called_name(node) in ("get", "getheader") and node.args:
+        holder, key = getattr(node.func, "value", node), peek(node.args[0], frame)
+    else:
+        return None, ""
+    return holder, key if type(key) is str and "/" not in key else ""
 
 
-def _is_given(node: ast.AST, frame: FrameType) -> bool:
+def _note_value(node: ast.AST, frame: FrameType, found: Expectation) -> None:
+    if isinstance(node, ast.Attribute):
+        found.words.add(node.attr)
+    elif isinstance(node, (ast.Constant, ast.JoinedStr)) or (
+        isinstance(node, ast.Name) and _is_given(node, frame)
+    ):
+        value = peek(node, frame)
+        found.words.update(islice(strings_in(value), MAX_STRINGS))
+        members = value if isinstance(value, (list, tuple, set, frozenset)) else [value]
+        found.numbers.update(each for each in islice(members, MAX_STRINGS) if type(each) is int)
+
+
+def _is_given(node: ast.Name, frame: FrameType) -> bool:
     """A parameter, a constant or a plain value, as opposed to the reply that is being examined."""
-    if not isinstance(node, ast.Name):
-        return False
     code, variables = frame.f_code, frame.f_locals
     is_parameter = node.id in code.co_varnames[: code.co_argcount] and code.co_name.startswith("test")
     is_plain = isinstance(variables.get(node.id), SCALARS)
     return is_parameter or is_plain or node.id.startswith(("expect", "want", "payload"))
-
-
-def _strings(value: Any, depth: int) -> Iterator[str]:
-    if isinstance(value, (str, bytes)):
-        # A subclass of str may be unhashable.
-        yield str.__str__(value) if isinstance(value, str) else value.decode(errors="replace")
-    elif isinstance(value, (dict, list, tuple, set)) and depth:
-        for member in value.items() if isinstance(value, dict) else value:
-            yield from _strings(member, depth - 1)
-
-
-def _unwanted(node: ast.AST, negated: bool) -> Iterator[ast.expr]:
-    if isinstance(node, ast.Compare):
-        operator = node.ops[0]
-        if isinstance(operator, ast.In if negated else ast.NotIn):
-            choices = getattr(node.comparators[0], "elts", None)
-            yield choices[0] if choices else node.left
-        elif isinstance(operator, (ast.Eq, ast.Is) if negated else (ast.NotEq, ast.IsNot)):
-            yield node.comparators[0]
-    elif isinstance(node, ast.Call) and node.args and called_name(node) in ("assertNotIn", "assertNotEqual"):
-        yield node.args[0 if called_name(node) == "assertNotIn" else -1]
-    negates = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
-    for child in ast.iter_child_nodes(node):
-        yield from _unwanted(child, negated != negates)
-
-
-def _value_of(node: Any, frame: FrameType | None) -> Iterator[Any]:
-    """The expression's value, unless finding it out would call something."""
-    calls = {called_name(part) for part in ast.walk(node) if isinstance(part, (ast.Call, ast.Await))}
-    if frame is not None and calls <= {"str", "json", "lower", "encode"}:
-        with suppress(Exception):
-            yield eval(compile(ast.Expression(node), "<proof>", "eval"), frame.f_globals, frame.f_locals)

@@ -7,22 +7,28 @@ import builtins
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from itertools import chain, zip_longest
+from inspect import CO_ASYNC_GENERATOR, CO_GENERATOR
 from types import CodeType
 from typing import Any
 
+from ..assertions import last_name
 from ..attempt import current
 from ..sources import short_name
-from . import rewriting, values
-from .aims import Aim
+from . import rewriting, wrongs
+from .aims import CONSTRUCTORS, Aim
+from .expectation import Expectation
+from .peeking import is_peeking
 from .rewriting import HOOK, Mutation
-from .statements import parse_file
+from .statements import Statement, module_of
+from .structures import MISSING
 from .swapping import swapped
 from .timeline import Fault, Timeline
+from .wrongs import Wrong, wrongs_for
 
 MAX_STRIKES = 2_000
+MAY_GIVE_NONE = {"get", "pop", "next", "match", "search", "fullmatch", "find", "first", "fetchone", "getattr"}
 
 
 class EndlessMutant(BaseException):
@@ -37,26 +43,25 @@ class Mutant(Fault):
     code: CodeType
     mutation: Mutation
     aim: Aim
-    wrong: Callable[[Any, Timeline], Any] = lambda value, _: value
+    wrong: Callable[[Any, Expectation], Any] = lambda value, _: value
+    is_fallback: bool = False
+    # The statements that have to run unharmed, and the phases in which it is live.
+    spared: set[Statement] = field(default_factory=set)
+    phases: tuple[str, ...] = ("call",)
 
     @contextmanager
     def installed(self, timeline: Timeline) -> Iterator[None]:
         self._timeline, self._strikes = timeline, 0
+        self._first: Expectation | None = None
         self._mutant = rewriting.mutated(self.code, self.mutation) or self.code
         setattr(builtins, HOOK, self)
         with swapped(self.code, self._mutant):
             yield
 
     def strikes(self) -> bool:
-        timeline, statement = self._timeline, self._timeline.step.statement
-        in_body = current().phase == "call" and timeline.frame and not statement.context.cleans_up
-        is_live = current().phase == "setup" if self.aim.is_at_fixture else in_body
-        if not is_live or statement in self.aim.spared:
-            return False
-        self.delivered, self._strikes = True, self._strikes + 1
-        if self._strikes > MAX_STRIKES:
-            raise EndlessMutant
-        return True
+        is_live = self._is_live()
+        self.delivered |= is_live
+        return is_live
 
     def negate(self, condition: Any) -> Any:
         return not condition if self.strikes() else condition
@@ -64,48 +69,76 @@ class Mutant(Fault):
     def alter(self, value: Any) -> Any:
         caller = sys._getframe(1).f_back
         # In a recursion, two wrongs might make a right.
-        is_nested = caller is not None and caller.f_code is self._mutant
-        return self.wrong(value, self._timeline) if not is_nested and self.strikes() else value
+        if (caller is not None and caller.f_code is self._mutant) or not self._is_live():
+            return value
+        now = self.aim.expectation.now(self._timeline.frame)
+        # The same call has to give the same wrong result.
+        self._first = self._first or now
+        altered = self.wrong(value, replace(now, wanted=self._first.wanted))
+        self.delivered |= altered is not value
+        return altered
+
+    def _is_live(self) -> bool:
+        phase, statement = current().phase, self._timeline.step.statement
+        is_outside = phase == "call" and (not self._timeline.frame or statement.context.cleans_up)
+        if phase not in self.phases or is_outside or statement in self.spared or is_peeking():
+            return False
+        self._strikes += 1
+        if self._strikes > MAX_STRIKES:
+            raise EndlessMutant
+        return True
 
 
-def mutants(aim: Aim) -> list[Fault]:
-    """For the last two functions that the step called, which take turns."""
-    entries = [code for code in dict.fromkeys(reversed(aim.step.entries)) if _definition(code)]
-    lists = [list(_mutants_of(code, aim)) for code in entries[:2]]
-    return [mutant for mutant in chain.from_iterable(zip_longest(*lists)) if mutant]
+def has_source(code: CodeType) -> bool:
+    return _definition(code) is not None
 
 
-def _mutants_of(code: CodeType, aim: Aim) -> Iterator[Mutant]:
-    name = f"{short_name(code.co_filename)}:{code.co_firstlineno}: {code.co_name}()"
-    conditions = _negated_conditions(aim)
-    skipped = Mutant(f"{name} does nothing", code, rewriting.skip_body, aim)
-    if aim.step.statement.context.must_raise:
-        yield Mutant(f"{name} returns in place of raising", code, rewriting.swallow_errors, aim)
-    elif code.co_name in ("__init__", "__post_init__"):
-        yield from _altered_assignments(aim)
-    elif aim.is_read and not aim.step.statement.context.is_watched:
-        for text, wrong in _wrong_results(aim):
-            yield Mutant(f"{name} returns {text}", code, rewriting.alter_results, aim, wrong)
-        yield skipped
-    else:
-        yield skipped
-        yield from conditions[:1]
-        yield from _altered_assignments(aim)
-        conditions = conditions[1:]
-    yield from conditions
+def swallowed(code: CodeType, aim: Aim) -> Mutant:
+    return Mutant(f"{_name(code)} returns in place of raising", code, rewriting.swallow_errors, aim)
 
 
-def _wrong_results(aim: Aim) -> Iterator[tuple[str, Callable[[Any, Timeline], Any]]]:
-    def unwanted(value: Any, timeline: Timeline) -> Any:
-        return values.with_unwanted(value, aim.expectation.unwanted_now(timeline.frame))
-
-    if aim.expectation.unwanted:
-        yield "what should be absent", unwanted
-    yield "another value", lambda value, _: values.changed(value, aim.expectation.words)
-    yield "an empty value", lambda value, _: values.emptied(value)
+def skipped(code: CodeType, aim: Aim) -> Mutant:
+    return Mutant(f"{_name(code)} does nothing", code, rewriting.skip_body, aim)
 
 
-def _negated_conditions(aim: Aim) -> list[Mutant]:
+def wrong_results(code: CodeType, aim: Aim) -> Iterator[Mutant]:
+    expectation, claims = aim.expectation, aim.expectation.claims_about()
+    if code.co_flags & (CO_GENERATOR | CO_ASYNC_GENERATOR):
+        yield from [skipped(code, aim)] if claims & {"longer", "shorter", "filled"} == claims != set() else []
+        more = Mutant(f"{_name(code)} yields one more item", code, rewriting.yield_more, aim)
+        yield from [more] if "empty" in claims else []
+    if "absent" in claims and not expectation.unwanted_values:
+        yield Mutant(
+            f"{_name(code)} returns the same each time", code, rewriting.alter_results, aim, _repeater()
+        )
+    for wrong in wrongs_for(claims, expectation):
+        change = partial(_plausibly, wrong, _definition(code))
+        yield Mutant(
+            f"{_name(code)}: its result {wrong.words}",
+            code,
+            rewriting.alter_results,
+            aim,
+            change,
+            wrong.is_fallback,
+        )
+
+
+def wrong_effects(code: CodeType, aim: Aim) -> Iterator[Mutant]:
+    """For a step that is judged by what it leaves behind."""
+    conditions, is_absence = negated_conditions(aim), aim.expectation.claims_about() <= {"empty", "absent"}
+    if code.co_name not in CONSTRUCTORS and not (is_absence and "assert_not_called" in aim.expectation.words):
+        yield skipped(code, aim)
+    if is_absence and aim.expectation.claims:
+        yield from conditions[:3]
+    yield from _altered_assignments(aim)
+    if code.co_name not in CONSTRUCTORS:
+        yield Mutant(
+            f"{_name(code)} takes its numbers for larger", code, rewriting.alter_arguments, aim, _tenfold
+        )
+        yield from conditions
+
+
+def negated_conditions(aim: Aim) -> list[Mutant]:
     """The last one first, since it chose the outcome."""
     return [
         Mutant(
@@ -120,6 +153,54 @@ def _negated_conditions(aim: Aim) -> list[Mutant]:
     ]
 
 
+def _name(code: CodeType) -> str:
+    return f"{short_name(code.co_filename)}:{code.co_firstlineno}: {code.co_name}()"
+
+
+def _plausibly(wrong: Wrong, function: Any, value: Any, expected: Expectation) -> Any:
+    """None is a wrong answer only of a function that can give both it and a value."""
+    results = [node.value for node in rewriting.own_nodes(function) if isinstance(node, ast.Return)]
+    gives_values = any(result and ast.unparse(result) != "None" for result in results)
+    if value is None and not gives_values:
+        return value
+    altered = wrong.apply(value, expected)
+    if altered is value and wrong is wrongs.EMPTIED and not wrong.paths(value, expected)[0]:
+        altered = None
+    return (
+        value
+        if altered is MISSING or (altered is None and not _may_give_none(function, results))
+        else altered
+    )
+
+
+def _may_give_none(function: Any, results: list[Any]) -> bool:
+    annotation = ast.unparse(function.returns) if function.returns else ""
+    falls_through = isinstance(function.body[-1], (ast.For, ast.While)) or (
+        isinstance(function.body[-1], ast.If) and not function.body[-1].orelse
+    )
+    nodes = [node for result in results for node in ast.walk(result or ast.Constant(None))]
+    return (
+        falls_through
+        or any(word in annotation for word in ("None", "Optional"))
+        or any(getattr(node, "value", 0) is None for node in nodes if isinstance(node, ast.Constant))
+        or any(last_name(result) in MAY_GIVE_NONE for result in results if isinstance(result, ast.Call))
+    )
+
+
+def _repeater() -> Callable[[Any, Expectation], Any]:
+    results: list[Any] = []
+
+    def first(value: Any, _: Expectation) -> Any:
+        results.append(value)
+        return results[0]
+
+    return first
+
+
+def _tenfold(value: Any, _: Expectation) -> Any:
+    return value * 10 + 1 if type(value).__name__ in ("int", "float", "Decimal") and value >= 0 else value
+
+
 def _altered_assignments(aim: Aim) -> Iterator[Mutant]:
     """Of attributes and items, in one function: the attributes that the test names, if it names any."""
     stores = [
@@ -129,19 +210,21 @@ def _altered_assignments(aim: Aim) -> Iterator[Mutant]:
         if isinstance(node, (ast.Attribute, ast.Subscript)) and isinstance(node.ctx, ast.Store)
     ]
     stores = [store for store in stores if store[2].lstrip("_") in aim.expectation.words] or stores
-    if stores:
+    for wrong in list(wrongs_for(aim.expectation.claims_about(), aim.expectation))[: bool(stores)]:
         code, line, _ = stores[-1]
         mutation = partial(rewriting.alter_assignments, {store[1] for store in stores if store[0] is code})
-        description = f"{short_name(code.co_filename)}:{line}: another value assigned"
-        yield Mutant(description, code, mutation, aim, lambda value, _: values.changed(value))
-
-
-_module = cache(parse_file)
+        description = f"{short_name(code.co_filename)}:{line}: the assigned value {wrong.words}"
+        change = (
+            wrongs.CHANGED
+            if wrong in (wrongs.DROPPED, wrongs.LOWERED, wrongs.EMPTIED) and not aim.is_read
+            else wrong
+        )
+        yield Mutant(description, code, mutation, aim, change.apply)
 
 
 @cache
 def _definition(code: CodeType) -> rewriting.Function | None:
-    return rewriting.function_of(code, _module(code.co_filename))
+    return rewriting.function_of(code, module_of(code.co_filename))
 
 
 @cache

@@ -3,83 +3,149 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from ..adapters.playwright import Call
-from ..adapters.playwright_verbs import INPUTS, NAVIGATIONS, READS
-from ..messages import Outcome
-from .aims import Aim, body_of
-from .contents import contradict, is_whole_page
-from .timeline import Fault, Step, Timeline
-from .values import changed, emptied, with_unwanted
+from ..adapters.playwright_verbs import INPUTS, NAVIGATIONS, READS, TYPING
+from . import wrongs
+from .aims import Aim
+from .contents import contradict, is_anything, is_whole_page, states_absence
+from .expectation import Expectation
+from .points import Point
+from .statements import Statement
+from .steps import Step
+from .structures import MISSING
+from .timeline import Fault, Timeline
+from .wrongs import Wrong, wrongs_for
 
-SHORTEST_WAIT_MS = 1_500
+SHORTEST_WAIT_MS = 400
 # After a left-out action the test waits for what never comes, this many times longer than it needed before.
-PATIENCE = 4
-RECHECK_MS = 300
+PATIENCE = 3
+RECHECK_MS = 100
+ENTERING = {*TYPING, "check", "uncheck", "set_checked", "select_option", "set_input_files", "clear", "focus"}
+
+# A call's statement, its name, and its place among the calls of that name in the statement.
+Place = tuple[Statement, str, int]
 
 
 @dataclass
 class PageFault(Fault):
     description: str
-    step: Step
-    call: Call
+    places: set[Place]
     wait_ms: int
     strike: Callable[[Call, Timeline], Any]
+    is_fallback: bool = False
+    # Whether the test states that the action withholds something, which is as true without the action.
+    withholds: bool = False
 
     def on_browser_call(self, timeline: Timeline, call: Call) -> Any:
         __tracebackhide__ = True
         step = timeline.step
-        if step.statement is self.step.statement and _place(call, step) == _place(self.call, self.step):
+        if _place(step, call) in self.places:
             self.delivered = True
             return self.strike(call, timeline)
         is_in_body = timeline.frame is not None and not step.statement.context.cleans_up
-        if self.delivered and is_in_body and "timeout" in inspect.signature(call.method).parameters:
-            return call.perform(timeout=self.wait_ms)
+        is_hurried = self.delivered and is_in_body and call.name not in NAVIGATIONS
+        if is_hurried and "timeout" in inspect.signature(call.method).parameters:
+            return call.perform(timeout=min(self.wait_ms, call.options.get("timeout") or self.wait_ms))
         return call.perform()
 
 
-def left_out_action(timeline: Timeline, clean: Outcome) -> list[Fault]:
+def page_faults(point: Point, timeline: Timeline) -> list[Fault]:
+    """What is true without the action is no check of it, unless the test says that nothing is to change."""
+    calls = [(step, call) for step in point.then.steps for call in step.browser_calls]
+    last = max((at for at, (_, call) in enumerate(calls) if call.name in INPUTS), default=0)
+    wait_ms = max(SHORTEST_WAIT_MS, PATIENCE * sum(timeline.answers[call][1] for _, call in calls[last:]))
+    left_out = list(_left_out(calls, wait_ms))
+    contents = [fault for aim in point.aims for fault in _altered(aim, timeline, calls, wait_ms)]
+    if point.states_no_change:
+        return [*contents, *left_out]
+    for fault in contents if left_out else ():
+        fault.is_fallback |= not fault.withholds
+    return [*left_out, *contents]
+
+
+def _left_out(calls: list[tuple[Step, Call]], wait_ms: int) -> Iterator[PageFault]:
     """Nothing if the test opens another page after its last action, which was then only set-up."""
-    calls = [(step, call) for step in body_of(timeline) for call in step.browser_calls]
-    actions = [(step, call) for step, call in calls if call.name in INPUTS | NAVIGATIONS]
-    if not actions:
-        return []
-    step, call = actions[-1]
-    if call.name in NAVIGATIONS or step.statement.context.is_awaited:
-        return []
-    description = f"the last action left out: {call.name} {call.target}".strip()
-    return [PageFault(description, step, call, _wait_ms(clean), lambda *_: None)]
+    actions = [(step, call) for step, call in calls if call.name in INPUTS | NAVIGATIONS - {"reload"}]
+    if not actions or actions[-1][1].name in NAVIGATIONS or actions[-1][0].statement.context.is_awaited:
+        return
+    (step, call), gesture = actions[-1], [actions.pop()]
+    yield PageFault(
+        f"the last action left out: {call.name} {call.target}".strip(),
+        {_place(step, call)},
+        wait_ms,
+        _nothing,
+    )
+    # A page may answer as one types, so that the last key adds nothing.
+    checked = {
+        each.target for _, each in calls if each.name in ("to_have_value", "input_value", "to_be_checked")
+    }
+    while actions and actions[-1][1].name in ENTERING and actions[-1][1].target not in checked:
+        gesture.append(actions.pop())
+    if len(gesture) > 1:
+        places = {_place(*each) for each in gesture}
+        yield PageFault("the last action left out, with the typing before it", places, wait_ms, _nothing)
 
 
-def altered_content(aim: Aim, clean: Outcome) -> list[Fault]:
+def _nothing(*_: Any) -> None:
+    return None
+
+
+def _altered(
+    aim: Aim, timeline: Timeline, calls: list[tuple[Step, Call]], wait_ms: int
+) -> Iterator[PageFault]:
     looks = [call for call in aim.step.browser_calls if call.is_expectation or call.name in {*READS, "url"}]
     call = next((call for call in reversed(looks) if call.is_expectation), looks[-1] if looks else None)
-    if call is None or (call.name in ("is_visible", "count") and is_whole_page(call.target)):
-        return []
-    fault = partial(PageFault, step=aim.step, call=call, wait_ms=_wait_ms(clean))
+    if call is None:
+        yield from _failed_navigation(aim, wait_ms)
+        return
+    since = max((at for at, (_, each) in enumerate(calls) if each.name in INPUTS | NAVIGATIONS), default=0)
+    alike = [(step, each) for step, each in calls[since:] if each.target == call.target]
     subject = call.target or "the page"
     if call.is_expectation:
-        return [fault(f"{subject} altered so that {call.name} should fail", strike=_contradicted)]
-    strikes: dict[str, Callable[[Call, Timeline], Any]] = {
-        "holds what should be absent": lambda call, timeline: _with_unwanted(call.perform(), aim, timeline),
-        "changed": lambda call, _: changed(call.perform()),
-        "emptied": lambda call, _: emptied(call.perform()),
-    }
-    chosen = list(strikes.items())[0 if aim.expectation.unwanted else 1 :]
-    return [fault(f"{call.name} of {subject} {text}", strike=strike) for text, strike in chosen]
+        read = [timeline.answers[each][0] for _, each in alike if not each.is_expectation]
+        is_copied = call.arguments and call.arguments[-1] in read and aim.step.plain
+        if not is_copied and not is_anything(call):
+            description = f"{subject} altered so that {call.name} should fail"
+            withholds = call.name in ("to_be_disabled", "not_to_be_enabled") or (
+                states_absence(call) and ("named=" in call.target or call in timeline.hidden)
+            )
+            yield PageFault(
+                description, {_place(aim.step, call)}, wait_ms, _contradicted, withholds=withholds
+            )
+    elif not is_anything(call):
+        places = {
+            _place(aim.step, call),
+            *(_place(step, each) for step, each in alike if each.name == call.name),
+        }
+        answer = timeline.answers[call][0]
+        for wrong in wrongs_for(aim.expectation.claims_about(), aim.expectation):
+            if _wrong_answer(wrong, call, answer, aim.expectation) is not answer:
+                strike = partial(_misread, wrong, aim)
+                yield PageFault(
+                    f"{call.name} of {subject} {wrong.words}", places, wait_ms, strike, wrong.is_fallback
+                )
 
 
-def _place(call: Call, step: Step) -> tuple[str, int]:
+def _failed_navigation(aim: Aim, wait_ms: int) -> Iterator[PageFault]:
+    def refused(call: Call, _: Timeline) -> Any:
+        response = call.perform()
+        status = 404 if response.status < 400 else 200
+        return SimpleNamespace(status=status, ok=status == 200, url=response.url, headers=response.headers)
+
+    for call in aim.step.browser_calls[-1:] if "status" in aim.expectation.parts else ():
+        if call.name in NAVIGATIONS:
+            yield PageFault(f"{call.name} gets another status", {_place(aim.step, call)}, wait_ms, refused)
+
+
+def _place(step: Step, call: Call) -> Place:
     alike = [other for other in step.browser_calls if other.name == call.name]
-    return call.name, alike.index(call)
-
-
-def _wait_ms(clean: Outcome) -> int:
-    return max([SHORTEST_WAIT_MS, *(action.duration_ms * PATIENCE for action in clean.actions[-3:])])
+    return step.statement, call.name, alike.index(call) if call in alike else -1
 
 
 def _contradicted(call: Call, _: Timeline) -> Any:
@@ -90,7 +156,27 @@ def _contradicted(call: Call, _: Timeline) -> Any:
     return call.perform(timeout=RECHECK_MS)
 
 
-def _with_unwanted(value: Any, aim: Aim, timeline: Timeline) -> Any:
-    """A page can't give None for a text, so `is not None` must not count as a check."""
-    unwanted = [item for item in aim.expectation.unwanted_now(timeline.frame) if item is not None]
-    return with_unwanted(value, unwanted) if unwanted else value
+def _misread(wrong: Wrong, aim: Aim, call: Call, timeline: Timeline) -> Any:
+    return _wrong_answer(wrong, call, call.perform(), aim.expectation.now(timeline.frame))
+
+
+def _wrong_answer(wrong: Wrong, call: Call, answer: Any, expected: Expectation) -> Any:
+    """A page has no other type to give, and always has an address and some source."""
+    is_open = call.name in ("evaluate", "get_attribute")
+    if not is_open and wrong in (wrongs.RETYPED, wrongs.NULLED):
+        return answer
+    if wrong is wrongs.EMPTIED and (call.name in ("url", "content") or is_whole_page(call.target)):
+        return answer
+    altered = wrong.apply(answer, expected)
+    return answer if altered is MISSING else altered
+
+
+class PageRecorder(Fault):
+    """For the clean run: notes each absence that is of something which the page holds and hides."""
+
+    def on_browser_call(self, timeline: Timeline, call: Call) -> Any:
+        __tracebackhide__ = True
+        answer = call.perform()
+        if call.is_expectation and call.target and states_absence(call) and call.subject.count():
+            timeline.hidden.add(call)
+        return answer

@@ -4,31 +4,43 @@ from __future__ import annotations
 
 import inspect
 import os
-import traceback
+from contextlib import nullcontext
+from itertools import chain, zip_longest
 from time import perf_counter
 from types import CodeType
 
 import pytest
 
+from ..adapters.event_loop import without_a_running_loop
+from ..adapters.pytest import fixture_names
 from ..attempt import TestAttempt, milliseconds_since
 from ..messages import Message, Outcome
 from ..order import ORDER, send
 from ..parameters import parameters_of
 from ..repeating import repeat
 from ..sources import side_of
-from .aims import Aim, UnprovableError, aims_of
-from .mutants import Mutant, mutants
-from .pages import altered_content, left_out_action
+from .aims import UnprovableError, then_of
+from .files import FileRecorder, watch_writes
+from .judging import judge
+from .omissions import omission, slip_in
+from .pages import PageRecorder, page_faults
+from .points import OWN_DATA, Point, points_of
 from .replies import NeededValueError, reply_faults
 from .subject import forget_cached_results
 from .timeline import Fault, Timeline
+from .units import unit_faults
 
 MAX_FAULTS = 4
 OPT_IN = "It changes data off loopback, and proof would repeat that. Ask for it with --prove."
 
 
+class NoFault(FileRecorder, PageRecorder):
+    is_clean = True
+
+
 def prove_all(items: list[pytest.Item], outcomes: dict[str, Outcome]) -> None:
     os.environ["QAGPT_HEALING"] = "off"
+    watch_writes()
     for item in items:
         outcome = outcomes.get(item.nodeid)
         if outcome and outcome.awaits_proof and not outcome.may_be_repeated(ORDER.prove):
@@ -46,59 +58,91 @@ def prove_all(items: list[pytest.Item], outcomes: dict[str, Outcome]) -> None:
 
 
 def _prove(item: pytest.Item, afresh: bool = False) -> tuple[str, str]:
-    clean, timeline = _run(item, None, afresh)
+    if note := slip_in(_body_of(item)):
+        return "unproven", note
+    clean, timeline = _run(item, NoFault(), afresh)
     if not clean.outcome.passed:
         problem = (
             clean.outcome.failure.message.partition("\n")[0] if clean.outcome.failure else "it is skipped"
         )
         return "not_run", f"It can't be repeated cleanly: {problem}"
+    if note := omission(timeline, parameters_of(item)):
+        return "unproven", note
+    if not afresh and _may_examine_shared_fixtures(item, timeline):
+        return _prove(item, afresh=True)
     try:
-        aims = aims_of(timeline)
-        if not afresh and any(aim.is_at_fixture for aim in aims):
-            # What the test examines may come from its module's fixtures, which then have to run each time.
-            return _prove(item, afresh=True)
-        faults = _faults(aims, timeline, clean.outcome)
+        point, faults = _aimed(timeline)
     except UnprovableError as error:
         return "not_run" if isinstance(error, NeededValueError) else "unproven", str(error)
-    if not faults:
-        return "unproven", "Its assertions look at nothing that the application or the code under test gave."
-    return _try(faults[ORDER.to_prove.get(item.nodeid, 0) : MAX_FAULTS], item, afresh)
+    return _try(faults[ORDER.to_prove.get(item.nodeid, 0) :], point, item, afresh)
 
 
-def _faults(aims: list[Aim], timeline: Timeline, clean: Outcome) -> list[Fault]:
-    # Where a body is expected, only a fault in a body will do.
-    aims = [aim for aim in aims if aim.step.exchanges and "body" in aim.expectation.parts] or aims
-    ranked: list[tuple[int, Fault]] = []
-    for order, aim in enumerate(aims):
-        if aim.step.exchanges:
-            faults = reply_faults(aim, timeline)
-        elif aim.step.browser_calls:
-            faults = altered_content(aim, clean)
-        else:
-            faults = mutants(aim)
-        ranked += [(order + rank, fault) for rank, fault in enumerate(faults)]
-    first = left_out_action(timeline, clean) if aims and not aims[0].step.exchanges else []
-    distinct: dict[str, Fault] = {}
-    for _, fault in sorted(ranked, key=lambda pair: pair[0]):
-        distinct.setdefault(fault.description, fault)
-    return [*first, *distinct.values()]
+def _may_examine_shared_fixtures(item: pytest.Item, timeline: Timeline) -> bool:
+    """The fixtures of its module or its class then have to run each time."""
+    shared = fixture_names(item, "class", "module", "package")
+    compared = {name for step in timeline.steps if step.asserts for name in step.plain}
+    acting = [step for step in timeline.steps if step.reaches_out or step.entries]
+    sent = {name for step in acting if not step.asserts for name in step.statement.reads}
+    return bool(shared & compared - sent or (shared and not acting))
 
 
-def _try(faults: list[Fault], item: pytest.Item, afresh: bool) -> tuple[str, str]:
+def _aimed(timeline: Timeline) -> tuple[Point, list[Fault]]:
+    then = then_of(timeline)
+    points = points_of(then, timeline)
+    is_unexamined = not any(point.aims for point in points) and points[0].rank < OWN_DATA
+    if then.is_outward and is_unexamined and any(step.entries for step in then.steps):
+        # An application in this process may be judged by what it leaves behind.
+        points = points_of(then_of(timeline, outward=False), timeline)
+    for point in points:
+        try:
+            faults = _faults(point, timeline)
+        except NeededValueError:
+            if point is points[-1]:
+                raise
+            continue
+        if faults:
+            return point, faults
+        break
+    raise UnprovableError(f"No plausible wrong answer would fail {_described(point)}.")
+
+
+def _faults(point: Point, timeline: Timeline) -> list[Fault]:
+    if not point.then.is_outward:
+        faults = unit_faults(point, timeline)
+    elif replies := [aim for aim in point.aims if aim.step.exchanges]:
+        lists = [reply_faults(aim, point, timeline) for aim in replies]
+        faults = [fault for fault in chain.from_iterable(zip_longest(*lists)) if fault]
+    else:
+        faults = page_faults(point, timeline)
+    return faults
+
+
+def _described(point: Point) -> str:
+    lines = sorted({check.step.statement.line for check in point.checks})
+    return (
+        f"the assertion on line {lines[0]}"
+        if len(lines) == 1
+        else f"the assertions on lines {', '.join(map(str, lines))}"
+    )
+
+
+def _try(faults: list[Fault], point: Point, item: pytest.Item, afresh: bool) -> tuple[str, str]:
+    results: list[str] = ["inconclusive"] * ORDER.to_prove.get(item.nodeid, 0)
     for fault in faults:
-        send(Message("started", item.nodeid, text=fault.description))
-        attempt, timeline = _run(item, fault, afresh)
-        result = _judge(attempt, timeline, fault)
-        send(Message("fault", item.nodeid, text=fault.description, result=result))
-        if result == "caught":
-            return "proven", ""
-    return "unproven", "None of the injected faults was caught by one of its own assertions."
+        if len(results) < MAX_FAULTS and not (fault.is_fallback and "survived" in results):
+            send(Message("started", item.nodeid, text=fault.description))
+            results.append(judge(*_run(item, fault, afresh), fault, point))
+            send(Message("fault", item.nodeid, text=fault.description, result=results[-1]))
+            if results[-1] == "caught":
+                return "proven", ""
+    return "unproven", f"None of the injected faults was caught by {_described(point)}."
 
 
-def _run(item: pytest.Item, fault: Fault | None, afresh: bool) -> tuple[TestAttempt, Timeline]:
+def _run(item: pytest.Item, fault: Fault, afresh: bool) -> tuple[TestAttempt, Timeline]:
     forget_cached_results()
     timeline = Timeline(_body_of(item), fault, _raising_parameters(item))
-    with timeline.following():
+    has_browser = "playwright" in fixture_names(item, "session")
+    with nullcontext() if has_browser else without_a_running_loop(), timeline.following():
         return repeat(item, timeline, afresh=afresh), timeline
 
 
@@ -112,32 +156,3 @@ def _body_of(item: pytest.Item) -> CodeType | None:
 def _raising_parameters(item: pytest.Item) -> frozenset[str]:
     raises = type(pytest.raises(KeyError))
     return frozenset(name for name, value in parameters_of(item).items() if isinstance(value, raises))
-
-
-def _judge(attempt: TestAttempt, timeline: Timeline, fault: Fault) -> str:
-    failure, error = attempt.outcome.failure, attempt.error
-    if not fault.delivered:
-        return "inconclusive"
-    if (
-        attempt.outcome.called
-        and not attempt.outcome.skipped
-        and (not failure or failure.phase == "teardown")
-    ):
-        return "survived"
-    is_assertion = isinstance(error, (AssertionError, pytest.fail.Exception))
-    return "caught" if error and is_assertion and _is_own(error, timeline, fault) else "inconclusive"
-
-
-def _is_own(error: BaseException, timeline: Timeline, fault: Fault) -> bool:
-    """Whether the assertion is the test's: not a fixture's, the set-up's, the subject's or a timeout's."""
-    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    files = {file for file, _ in places}
-    if any("pytest_timeout" in file for file, _ in places[-3:]):
-        return False
-    if isinstance(fault, Mutant) and (fault.code.co_filename in files or "source" in map(side_of, files)):
-        return False
-    statements = [timeline.statement_at(file, line) for file, line in places if side_of(file) == "test"]
-    step = next((step for step in reversed(timeline.steps) if step.statement in statements), None)
-    if step is None or (isinstance(fault, Mutant) and step.statement in fault.aim.preconditions):
-        return False
-    return not step.statement.context.cleans_up and not step.only_prepares

@@ -3,19 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ..exchanges import Reply, WatchedExchange
+from ..exchanges import SAFE_METHODS, Reply, WatchedExchange
 from .aims import Aim, UnprovableError
-from .bodies import Alteration, body_faults
+from .bodies import Alteration, alterations, needed_paths, parsed
+from .envelopes import Change, header_changes, redirect_changes, status_changes
+from .expectation import Expectation
+from .hurrying import hurried
+from .points import HEADERS, SHAPE, STATUS, Point, is_redirected
+from .stated import stated_changes
+from .statements import Statement
+from .steps import Step
+from .structures import Path
 from .timeline import Fault, Timeline
-from .values import WRONG
+from .wrongs import EMPTIED
 
-Change = Callable[[Reply, list[Any]], Reply]
-FRAMING = {"content-length", "content-encoding", "transfer-encoding", "connection"}
+# By statement, or None for the fixtures: the places of the requests among those that it makes.
+Targets = dict["Statement | None", set[int]]
 
 
 class NeededValueError(UnprovableError):
@@ -25,100 +34,129 @@ class NeededValueError(UnprovableError):
 @dataclass
 class ReplyFault(Fault):
     description: str
-    aim: Aim
-    # The request's place among those of its step. One that is repeated, as in polling, is hit each time.
-    position: int
+    expectation: Expectation
+    request: WatchedExchange
+    targets: Targets
     change: Change
 
+    def __post_init__(self) -> None:
+        self.is_fallback, self._hits = self.change.is_fallback, 0
+        self._first: Expectation | None = None
+
+    @contextmanager
+    def installed(self, timeline: Timeline) -> Iterator[None]:
+        def is_hopeless() -> bool:
+            return self._hits > (0 if timeline.step.statement.context.must_leave else 1)
+
+        with hurried(is_hopeless):
+            yield
+
     def on_reply(self, timeline: Timeline, exchange: WatchedExchange, reply: Reply) -> Reply:
-        step, aimed = timeline.step, self.aim.step
-        in_set_up = step is timeline.set_up and not aimed.statement.expressions
-        is_aimed = (step.statement is aimed.statement or in_set_up) and len(step.exchanges) > self.position
-        if not is_aimed or exchange.method != aimed.exchanges[-1][0].method:
+        if not self._is_aimed(timeline, exchange):
             return reply
-        try:
-            altered = self.change(reply, self.aim.expectation.unwanted_now(timeline.frame))
-        except ValueError:
-            # The reply is no longer JSON.
-            return reply
+        now = self.expectation.now(timeline.frame)
+        # The same request has to get the same wrong answer.
+        self._first = self._first or now
+        altered = self.change.apply(reply, replace(now, wanted=self._first.wanted))
         self.delivered |= altered != reply
+        self._hits += altered != reply
         return altered
 
+    def _is_aimed(self, timeline: Timeline, exchange: WatchedExchange) -> bool:
+        """A request that is repeated, as in a poll, is hit each time."""
+        step = timeline.step
+        places = self.targets.get(None if step is timeline.set_up else step.statement, set())
+        earlier = [other.path for at, (other, _) in enumerate(step.exchanges) if at in places]
+        return exchange.method == self.request.method and exchange.path in earlier
 
-def reply_faults(aim: Aim, timeline: Timeline) -> list[Fault]:
-    exchange, reply = aim.step.exchanges[-1]
-    requests = [(other.method, other.path) for other, _ in aim.step.exchanges]
-    position = requests.index(requests[-1])
-    bodies = body_faults(reply.body, aim.expectation, partial(_is_needed, exchange, timeline.exchanges))
-    body = [(text, partial(_with_body, alteration)) for text, alteration in bodies]
-    status, parts = list(_status_changes(reply.status, aim)), aim.expectation.parts
-    headers = list(_header_changes(reply, aim)) if "headers" in parts else []
-    changes: list[tuple[str, Change]]
-    if "body" in parts:
-        changes = [*body]
-    elif parts:
-        changes = [*headers[:2], *(status if "status" in parts else []), *body]
-    elif aim.step.statement.context.must_raise or "raise_for_status" in aim.expectation.words:
-        # Any error status raises, so the faults must reach the status that doesn't.
-        changes = [*body[:2], *status]
-    else:
-        changes = [*body[:3], *status]
-    if not changes:
+
+def reply_faults(aim: Aim, point: Point, timeline: Timeline) -> list[Fault]:
+    expectation = aim.expectation
+    is_about_the_way = (
+        point.rank == HEADERS and is_redirected(aim.step) and expectation.words & {"url", "history", "geturl"}
+    )
+    hops = [pair for pair in aim.step.exchanges if pair[1].status // 100 == 3]
+    exchange, reply = hops[-1] if is_about_the_way else aim.step.exchanges[-1]
+    spared = needed_paths(reply.body, partial(_is_needed, exchange, timeline.exchanges))
+    changes = (
+        list(redirect_changes(reply.status)) if is_about_the_way else _changes(aim, point, reply, spared)
+    )
+    if not changes and spared and _changes(aim, point, reply, set()):
         raise NeededValueError(
             "Its clean-up needs every value that it checks, so none can be altered safely."
         )
     request = f"{exchange.method} {exchange.path.partition('?')[0]}"
-    return [ReplyFault(f"{request}: {text}", aim, position, change) for text, change in changes]
+    targets = _alike(exchange, reply, timeline)
+    return [
+        ReplyFault(f"{request}: {each.description}", expectation, exchange, targets, each) for each in changes
+    ]
+
+
+def _changes(aim: Aim, point: Point, reply: Reply, spared: set[Path]) -> list[Change]:
+    expectation, status = aim.expectation, list(status_changes(reply.status, aim.expectation))
+    checks = [check for check in point.checks if any(source.step is aim.step for source in check.sources)]
+    if comparisons := [each for check in reversed(checks) for each in check.step.comparisons]:
+        return list(stated_changes(comparisons, spared))
+    if point.rank == STATUS:
+        return status
+    if point.rank == HEADERS:
+        return list(header_changes(reply, expectation))
+    if point.rank < SHAPE:
+        return []
+    found = alterations(reply.body, expectation, expectation.claims_about("body"), spared)
+    body = [Change(each.description, partial(_with_body, each), each.is_fallback) for each in found]
+    if _only_finds_a_list_filled(aim, point, reply):
+        return [each for each in body if not each.description.endswith(EMPTIED.words)]
+    # A helper may have given the test either.
+    return body if expectation.parts or expectation.keys else [*body[:2], *status]
+
+
+def _only_finds_a_list_filled(aim: Aim, point: Point, reply: Reply) -> bool:
+    """That says nothing of what the test has just written."""
+    has_written = any(step.writes for step in point.then.steps[: max(0, point.then.index(aim.step))])
+    if point.rank != SHAPE or aim.step.writes or not has_written:
+        return False
+    document = parsed(reply.body)
+    for key in EMPTIED.paths(document, aim.expectation)[0]:
+        document = document[key]
+    return isinstance(document, list)
+
+
+def _alike(request: WatchedExchange, reply: Reply, timeline: Timeline) -> Targets:
+    """The request, and each one like it that had no reason to get another answer."""
+    steps: list[Step] = [timeline.set_up, *timeline.steps]
+    order = {exchange: at for at, exchange in enumerate(timeline.exchanges)}
+    targets: Targets = {}
+    for step in steps:
+        for place, (other, answer) in enumerate(step.exchanges):
+            first, last = sorted((order[other], order[request]))
+            if other.sent == request.sent and other.method == request.method:
+                writes = [
+                    each for each in timeline.exchanges[first + 1 : last] if each.method not in SAFE_METHODS
+                ]
+                is_same = request.method in SAFE_METHODS or answer.body == reply.body
+                if (
+                    is_same
+                    and not writes
+                    and (answer.status == reply.status or step.statement.context.must_leave)
+                ):
+                    targets.setdefault(None if step is timeline.set_up else step.statement, set()).add(place)
+    return targets
 
 
 def _is_needed(exchange: WatchedExchange, exchanges: list[WatchedExchange], value: Any) -> bool:
     """Whether the reply is where a later request got the value from."""
-    if isinstance(value, bool) or not isinstance(value, (str, int)) or value == "":
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, (str, int))
+        or value == ""
+        or exchange is exchanges[-1]
+    ):
         return False
     token = re.compile(rf"(?<![\w.]){re.escape(str(value))}(?![\w.])")
     first = next((other for other in exchanges if token.search(other.sent)), None)
     return first is not None and exchanges.index(first) > exchanges.index(exchange)
 
 
-def _with_body(alteration: Alteration, reply: Reply, unwanted: list[Any]) -> Reply:
-    return replace(reply, body=alteration(reply.body, unwanted))
-
-
-def _status_changes(status: int, aim: Aim) -> Iterator[tuple[str, Change]]:
-    unwanted = [int(value) for _, value in aim.expectation.unwanted if value in range(200, 600)]
-    # One of the same class comes first, as raise_for_status would take the others before any assertion.
-    similar = {2: [202, 200], 3: [], 4: [418, 400]}.get(status // 100, [501, 500])
-    others = [
-        *unwanted[:1],
-        *[code for code in similar if code != status][:1],
-        500 if status < 300 else 200,
-        500,
-    ]
-    for code in dict.fromkeys(code for code in others if code != status):
-        yield f"status {status} changed to {code}", partial(_with_status, code)
-
-
-def _with_status(status: int, reply: Reply, _: list[Any]) -> Reply:
-    return replace(reply, status=status)
-
-
-def _header_changes(reply: Reply, aim: Aim) -> Iterator[tuple[str, Change]]:
-    words = {word.lower().replace("_", "-") for word in aim.expectation.words}
-    words |= {"set-cookie"} if "cookies" in words else set()
-    words |= {"content-type"} if "mimetype" in words else set()
-    names = sorted({name.lower() for name, _ in reply.headers} & words - FRAMING)
-
-    def with_value(value: str | None, reply: Reply, _: list[Any]) -> Reply:
-        kept = [(name, text) for name, text in reply.headers if name.lower() not in names]
-        return replace(reply, headers=kept + [(name, value) for name in names if value])
-
-    def with_unwanted(reply: Reply, unwanted: list[Any]) -> Reply:
-        texts = [text for text in unwanted if isinstance(text, str)]
-        altered = with_value(" ".join(texts), reply, [])
-        return replace(reply, headers=altered.headers + [(text, WRONG) for text in texts if text.isascii()])
-
-    if any(isinstance(value, str) for _, value in aim.expectation.unwanted):
-        yield "the headers hold what should be absent", with_unwanted
-    if names:
-        yield f"header {', '.join(names)} changed", partial(with_value, WRONG)
-        yield f"header {', '.join(names)} dropped", partial(with_value, None)
+def _with_body(alteration: Alteration, reply: Reply, expected: Expectation) -> Reply:
+    return replace(reply, body=alteration.apply(reply.body, expected))

@@ -78,6 +78,16 @@ def negate_condition(line: int, function: Function) -> None:
             return
 
 
+def alter_arguments(function: Function) -> None:
+    for name in [each.arg for each in (*function.args.args, *function.args.kwonlyargs)]:
+        altered = _hook("alter", ast.Name(name, ast.Load()))
+        function.body.insert(0, ast.Assign([ast.Name(name, ast.Store())], altered))
+
+
+def yield_more(function: Function) -> None:
+    function.body.insert(0, ast.If(_hook("strikes"), [ast.Expr(ast.Yield(ast.Constant("altered")))], []))
+
+
 def skip_body(function: Function) -> None:
     function.body.insert(0, ast.If(_hook("strikes"), [ast.Return(None)], []))
 

@@ -15,7 +15,7 @@ from ..sources import LIBRARY_FOLDERS, side_of
 # What tests are written with. A fault in one of these says nothing about a test.
 EQUIPMENT = {
     *("_pytest", "pytest", "pluggy", "unittest", "mock", "doctest", "hypothesis", "faker", "freezegun"),
-    *("httpx", "requests", "urllib3", "playwright", "responses", "respx"),
+    *("jsonschema", "httpx", "requests", "urllib3", "playwright", "responses", "respx"),
     *("asyncio", "contextlib", "importlib", "os", "random", "tempfile", "typing", "uuid", "warnings"),
 }
 STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
@@ -33,6 +33,13 @@ def is_subject(filename: str) -> bool:
         return False
     package = Path(path.relative_to(installed or STANDARD_LIBRARY).parts[0]).stem
     return package not in EQUIPMENT and not package.startswith("pytest")
+
+
+@functools.cache
+def is_support(filename: str) -> bool:
+    """The code that generated tests carry with them, whose checks are QA-GPT's own."""
+    path = Path(filename)
+    return path.stem in ("http_support", "by_name") or path.parent.name == "on_page"
 
 
 def is_entry(frame: FrameType) -> bool:

@@ -1,0 +1,117 @@
+"""The point of a test: the strongest things that its Then states. Only they may catch a fault."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from .aims import Aim, Check, Then, is_clean_up
+from .claims import SHAPES
+from .expectation import Expectation
+from .statements import Statement
+from .steps import Step
+from .timeline import Timeline
+
+VALUE, SHAPE, OWN_DATA, HEADERS, STATUS, NOTHING = range(6, 0, -1)
+STAYS = re.compile(r"(?i)(?<![a-z])(stay|remain|keep|unchanged|preserve)")
+
+
+@dataclass
+class Point:
+    then: Then
+    rank: int
+    checks: list[Check]
+    # The assertions that say less. One of them failing proves nothing.
+    lesser: set[Statement]
+    # Whether the test's name says that its action changes nothing.
+    states_no_change: bool
+    aims: list[Aim] = field(default_factory=list)
+
+
+def points_of(then: Then, timeline: Timeline) -> list[Point]:
+    """The strongest first. The others count only where it can't be altered safely."""
+    stays = bool(timeline.test and STAYS.search(timeline.test.co_name))
+    for check in then.checks if then.is_outward else ():
+        check.sources = _examined(check, then, timeline)
+    ranks = {check.step: _rank(check, then) for check in then.checks}
+    for check in (check for check in then.checks if _is_stale(check, then) and not stays):
+        # It matters only where it was meant for what a later write changed.
+        source = check.sources[0].step
+        is_outdated = not source.writes and any(step.writes for step in then.steps[then.index(source) :])
+        ranks[check.step] = ranks[check.step] if is_outdated or not then.is_outward else NOTHING
+        check.sources, check.is_stale = [], True
+    points = []
+    for rank in sorted(set(ranks.values()), reverse=True):
+        checks = [check for check in then.checks if ranks[check.step] == rank]
+        lesser = {step.statement for step, other in ranks.items() if other < rank}
+        points.append(Point(then, rank, checks, lesser, stays, _merged(checks)))
+    return points
+
+
+def _examined(check: Check, then: Then, timeline: Timeline) -> list[Aim]:
+    """What a fixture fetched is aimed at only where the test's body does nothing itself."""
+    if not any(step.reaches_out for step in then.steps) and check.given & timeline.parameters:
+        return [Aim(timeline.set_up, check.expectation, is_read=True)]
+    read = [aim for aim in check.sources if aim.is_read]
+    return read[:1] or ([] if check.is_about_own_data else _through_the_client(check))
+
+
+def _through_the_client(check: Check) -> list[Aim]:
+    """As a cookie is, which a request leaves in the client's jar."""
+    return [aim for aim in check.sources if aim.step.exchanges][:1]
+
+
+def _is_stale(check: Check, then: Then) -> bool:
+    when = then.index(then.when)
+    if not check.sources or any(
+        then.index(aim.step) >= when or then.index(aim.step) < 0 for aim in check.sources
+    ):
+        return False
+    between = then.steps[then.index(check.sources[0].step) + 1 : when + 1]
+    later = [step for step in between if step.reaches_out or step.entries]
+    has_made_something = not then.is_outward or any(step.writes for step in then.steps[:when])
+    return not (has_made_something and all(map(is_clean_up, later)))
+
+
+def _rank(check: Check, then: Then) -> int:
+    expectation, source = check.expectation, check.sources[0].step if check.sources else None
+    if source and source.exchanges:
+        return _rank_of_reply(check, source)
+    if then.is_outward and not source:
+        is_on_a_page = any(step.browser_calls for step in then.steps)
+        return OWN_DATA if check.is_about_own_data or is_on_a_page else NOTHING
+    return _rank_of_claims(expectation.claims_about())
+
+
+def _rank_of_claims(claims: set[str]) -> int:
+    return SHAPE if claims and claims <= SHAPES else VALUE
+
+
+def _rank_of_reply(check: Check, source: Step) -> int:
+    expectation, stated = check.expectation, {each.part for each in check.step.comparisons}
+    if stated:
+        return HEADERS if stated == {"header"} else VALUE
+    rank, parts = _rank_of_claims(expectation.claims_about("body")), expectation.parts
+    if "body" in parts:
+        return rank
+    if "request" in expectation.words and not is_redirected(source):
+        return OWN_DATA
+    if parts - {"status"} or (is_redirected(source) and "url" in expectation.words):
+        return HEADERS
+    if parts or check.step.statement.context.must_raise:
+        return STATUS
+    is_about_the_exchange = expectation.words & {"elapsed", "url", "encoding", "reason", "http_version"}
+    return rank if expectation.keys or (rank == VALUE and not is_about_the_exchange) else NOTHING
+
+
+def is_redirected(step: Step) -> bool:
+    return any(reply.status // 100 == 3 for _, reply in step.exchanges[:-1])
+
+
+def _merged(checks: list[Check]) -> list[Aim]:
+    aims: dict[Step, Aim] = {}
+    for found in (aim for check in checks for aim in check.sources):
+        aim = aims.setdefault(found.step, Aim(found.step, Expectation()))
+        aim.expectation.add(found.expectation)
+        aim.is_read |= found.is_read
+    return list(aims.values())
