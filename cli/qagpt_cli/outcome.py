@@ -53,7 +53,7 @@ def _summary(report: Report, out: Path) -> Iterator[str]:
     counts = Counter(test.verdict for test in report.tests)
     tally = ", ".join(f"{count} {verdict.replace('_', ' ')}" for verdict, count in counts.most_common())
     yield f"{_styled(report.verdict)}  {tally or 'no tests'}"
-    notable = [test for test in report.tests if test.verdict != "pass" or test.proof == "unproven"]
+    notable = [test for test in report.tests if test.verdict != "pass" or test.lacks_proof]
     notable.sort(key=lambda test: test.verdict not in ("fail", "error"))
     groups = _grouped(notable)
     for tests in groups[:MAX_LISTED]:
@@ -103,7 +103,7 @@ def _details(test: CaseResult) -> list[str]:
             *(f"trace: {name}" for name in test.traces),
         ]
     else:
-        lines += [test.reason, test.proof_note if test.proof == "unproven" else ""]
+        lines += [test.reason, test.proof_note if test.lacks_proof else ""]
     return lines
 
 

@@ -77,6 +77,8 @@ class CaseResult(DataModel):
     reason: str = ""
     proof: Proof = "not_run"
     proof_note: str = ""
+    # Whether it passed in a run that was to prove it.
+    proof_asked: bool = False
     faults: list[Fault] = []
     steps_passed: int = 0
     steps_failed: int = 0
@@ -87,6 +89,11 @@ class CaseResult(DataModel):
     traces: list[str] = []
     trace_note: str = ""
     duration_ms: int = 0
+
+    @property
+    def lacks_proof(self) -> bool:
+        is_owed = self.proof_asked and self.verdict in ("pass", "healed")
+        return self.proof == "unproven" or (is_owed and self.proof == "not_run")
 
 
 class RequirementCoverage(DataModel):
@@ -125,6 +132,6 @@ def run_verdict(tests: list[CaseResult]) -> RunVerdict:
     verdicts = {test.verdict for test in tests}
     if verdicts & {"fail", "error"}:
         return "fail"
-    if not tests or verdicts - {"pass", "healed"} or any(test.proof == "unproven" for test in tests):
+    if not tests or verdicts - {"pass", "healed"} or any(test.lacks_proof for test in tests):
         return "incomplete"
     return "healed" if "healed" in verdicts else "pass"

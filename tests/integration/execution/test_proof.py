@@ -1,9 +1,12 @@
 from textwrap import dedent
+from xml.etree import ElementTree
 
 import pytest
 
 from benchmarks import proof
+from qagpt.execution.junit import render_junit
 from qagpt.files import write_files
+from qagpt.results import Report, run_verdict
 from tests.support.jobs import run_source
 from tests.support.site import serve_site
 
@@ -290,6 +293,18 @@ def test_a_test_that_cannot_be_repeated_says_why(unit):
     assert "can't be repeated cleanly" in unit["once"].proof_note
 
 
+@pytest.mark.parametrize(
+    ("name", "verdict", "skipped"),
+    [("sound_state", "pass", 0), ("hollow_tautology", "incomplete", 1), ("once", "incomplete", 1)],
+)
+def test_a_passing_test_without_its_proof_is_never_green(unit, name, verdict, skipped):
+    report = Report(req_id="REQ-1", verdict=run_verdict([unit[name]]), tests=[unit[name]])
+    junit = ElementTree.fromstring(render_junit(report))
+
+    assert report.verdict == verdict
+    assert int(junit.get("skipped")) == len(junit.findall(".//skipped[@type='unproven']")) == skipped
+
+
 def test_writes_off_loopback_are_repeated_only_when_proof_is_asked_for():
     # The connection is replaced, so nothing leaves this process.
     source = """
@@ -300,5 +315,7 @@ def test_writes_off_loopback_are_repeated_only_when_proof_is_asked_for():
         def test_read(): assert client.get("/").status_code == 200
         def test_write(): assert client.post("/").status_code == 200
     """
-    assert [test.proof for test in run_source(source, prove=None).values()] == ["proven", "not_run"]
+    unasked = list(run_source(source, prove=None).values())
+    assert [test.proof for test in unasked] == ["proven", "not_run"]
+    assert run_verdict(unasked) == "pass"
     assert [test.proof for test in run_source(source, prove=True).values()] == ["proven", "proven"]

@@ -18,7 +18,7 @@ NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 def render_junit(report: Report) -> str:
-    tags = [TAGS.get(test.verdict) for test in report.tests]
+    tags = ["skipped" if test.lacks_proof else TAGS.get(test.verdict) for test in report.tests]
     totals = {
         "tests": str(len(tags)),
         "failures": str(tags.count("failure")),
@@ -47,7 +47,14 @@ def _case(test: CaseResult, report: Report) -> Element:
         proof=test.proof,
         **junit_properties(report, test),
     )
-    if tag := TAGS.get(test.verdict):
+    if test.lacks_proof:
+        SubElement(
+            case,
+            "skipped",
+            type="unproven",
+            message=f"It passed, but is not proven. {test.proof_note}".strip(),
+        )
+    elif tag := TAGS.get(test.verdict):
         cause, message = (test.rca.cause, test.rca.notes) if test.rca else (test.verdict, test.reason)
         SubElement(case, tag, type=cause, message=message).text = test.rca.evidence.log if test.rca else None
     return case

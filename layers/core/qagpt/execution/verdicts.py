@@ -117,6 +117,7 @@ def _verdict(record: Record, outcome: Outcome, job: Job) -> dict[str, Any]:
         "verdict": verdict,
         "proof": record.proof or "unproven",
         "proof_note": note,
+        "proof_asked": outcome.may_be_repeated(job.prove),
         "faults": record.faults,
     }
 

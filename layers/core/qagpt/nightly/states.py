@@ -58,7 +58,7 @@ def _state(test: CaseResult) -> State:
         case "flaky":
             return "flaky"
         case "pass" | "healed":
-            return "unproven" if test.proof == "unproven" else test.verdict
+            return "unproven" if test.lacks_proof else test.verdict
     return "not_run"
 
 

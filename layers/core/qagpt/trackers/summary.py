@@ -84,7 +84,7 @@ def _counted(names: Iterable[str]) -> str:
 
 
 def _is_settled(test: CaseResult) -> bool:
-    return test.verdict == "pass" and test.proof != "unproven"
+    return test.verdict == "pass" and not test.lacks_proof
 
 
 def _row(test: CaseResult) -> list[str]:

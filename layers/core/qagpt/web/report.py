@@ -58,7 +58,7 @@ def render_report(report: Report, trace_rows: Sequence[TraceRow] = (), patch: st
 
 
 def _gravity(test: CaseResult) -> tuple[int, bool]:
-    return GRAVEST_FIRST.index(test.verdict), test.proof != "unproven"
+    return GRAVEST_FIRST.index(test.verdict), not test.lacks_proof
 
 
 def _pictured(tests: list[Numbered]) -> int:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
+from ..attempt import current
 from ..exchanges import Headers, Reply, WatchedExchange
 from .wrapping import Method, wrap
 
@@ -24,9 +26,12 @@ def watch(module: Any) -> None:
         exchange.request = lambda: _content_of(request)
         return exchange
 
-    def review(exchange: WatchedExchange, response: Any, body: bytes) -> None:
+    def review(client: Any, exchange: WatchedExchange, response: Any, body: bytes) -> None:
         def replace(reply: Reply) -> None:
+            for name in module.Response(200, headers=response.headers, request=response.request).cookies:
+                client.cookies.delete(name)
             response.status_code, response.headers = reply.status, module.Headers(reply.headers)
+            client.cookies.extract_cookies(response)
             response._content = reply.body
             response.__dict__.pop("_text", None)
 
@@ -35,19 +40,21 @@ def watch(module: Any) -> None:
     def send(original: Method, client: Any, request: Any, **kwargs: Any) -> Any:
         exchange, response = begin(client, request), original(client, request, **kwargs)
         if exchange and _answered(exchange, response):
-            review(exchange, response, response.read())
+            review(client, exchange, response, response.read())
         return response
 
     async def send_async(original: Method, client: Any, request: Any, **kwargs: Any) -> Any:
         exchange, response = begin(client, request), await original(client, request, **kwargs)
         if exchange and _answered(exchange, response):
-            review(exchange, response, await response.aread())
+            review(client, exchange, response, await response.aread())
         return response
 
     wrap(module.Response, "iter_raw", _iter_raw)
     wrap(module.Response, "aiter_raw", _aiter_raw)
-    wrap(module.Client, "send", send)
-    wrap(module.AsyncClient, "send", send_async)
+    for client, around in ((module.Client, send), (module.AsyncClient, send_async)):
+        wrap(client, "send", partial(_in_proof, False, around))
+        # Proof sees each hop of a redirect, as it does with the other clients.
+        wrap(client, "_send_single_request", partial(_in_proof, True, around))
 
 
 def _answered(exchange: WatchedExchange, response: Any) -> bool:
@@ -76,3 +83,8 @@ async def _aiter_raw(original: Method, response: Any, *args: Any, **kwargs: Any)
     with _reading(response):
         async for chunk in original(response, *args, **kwargs):
             yield chunk
+
+
+def _in_proof(is_wanted: bool, around: Method, original: Method, *args: Any, **kwargs: Any) -> Any:
+    is_watched = (current().timeline is not None) == is_wanted
+    return around(original, *args, **kwargs) if is_watched else original(*args, **kwargs)

@@ -3,6 +3,11 @@
   // To break a negated expectation is to make it come true.
   const wrong = negated ? texts.at(-1) ?? "" : decoy;
   const toggle = (name) => (element) => (element[name] = !element[name]);
+  const toggleDisabled = (element) => {
+    const isDisabled = element.matches(":disabled, [aria-disabled=true]");
+    element.setAttribute("aria-disabled", !isDisabled);
+    element.disabled = !isDisabled;
+  };
   const setText = (element) => (element.textContent = wrong);
   const setClass = (element) => element.setAttribute("class", wrong);
   const changes = {
@@ -30,8 +35,8 @@
       if (state) element.setAttribute("aria-checked", state !== "true");
       toggle("checked")(element.control ?? element);
     },
-    to_be_enabled: toggle("disabled"),
-    to_be_disabled: toggle("disabled"),
+    to_be_enabled: toggleDisabled,
+    to_be_disabled: toggleDisabled,
     to_be_editable: toggle("readOnly"),
     to_be_focused: (element) => (negated ? element.focus() : element.blur()),
     to_have_attribute: (element) => element.setAttribute(texts[0], wrong),

@@ -12,6 +12,7 @@ from .mutants import Mutant
 from .points import Point
 from .replies import ReplyFault
 from .statements import SCHEMA_CALLS, Statement, called_name, is_about_time
+from .subject import is_support
 from .timeline import Fault, Timeline
 
 
@@ -40,6 +41,9 @@ def _is_own(error: BaseException, timeline: Timeline, fault: Fault, point: Point
     statements = [statement for statement in found if statement]
     step = next((step for step in reversed(timeline.steps) if step.statement in statements), None)
     if step is None or step.statement.context.cleans_up or not _is_assertion(error, statements[-1]):
+        return False
+    is_generated_action = any(map(is_support, files)) and step.statement.is_command and not step.asserts
+    if is_generated_action:
         return False
     if step.statement.always_fails and len(timeline.steps) > 1:
         # It stands for the condition that led to it.

@@ -72,6 +72,8 @@ def page_faults(point: Point, timeline: Timeline) -> list[Fault]:
 def _left_out(calls: list[tuple[Step, Call]], wait_ms: int) -> Iterator[PageFault]:
     """Nothing if the test opens another page after its last action, which was then only set-up."""
     actions = [(step, call) for step, call in calls if call.name in INPUTS | NAVIGATIONS - {"reload"}]
+    # A native dialog was answered by the click before. What the step then acts on is a copy of it.
+    actions = [(step, call) for step, call in actions if '"native"' not in call.target]
     if not actions or actions[-1][1].name in NAVIGATIONS or actions[-1][0].statement.context.is_awaited:
         return
     (step, call), gesture = actions[-1], [actions.pop()]

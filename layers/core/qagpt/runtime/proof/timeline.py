@@ -16,7 +16,7 @@ from typing import Any
 from ..adapters.playwright import Call
 from ..attempt import current, milliseconds_since
 from ..exchanges import Reply, WatchedExchange
-from ..sources import side_of
+from ..sources import callers, side_of
 from .claims import expectation_of
 from .expectation import SCALARS, mentions
 from .peeking import is_peeking
@@ -114,7 +114,10 @@ class Timeline:
         if is_peeking():
             return call.perform()
         self.step.browser_calls.append(call)
-        self.step.helper_asserts |= call.is_expectation
+        # A generated step that acts may check its own work, which is not the test's assertion.
+        self.step.helper_asserts |= call.is_expectation and not any(
+            is_support(code.co_filename) for code, _ in callers()[:1]
+        )
         start, answer = perf_counter(), None
         try:
             answer = self._fault.on_browser_call(self, call)

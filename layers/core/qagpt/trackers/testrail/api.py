@@ -91,7 +91,7 @@ def _status(test: CaseResult) -> int:
     """Only a pass that means something is Passed."""
     if test.verdict in ("fail", "error"):
         return BLOCKED if test.rca and test.rca.cause == "env_fault" else FAILED
-    return PASSED if test.verdict in ("pass", "healed") and test.proof != "unproven" else RETEST
+    return PASSED if test.verdict in ("pass", "healed") and not test.lacks_proof else RETEST
 
 
 def _result(case_id: int, outcomes: list[tuple[int, int, str]]) -> dict[str, object]:
