@@ -2,6 +2,7 @@ from qagpt.nightly.ending import run_ended
 from qagpt.services import current_services
 from qagpt.stages.finish import execution_ended, finish
 from qagpt.stages.handler import Event, observed
+from qagpt.state import RunState
 from qagpt.store.records import Status
 
 
@@ -13,7 +14,7 @@ def handler(event: Event, _context: object) -> Event:
             run_ended(services, run)
         return {}
     state, status = event["state"], Status(event["status"])
-    with observed(services, "finish", state["run_id"]):
+    with observed(services, "finish", state["run_id"], RunState.model_validate(state).limits.machine_version):
         if run := finish(services, state["run_id"], state["execution"], status, state.get("error", {})):
             run_ended(services, run)
     return {"run_id": state["run_id"], "status": event["status"]}

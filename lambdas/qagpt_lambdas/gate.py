@@ -13,6 +13,6 @@ def handler(event: Event, _context: object) -> Event:
         current_services(),
         RunState.model_validate(event["state"]).but(resume_at=f"gate_{name}"),
     )
-    with observed(services, state.resume_at, state.run_id):
+    with observed(services, state.resume_at, state.run_id, state.limits.machine_version):
         enter_gate(services, QUESTIONS if name == QUESTIONS else Kind(name), state, event["task_token"])
     return {}

@@ -12,6 +12,6 @@ def handler(event: Event, _context: object) -> Event:
     if event["action"] in STEPS:
         return run_stage(event["action"], STEPS[event["action"]], event["state"])
     services, state = current_services(), RunState.model_validate(event["state"])
-    with observed(services, "run_shard", state.run_id):
+    with observed(services, "run_shard", state.run_id, state.limits.machine_version):
         execute.run_shard(Work(services, services.runs.update(state), state), event["shard"])
     return {}

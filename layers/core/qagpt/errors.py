@@ -34,6 +34,10 @@ class TransientError(QaGptError):
     """Worth trying again: the state machine retries it with backoff."""
 
 
+class ThrottledError(TransientError):
+    """A quota by the minute, or a function that is waking up: the machine retries it for much longer."""
+
+
 class CostLimitError(QaGptError):
     """The run reached QAGPT_MAX_COST_USD. It can be resumed with a higher limit."""
 

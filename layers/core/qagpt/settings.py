@@ -13,6 +13,8 @@ from qagpt.errors import InputError
 class Settings(DataModel):
     llm_provider: Literal["rules", "bedrock", "gemini", "gemini-legacy", "openai"] = "rules"
     bedrock_model_id: str = ""
+    bedrock_fallback_model_id: str = ""
+    bedrock_priced_as: str = ""
     bedrock_prompt_caching: bool = True
     bedrock_guardrail_id: str = ""
     bedrock_guardrail_version: str = "DRAFT"
@@ -26,12 +28,14 @@ class Settings(DataModel):
     qagpt_max_tokens: Annotated[dict[str, int], AS_JSON] = {}
     qagpt_temperature: Annotated[dict[str, float], AS_JSON] = {}
     qagpt_thinking_tokens: int | None = Field(default=None, ge=0)
+    qagpt_effort: Literal["", "off", "low", "medium", "high"] = ""
     qagpt_model_timeout_s: float = Field(default=600, gt=0)
     qagpt_max_cost_usd: float | None = Field(default=None, ge=0)
 
     team_id: str = Field(default="default", pattern=r"^[A-Za-z0-9_-]{1,40}$")
     qa_confidence_threshold: float = Field(default=0.85, ge=0, le=1)
     max_judge_iterations: int = Field(default=3, ge=1, le=10)
+    qagpt_shards_at_once: int = Field(default=4, ge=1, le=40)
     tech_context_path: Path = Path("context_files/tech_context.md")
     codebase_map_path: Path = Path("context_files/codebase_map.md")
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"] = "INFO"
@@ -68,7 +72,11 @@ class Settings(DataModel):
     def _as_people_type_them(cls, given: dict[str, Any]) -> dict[str, Any]:
         """An empty setting is an unset one, except that an empty trigger label means every ticket."""
         kept = {name: value for name, value in given.items() if value != "" or name == "qagpt_trigger_label"}
-        for name, spelling in (("llm_provider", str.lower), ("log_level", str.upper)):
+        for name, spelling in (
+            ("llm_provider", str.lower),
+            ("qagpt_effort", str.lower),
+            ("log_level", str.upper),
+        ):
             if name in kept:
                 kept[name] = spelling(kept[name].strip())
         return kept

@@ -12,6 +12,7 @@ Decision = Literal["approve", "reject", "edit", "answer", "cancel", "expire"]
 # Why approved code is being changed: a test's own defect, a healed locator, or a fault that survived proof.
 Mending = Literal["defect", "locators", "survivors"]
 
+MACHINE_VERSION = 2
 HOUR_S = 3600
 DAY_S = 24 * HOUR_S
 
@@ -21,6 +22,9 @@ class Limits(DataModel):
     max_batches: int = 3
     max_attempts: int = 3
     max_heal_rounds: int = 3
+    shards_at_once: int = 4
+    # An execution keeps the definition that it started with, and one without this field has the first.
+    machine_version: int = 1
     wait_s: int = 6 * HOUR_S
     remind_after_s: int = 2 * DAY_S
     expire_after_s: int = 14 * DAY_S

@@ -17,6 +17,9 @@ class Wiring(DataModel):
     machine_arn: str = ""
     runner_function: str = ""
     deliver_function: str = ""
+    runner_has_browser: bool = True
+    # Lambda returns 6 MB. 0 is no limit.
+    largest_reply_bytes: int = 6_000_000
     # The address of the API, or the SSM parameter that holds it: the API is created after the gates.
     public_url: str = ""
     public_url_parameter: str = ""

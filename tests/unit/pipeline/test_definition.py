@@ -58,7 +58,7 @@ def test_no_path_from_a_new_run_reaches_the_tests_around_a_gate(gate):
 
 @pytest.mark.parametrize("name", TASKS)
 def test_each_task_retries_with_backoff_and_jitter_and_is_caught(name):
-    (retry,) = TASKS[name]["Retry"]
+    retry, _throttles = TASKS[name]["Retry"]
     assert "TransientError" in retry["ErrorEquals"]
     assert retry["BackoffRate"] > 1
     assert retry["JitterStrategy"] == "FULL"
@@ -75,3 +75,27 @@ def test_a_wait_that_times_out_is_entered_again_by_way_of_another_state(name):
 def test_only_a_reported_run_ends_in_success():
     assert [name for name, state in STATES.items() if state["Type"] == "Succeed"] == ["Completed"]
     assert "Completed" not in reachable("Clarify", without={"Report", "ResumeAt"})
+
+
+def tasks_within(machine):
+    for state in machine["States"].values():
+        if state["Type"] == "Map":
+            yield from tasks_within(state["ItemProcessor"])
+        elif state.get("Resource", "").startswith("arn:aws:states:::lambda:"):
+            yield state
+
+
+@pytest.mark.parametrize("path", sorted(definition_path().parent.glob("*.asl.json")), ids=lambda p: p.name)
+def test_every_task_outlasts_a_quarter_of_an_hour_of_throttling_or_waking_up(path):
+    for task in tasks_within(json.loads(path.read_text(encoding="utf-8"))):
+        (retry,) = (each for each in task["Retry"] if "ThrottledError" in each["ErrorEquals"])
+        waking = ("CodeArtifactUserPending", "ResourceNotReady", "ResourceConflict", "TooManyRequests")
+        longest = [
+            min(retry["IntervalSeconds"] * retry["BackoffRate"] ** attempt, retry["MaxDelaySeconds"])
+            for attempt in range(retry["MaxAttempts"])
+        ]
+        # Full jitter draws each wait evenly. This total is six standard deviations below the mean.
+        unlucky = sum(longest) / 2 - 6 * sum(wait**2 / 12 for wait in longest) ** 0.5
+
+        assert {f"Lambda.{name}Exception" for name in waking} <= set(retry["ErrorEquals"])
+        assert unlucky >= 15 * 60

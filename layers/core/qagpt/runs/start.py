@@ -9,7 +9,7 @@ from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.profile import domain_name
 from qagpt.observability import logger, measure
 from qagpt.services import Services
-from qagpt.state import Limits, RunState
+from qagpt.state import MACHINE_VERSION, Limits, RunState
 from qagpt.store.objects import RunRequest
 from qagpt.store.records import ACTIVE, AuditEntry, Run, Status
 
@@ -75,6 +75,8 @@ def limits(services: Services) -> Limits:
     return Limits(
         confidence_threshold=settings.qa_confidence_threshold,
         max_attempts=settings.max_judge_iterations,
+        shards_at_once=settings.qagpt_shards_at_once,
+        machine_version=MACHINE_VERSION,
         wait_s=wiring.gate_wait_s,
         remind_after_s=wiring.gate_remind_after_s,
         expire_after_s=wiring.gate_expire_after_s,
