@@ -1,4 +1,4 @@
-"""An HTTP server on loopback that answers each POST through a function, and keeps what it was sent."""
+"""An HTTP server on loopback that answers each request through a function, and keeps what it was sent."""
 
 import json
 import threading
@@ -28,12 +28,14 @@ def json_server(answer):
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or b"{}")
             received = Received(self.path, self.headers, body)
             seen.requests.append(received)
             # A client that timed out has hung up.
             with suppress(ConnectionError):
                 self.reply(*answer(received))
+
+        do_GET = do_POST
 
         def reply(self, status, body, headers=None):
             data = json.dumps(body).encode()

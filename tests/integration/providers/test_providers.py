@@ -1,5 +1,6 @@
 """Each provider, through its real SDK, against a loopback server that speaks its service's format."""
 
+import re
 import threading
 import traceback
 from contextlib import ExitStack
@@ -7,11 +8,14 @@ from dataclasses import replace
 
 import pytest
 
-from qagpt.errors import TransientError
+from qagpt.authors.model.exchange import Exchange
+from qagpt.authors.model.prompts import Prompt
+from qagpt.diagnosis import examine
+from qagpt.errors import ThrottledError, TransientError
 from qagpt.providers.call import Request
 from qagpt.providers.failures import ProviderSetupError, QuotaExhaustedError, RequestRefusedError
 from qagpt.providers.metering import Meter, vendor_at
-from qagpt.providers.registry import probe, provider_for
+from qagpt.providers.registry import describe_provider, probe, provider_for
 from qagpt.settings import Settings
 from tests.support.loopback import json_server
 from tests.support.replay import chat_completion, replay
@@ -275,3 +279,110 @@ def test_a_price_is_known_for_openai_itself_and_unknown_for_a_new_model():
 
     assert Meter(vendor, "gpt-5").read(1000, 100).cost_usd > 0
     assert Meter(vendor, "not-released-yet").read(1000, 100).cost_usd is None
+
+
+@every_provider
+def test_a_rate_limit_is_told_from_an_outage(connect, name):
+    provider, _ = connect(name, ANSWERS[name]["throttled"])
+
+    with pytest.raises(ThrottledError):
+        provider.complete(REQUEST)
+
+
+def test_a_reasoning_model_gets_the_newer_limit_on_any_host(connect):
+    provider, requests = connect("openai", ANSWERS["openai"]["success"], openai_model_id="gpt-5.2")
+
+    provider.complete(REQUEST)
+
+    body = requests[0].body
+    assert (body["max_completion_tokens"], body["reasoning_effort"]) == (100 + 8192, "medium")
+    assert "max_tokens" not in body
+
+
+def test_a_deployment_that_refuses_the_older_limit_is_asked_once_more(connect):
+    refusal = openai_error(400, "unsupported_parameter", "Use 'max_completion_tokens' instead.")
+    provider, requests = connect(
+        "openai", lambda sent: refusal if "max_tokens" in sent.body else ANSWERS["openai"]["success"]
+    )
+    stubborn, stubborn_requests = connect("openai", refusal)
+
+    assert provider.complete(REQUEST).content == TEXT
+    assert ["max_completion_tokens" in each.body for each in requests] == [False, True]
+    with pytest.raises(RequestRefusedError):
+        stubborn.complete(REQUEST)
+    assert len(stubborn_requests) == 2
+
+
+def test_a_reply_that_was_cut_short_gets_twice_the_whole_limit(connect):
+    answers = iter([converse("max_tokens"), converse("end_turn")])
+    provider, requests = connect("bedrock", lambda _: next(answers))
+
+    Exchange(provider.complete, Settings(), "clarify").ask(Prompt("System.", "Stable.", "Task."), str)
+
+    first, second = (each.body["inferenceConfig"]["maxTokens"] for each in requests)
+    assert (first, second) == (2048 + 8192, 2 * (2048 + 8192))
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "sent"),
+    [
+        ("bedrock", {}, "'effort': 'medium'"),
+        ("bedrock", {"qagpt_effort": "low"}, "'effort': 'low'"),
+        ("bedrock", {"qagpt_effort": "off"}, None),
+        ("bedrock", {"bedrock_model_id": "us.anthropic.claude-haiku-4-5-20251001-v1:0"}, None),
+        ("bedrock", {"bedrock_model_id": "us.anthropic.claude-sonnet-4-20250514-v1:0"}, None),
+        ("gemini", {}, "MEDIUM"),
+        ("gemini", {"gemini_model_id": "gemini-2.5-flash"}, None),
+        ("openai", {}, None),
+    ],
+)
+def test_an_effort_is_sent_only_to_a_model_that_takes_one(connect, name, fields, sent):
+    provider, requests = connect(name, ANSWERS[name]["success"], **fields)
+
+    provider.complete(REQUEST)
+
+    body = str(requests[0].body)
+    assert sent in body if sent else not re.search("effort|thinking_?level", body, re.IGNORECASE)
+
+
+def test_bedrock_names_the_subscription_and_uses_a_fallback_model_until_there_is_one(connect):
+    denied = bedrock_error(403, "AccessDeniedException", "Not authorized for the AWS Marketplace actions.")
+
+    def answer(sent):
+        return converse("end_turn") if "nova" in sent.path else denied
+
+    alone, _ = connect("bedrock", answer)
+    backed, _ = connect("bedrock", answer, bedrock_fallback_model_id="us.amazon.nova-pro-v1:0")
+
+    with pytest.raises(ProviderSetupError, match="subscribes in AWS Marketplace"):
+        alone.complete(REQUEST)
+    assert backed.complete(REQUEST).model_id == "us.amazon.nova-pro-v1:0"
+
+
+@pytest.mark.parametrize("agreement", ["AVAILABLE", "PENDING"])
+def test_the_doctor_sees_a_missing_subscription_while_calls_still_work(connect, monkeypatch, agreement):
+    found = {"agreementAvailability": {"status": agreement}, "authorizationStatus": "AUTHORIZED"}
+    connect("bedrock", converse("end_turn"))
+    with json_server(lambda _: (200, found)) as catalogue:
+        monkeypatch.setenv("AWS_ENDPOINT_URL_BEDROCK", catalogue.url)
+        said = examine("model", lambda: describe_provider(settings_for("bedrock")))
+
+    assert (said.state, "Marketplace" in said.detail) == (
+        ("ok", False) if agreement == "AVAILABLE" else ("failed", True)
+    )
+    assert catalogue.requests[0].path.endswith("/anthropic.claude-sonnet-5-5")
+
+
+@pytest.mark.parametrize(
+    ("resource", "priced_as"),
+    [
+        ("inference-profile/us.anthropic.claude-sonnet-5-5", ""),
+        ("application-inference-profile/a1b2c3", "us.anthropic.claude-sonnet-5-5"),
+    ],
+)
+def test_a_bedrock_model_that_is_named_by_its_arn_has_its_price(connect, resource, priced_as):
+    arn = f"arn:aws:bedrock:us-east-1:123456789012:{resource}"
+    by_arn, _ = connect("bedrock", converse("end_turn"), bedrock_model_id=arn, bedrock_priced_as=priced_as)
+    by_id, _ = connect("bedrock", converse("end_turn"))
+
+    assert by_arn.complete(REQUEST).usage.cost_usd == by_id.complete(REQUEST).usage.cost_usd > 0

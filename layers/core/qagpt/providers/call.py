@@ -1,7 +1,7 @@
 """One call to a model, whichever service answers it."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from qagpt.datamodel import DataModel
 
@@ -17,6 +17,11 @@ class Request:
     json_schema: dict[str, Any] | None = None
     # How many of the prompt's first characters the next calls repeat, which a service may cache.
     stable_length: int = 0
+    # Thinking shares the output limit and can fill it, so a reply that was cut short gets more of both.
+    thinking_factor: int = 1
+
+    def output_limit(self, thinking_tokens: int) -> int:
+        return self.max_tokens + self.thinking_factor * thinking_tokens
 
 
 class Usage(DataModel):
@@ -52,3 +57,10 @@ class Provider(Protocol):
 
     def complete(self, request: Request) -> Completion:
         """One attempt. Whether to try again after a TransientError is the state machine's decision."""
+
+
+@runtime_checkable
+class Subscribed(Protocol):
+    """A provider whose models the account must subscribe to."""
+
+    def check_access(self) -> None: ...

@@ -8,6 +8,12 @@ from qagpt.settings import Settings
 BEDROCK_MODEL = "anthropic.claude-sonnet-5-5"
 GEMINI_MODEL = "gemini-3.8-flash"
 THINKING_TOKENS = 8192
+EFFORT = "medium"
+OPENAI_REASONING_MODELS = re.compile(r"(?:^|/)(?:o\d|gpt-[5-9](?![\d.]*-chat))")
+# Others answer 400 to an effort.
+ADAPTIVE_MODELS = re.compile(
+    rf"claude-[a-z]+-(?:4-[6-9]|[5-9])(?!\d)|gemini-[3-9]|{OPENAI_REASONING_MODELS.pattern}"
+)
 
 
 def bedrock_model_id(region: str) -> str:
@@ -24,3 +30,9 @@ def bedrock_model_id(region: str) -> str:
 def thinking_tokens(settings: Settings, default: int = THINKING_TOKENS) -> int:
     """Services count a model's thinking against the output limit, and our budgets don't."""
     return default if settings.qagpt_thinking_tokens is None else settings.qagpt_thinking_tokens
+
+
+def effort(settings: Settings, model_id: str) -> str:
+    """How hard the model should think, or "" to say nothing. Left alone, it may think up to its limit."""
+    chosen = settings.qagpt_effort or (EFFORT if ADAPTIVE_MODELS.search(model_id) else "off")
+    return "" if chosen == "off" else chosen

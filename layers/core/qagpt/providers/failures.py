@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from pydantic import SecretStr
 
-from qagpt.errors import QaGptError, TransientError
+from qagpt.errors import QaGptError, ThrottledError, TransientError
 
-TRANSIENT_STATUSES = {408, 409, 424, 429}
+TRANSIENT_STATUSES = {408, 409, 424}
 DETAIL_LENGTH = 300
 
 
@@ -39,6 +39,8 @@ class Service:
             return QuotaExhaustedError(
                 f"The quota at {self.name} is used up ({said}). Raise it or wait for it, then resume the run."
             )
+        if status == 429:
+            return ThrottledError(f"{self.name} is limiting the rate of calls ({said}).")
         if status in TRANSIENT_STATUSES or status >= 500:
             return TransientError(f"{self.name} is busy or failing ({said}).")
         if status == 401:
@@ -51,7 +53,7 @@ class Service:
             )
         return RequestRefusedError(
             f"{self.name} refused the request ({said}). Check {self.model_setting}, and that the model "
-            "allows the QAGPT_MAX_TOKENS, QAGPT_THINKING_TOKENS and QAGPT_TEMPERATURE in force."
+            "allows the QAGPT_MAX_TOKENS, QAGPT_THINKING_TOKENS, QAGPT_EFFORT and QAGPT_TEMPERATURE in force."
         )
 
     def unreachable(self) -> TransientError:

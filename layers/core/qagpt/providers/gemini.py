@@ -5,6 +5,7 @@ from google import genai
 from google.genai import errors, types
 
 from qagpt.providers.call import Completion, Request
+from qagpt.providers.defaults import effort
 from qagpt.providers.gemini_api import GeminiApi
 from qagpt.providers.metering import Meter
 from qagpt.settings import Settings
@@ -16,6 +17,8 @@ class GeminiProvider(GeminiApi):
         options = types.HttpOptions(
             base_url=settings.gemini_base_url or None, timeout=round(settings.qagpt_model_timeout_s * 1000)
         )
+        level = effort(settings, self.model_id).upper()
+        self._effort = types.ThinkingConfig(thinking_level=types.ThinkingLevel(level)) if level else None
         self._client = genai.Client(api_key=self._service.key, vertexai=False, http_options=options)
 
     def complete(self, request: Request) -> Completion:
@@ -24,6 +27,7 @@ class GeminiProvider(GeminiApi):
             system_instruction=request.system,
             response_json_schema=request.json_schema,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+            thinking_config=self._effort,
             **self._generation(request),
         )
         try:

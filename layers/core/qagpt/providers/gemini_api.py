@@ -20,7 +20,7 @@ class GeminiApi:
         self._thinking = thinking_tokens(settings)
 
     def _generation(self, request: Request) -> dict[str, Any]:
-        options: dict[str, Any] = {"max_output_tokens": request.max_tokens + self._thinking}
+        options: dict[str, Any] = {"max_output_tokens": request.output_limit(self._thinking)}
         if request.temperature is not None:
             options["temperature"] = request.temperature
         if request.json_schema:

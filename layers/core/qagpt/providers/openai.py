@@ -8,7 +8,7 @@ import openai
 from openai.types.chat import ChatCompletion
 
 from qagpt.providers.call import Completion, Request
-from qagpt.providers.defaults import thinking_tokens
+from qagpt.providers.defaults import OPENAI_REASONING_MODELS, effort, thinking_tokens
 from qagpt.providers.failures import ProviderSetupError, Service, required, required_key
 from qagpt.providers.metering import Meter, vendor_at, vendor_of
 from qagpt.settings import Settings
@@ -16,6 +16,7 @@ from qagpt.target import origin
 
 OPENAI_URL = "https://api.openai.com/v1"
 CALL_HEADER = "X-QAGPT-Call"
+OLDER_LIMIT, NEWER_LIMIT = "max_tokens", "max_completion_tokens"
 
 
 class OpenAIProvider:
@@ -29,9 +30,11 @@ class OpenAIProvider:
         hosted = vendor == "openai"
         has_key = hosted or settings.openai_api_key.get_secret_value().strip()
         key = required_key(settings.openai_api_key, "OPENAI_API_KEY") if has_key else ""
-        # OpenAI's reasoning models refuse the older name, and some compatible servers ignore the newer.
-        self._limit_name = "max_completion_tokens" if hosted else "max_tokens"
-        self._thinking = thinking_tokens(settings) if hosted else thinking_tokens(settings, default=0)
+        reasons = hosted or OPENAI_REASONING_MODELS.search(self.model_id)
+        # Reasoning models refuse the older name on any host, and some compatible servers ignore the newer.
+        self._limit_name = NEWER_LIMIT if reasons else OLDER_LIMIT
+        self._thinking = thinking_tokens(settings) if reasons else thinking_tokens(settings, default=0)
+        self._settings = settings
         self._service = Service(
             "The OpenAI endpoint", "OPENAI_API_KEY", "OPENAI_BASE_URL, OPENAI_MODEL_ID", key
         )
@@ -62,6 +65,10 @@ class OpenAIProvider:
         try:
             reply = self._client.chat.completions.create(**self._arguments(request))
         except openai.APIStatusError as error:
+            if error.status_code == 400 and self._limit_name == OLDER_LIMIT and NEWER_LIMIT in error.message:
+                # An Azure deployment's name doesn't tell that it is a reasoning model.
+                self._limit_name, self._thinking = NEWER_LIMIT, thinking_tokens(self._settings)
+                return self._send(request)
             out_of_quota = error.code == "insufficient_quota" or error.status_code == 402
             raise self._service.failure(error.status_code, error.message, out_of_quota=out_of_quota) from None
         except (openai.APIConnectionError, json.JSONDecodeError):
@@ -80,11 +87,13 @@ class OpenAIProvider:
                 {"role": "system", "content": request.system},
                 {"role": "user", "content": request.prompt},
             ],
-            self._limit_name: request.max_tokens + self._thinking,
+            self._limit_name: request.output_limit(self._thinking),
             "extra_headers": {CALL_HEADER: quote(request.label)},
         }
         if request.temperature is not None:
             arguments["temperature"] = request.temperature
+        if level := effort(self._settings, self.model_id):
+            arguments["reasoning_effort"] = level
         if request.json_schema:
             schema = {"name": "reply", "schema": request.json_schema}
             arguments["response_format"] = {"type": "json_schema", "json_schema": schema}

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from qagpt.providers.call import Completion, Provider, Request
+from qagpt.providers.call import Completion, Provider, Request, Subscribed
 from qagpt.providers.failures import ProviderSetupError, RequestRefusedError
 from qagpt.settings import Settings
 
@@ -34,3 +34,19 @@ def probe(provider: Provider) -> Completion:
             "Check the service's content filter or guardrail."
         )
     return reply
+
+
+def within_a_request(settings: Settings) -> Settings:
+    """API Gateway gives up on a request after 29 seconds."""
+    return settings.model_copy(update={"qagpt_model_timeout_s": 20})
+
+
+def describe_provider(settings: Settings) -> str:
+    if settings.llm_provider == "rules":
+        return "rules: it compiles a ticket's examples. For prose tickets, set LLM_PROVIDER."
+    provider = provider_for(settings)
+    reply = probe(provider)
+    if isinstance(provider, Subscribed):
+        provider.check_access()
+    price = " Its price is unknown." if reply.usage.cost_usd is None else ""
+    return f"{settings.llm_provider}: {reply.model_id} answered in {reply.usage.latency_ms} ms.{price}"

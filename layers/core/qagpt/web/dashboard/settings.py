@@ -9,7 +9,7 @@ from qagpt.errors import InputError, QaGptError
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.profile import Profile
 from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of
-from qagpt.providers.registry import probe, provider_for
+from qagpt.providers.registry import probe, provider_for, within_a_request
 from qagpt.store.contexts import FIELDS, ContextFile, Contexts, UploadedFile, text_of
 from qagpt.store.variables import NAME, VALUE_CHARS
 from qagpt.waiting import waiting_for_outside
@@ -18,8 +18,6 @@ from qagpt.web.forms import Upload, saved
 from qagpt.web.responses import Reply, redirect
 
 router = APIGatewayRouter()
-# API Gateway gives up on a request after 29 seconds.
-PROBE_TIMEOUT_S = 20
 
 
 @for_members(router, "GET", "/dashboard/settings")
@@ -50,9 +48,7 @@ def check_provider(member: Member) -> Reply:
     settings = member.services.settings_with_secrets()
     try:
         with waiting_for_outside():
-            reply = probe(
-                provider_for(settings.model_copy(update={"qagpt_model_timeout_s": PROBE_TIMEOUT_S}))
-            )
+            reply = probe(provider_for(within_a_request(settings)))
     except QaGptError as error:
         return show(member, provider_error=error)
     return show(member, provider_reply=reply)
