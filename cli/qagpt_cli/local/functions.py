@@ -18,6 +18,8 @@ class Functions:
         # moto's engine has fixed credentials, so it is the names that can't be guessed.
         self._names = {f"qagpt-{name}-{secret}": name for name in MODULES}
         self._secret = secret
+        # Nothing limits it here, so it is what an established account has.
+        self.concurrency = 1000
         # Set whenever a run may have changed hands, so that a follower needn't poll often.
         self.activity = Event()
         self.on_invoke: Callable[[str, Any], None] = lambda _name, _event: None
@@ -28,6 +30,9 @@ class Functions:
     def handler(self, name: str) -> Handler:
         found: Handler = import_module(MODULES[name]).handler
         return found
+
+    def account_settings(self) -> Response:
+        return Response(json.dumps({"AccountLimit": {"UnreservedConcurrentExecutions": self.concurrency}}))
 
     def invoke(self, deployed_name: str, payload: bytes) -> Response:
         if deployed_name not in self._names:

@@ -1,4 +1,4 @@
-"""The data folder's database: every item, object and secret that moto holds, written before moto replies."""
+"""The data folder's database. It holds every item, object and secret, and moto holds only copies."""
 
 import json
 import sqlite3
@@ -6,64 +6,101 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, Literal
 
-from qagpt.errors import InputError
-from qagpt.store.table import PURGE_AT
+from qagpt.errors import InputError, ThrottledError
+from qagpt.store.table import INDEX_SORT_KEY, PURGE_AT
 
 Store = Literal["item", "object", "secret"]
 
 FORMAT_VERSION = 1
-SCHEMA = """
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
-CREATE TABLE IF NOT EXISTS stored (store TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (store, key));
-"""
+ATTRIBUTE = "json_extract(CAST(value AS TEXT), '$.{}')"
+LISTING = ATTRIBUTE.format(f"{INDEX_SORT_KEY}.S")
+EXPIRY = f"CAST({ATTRIBUTE.format(f'{PURGE_AT}.N')} AS INTEGER)"
+UNDER_PREFIX = "FROM stored WHERE store = ?1 AND key >= ?2 AND key < ?2 || char(1114111)"
+SCHEMA = (
+    "PRAGMA journal_mode = WAL",
+    "PRAGMA synchronous = FULL",
+    "CREATE TABLE IF NOT EXISTS stored (store TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (store, key))",
+    f"CREATE INDEX IF NOT EXISTS listed ON stored ({LISTING}) WHERE store = 'item'",
+    f"CREATE INDEX IF NOT EXISTS expiring ON stored ({EXPIRY}) WHERE store = 'item'",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+
+
+class DiskError(ThrottledError):
+    """A stage waits for room as it would for a quota, so a run goes on once some is freed."""
+
+    @classmethod
+    def under(cls, folder: Path, reason: object) -> "DiskError":
+        return cls(
+            f"The disk that holds {folder} is full or can't be written ({reason}), so nothing was changed. "
+            "Free some space on it, and try again."
+        )
 
 
 class Journal:
     def __init__(self, path: Path) -> None:
-        self._lock = Lock()
-        self._database = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        self._lock, self._path = Lock(), path
         try:
-            (version,) = self._database.execute("PRAGMA user_version").fetchone()
+            self._database = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+            ((version,),) = self._rows("PRAGMA user_version")
+        except sqlite3.OperationalError as error:
+            raise DiskError.under(path.parent, error) from None
         except sqlite3.DatabaseError as error:
             raise InputError(
                 f"this is not QA-GPT's data ({error}).", "Name another folder.", file=str(path)
             ) from None
         if version > FORMAT_VERSION:
             raise InputError("a newer QA-GPT wrote this data.", "Upgrade QA-GPT.", file=str(path))
-        self._database.executescript(f"{SCHEMA} PRAGMA user_version = {FORMAT_VERSION};")
+        for statement in SCHEMA:
+            self._rows(statement)
 
     def write(self, store: Store, key: str, value: bytes) -> None:
-        with self._lock:
-            self._database.execute("INSERT OR REPLACE INTO stored VALUES (?, ?, ?)", (store, key, value))
-
-    def write_item(self, item: dict[str, Any]) -> None:
-        self.write("item", json.dumps([item["pk"]["S"], item["sk"]["S"]]), json.dumps(item).encode())
+        self._rows("INSERT OR REPLACE INTO stored VALUES (?, ?, ?)", store, key, value)
 
     def erase(self, store: Store, key: str) -> None:
-        with self._lock:
-            self._database.execute("DELETE FROM stored WHERE store = ? AND key = ?", (store, key))
+        self._rows("DELETE FROM stored WHERE store = ? AND key = ?", store, key)
+
+    def find(self, store: Store, key: str) -> bytes | None:
+        rows = self._rows("SELECT value FROM stored WHERE store = ? AND key = ?", store, key)
+        return rows[0][0] if rows else None
+
+    def read(self, store: Store, prefix: str = "") -> list[tuple[str, bytes]]:
+        return self._rows(f"SELECT key, value {UNDER_PREFIX}", store, prefix)
+
+    def keys(self, store: Store, prefix: str) -> list[str]:
+        return [key for (key,) in self._rows(f"SELECT key {UNDER_PREFIX}", store, prefix)]
+
+    def listed(self, attribute: str, value: str, first: str, last: str, newest: int | None) -> list[bytes]:
+        """The items of one of the table's indexes whose sort key is in this range."""
+        query = (
+            f"SELECT value FROM stored INDEXED BY listed WHERE store = 'item' AND {LISTING} BETWEEN ? AND ? "
+            f"AND {ATTRIBUTE.format(f'{attribute}.S')} = ? ORDER BY {LISTING} DESC LIMIT ?"
+        )
+        return [item for (item,) in self._rows(query, first, last, value, newest or -1)]
 
     def purge(self, at_s: float) -> None:
         """DynamoDB's time to live, and the bucket's rule that deletes the same runs' objects."""
-        for key, item in self.read("item"):
-            if PURGE_AT.encode() in item and int(json.loads(item).get(PURGE_AT, {"N": at_s})["N"]) < int(
-                at_s
-            ):
-                objects = f"runs/{json.loads(key)[0].removeprefix('RUN#')}/"
-                with self._lock:
-                    self._database.execute(
-                        "DELETE FROM stored WHERE store = 'object' AND key > ? AND key < ?",
-                        (objects, f"{objects}~"),
-                    )
-                self.erase("item", key)
-
-    def read(self, store: Store) -> list[tuple[str, bytes]]:
-        with self._lock:
-            return self._database.execute(
-                "SELECT key, value FROM stored WHERE store = ?", (store,)
-            ).fetchall()
+        query = f"SELECT key FROM stored INDEXED BY expiring WHERE store = 'item' AND {EXPIRY} < ?"
+        for (key,) in self._rows(query, int(at_s)):
+            run_id = json.loads(key)[0].removeprefix("RUN#")
+            self._rows(f"DELETE {UNDER_PREFIX}", "object", f"runs/{run_id}/")
+            self.erase("item", key)
 
     def close(self) -> None:
         with self._lock:
             self._database.close()
+
+    def _rows(self, statement: str, *values: object) -> list[Any]:
+        with self._lock:
+            try:
+                return self._database.execute(statement, values).fetchall()
+            except sqlite3.OperationalError as error:
+                raise DiskError.under(self._path.parent, error) from None
+
+
+def item_key(item: dict[str, Any]) -> str:
+    return json.dumps([item["pk"]["S"], item["sk"]["S"]])
+
+
+def partition_prefix(partition: str) -> str:
+    return json.dumps([partition, ""]).removesuffix('"]')

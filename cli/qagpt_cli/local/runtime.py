@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -17,10 +18,10 @@ from qagpt.services import Services, use_services
 from qagpt.settings import Settings
 from qagpt.store.table import INDEX_SORT_KEY, INDEXES
 from qagpt.wiring import load_wiring
-from qagpt_cli.local.cloud import REGION, Cloud
+from qagpt_cli.local.cloud import REGION, Cloud, raise_disk_error
 from qagpt_cli.local.functions import Functions
 from qagpt_cli.local.gateway import Gateway
-from qagpt_cli.local.journal import Journal
+from qagpt_cli.local.journal import DiskError, Journal
 from qagpt_cli.local.mailbox import Mailbox
 from qagpt_cli.local.server import LOOPBACK, serving
 from qagpt_lambdas.catalogue import definition
@@ -34,6 +35,7 @@ class Runtime:
     functions: Functions
     mailbox: Mailbox
     gateway: Gateway
+    cloud: Cloud
     port: int
 
     @property
@@ -59,13 +61,13 @@ def local_runtime(
         _point_engine_at(cloud_port)
         services = _services(settings, cloud, f"http://{LOOPBACK}:{cloud_port}", f"http://{LOOPBACK}:{port}")
         _create_resources(services, functions)
-        cloud.restore()
+        journal.purge(time.time())
         for name, value in journal.read("secret"):
             services.client("secretsmanager").create_secret(Name=name, SecretString=value.decode())
         use_services(services)
         if open_at_once:
             gateway.open.set()
-        yield Runtime(services, functions, mailbox, gateway, port)
+        yield Runtime(services, functions, mailbox, gateway, cloud, port)
 
 
 @contextmanager
@@ -83,7 +85,10 @@ def _owning(folder: Path) -> Iterator[None]:
         ) from None
     with lock:
         # The folder holds review links, which don't belong in a repository.
-        (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+        try:
+            (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+        except OSError as error:
+            raise DiskError.under(folder, error.strerror) from None
         yield
 
 
@@ -114,6 +119,7 @@ def _services(settings: Settings, cloud: Cloud, endpoint: str, url: str) -> Serv
     session = boto3.Session(
         aws_access_key_id=cloud.access_key, aws_secret_access_key="local", region_name=REGION
     )
+    session.events.register("before-parse", raise_disk_error)
     wiring = load_wiring(
         environment="local",
         table=cloud.name,
@@ -124,6 +130,7 @@ def _services(settings: Settings, cloud: Cloud, endpoint: str, url: str) -> Serv
         secrets=[],
         allow_loopback=True,
         has_inbox=True,
+        largest_reply_bytes=0,
         own_urls=[endpoint],
     )
     return Services(settings, wiring, session, endpoint)
@@ -146,7 +153,6 @@ def _create_resources(services: Services, functions: Functions) -> None:
             for name, key in INDEXES.items()
         ],
     )
-    services.client("s3").create_bucket(Bucket=wiring.bucket)
     wiring.topic_arn = services.client("sns").create_topic(Name=wiring.table)["TopicArn"]
     wiring.machine_arn = services.client("stepfunctions").create_state_machine(
         name=wiring.table, definition=definition(functions.deployed_name), roleArn=ROLE

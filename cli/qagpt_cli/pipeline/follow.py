@@ -33,6 +33,9 @@ class Follower:
         self.runtime.functions.on_invoke = self._show_stage
         while True:
             self.runtime.functions.activity.clear()
+            if self.runtime.cloud.disk_error:
+                # A server would wait for room. This command can say so, and carries on when it is run again.
+                raise self.runtime.cloud.disk_error
             run = self.runtime.services.runs.get(run_id)
             if run.status not in ACTIVE:
                 return run
