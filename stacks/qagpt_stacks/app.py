@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aws_cdk import App, Tags, Validations
+from aws_cdk import Annotations, App, Tags, Validations
 from cdk_nag import AwsSolutionsChecks
 
 from qagpt_stacks.api import ApiStack
@@ -18,6 +18,12 @@ def add_stacks(app: App, deployment: Deployment, project: Path) -> None:
     bundler = Bundler(project, deployment.python, deployment.architecture)
     storage = StorageStack(app, deployment)
     pipeline = PipelineStack(app, deployment, bundler)
+    if not bundler.compiler:
+        Annotations.of(pipeline).add_warning_v2(
+            "qagpt:bytecode",
+            f"Python {bundler.python} is not on this machine, so the layers carry no bytecode and cold "
+            "starts take seconds longer. Install it, or set `python` in cdk.json to one that you have.",
+        )
     api = ApiStack(app, deployment, bundler)
     monitoring = MonitoringStack(app, deployment)
     # Resources find each other by name, so CDK can't infer this order, and no export ever blocks an update.

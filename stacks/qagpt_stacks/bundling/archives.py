@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from uv import find_uv_bin
+
 UNIX = 3
 
 
@@ -30,17 +32,21 @@ def names_in(folder: Path) -> set[str]:
     return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
 
-def can_compile_for(python: str) -> bool:
-    return python == f"{sys.version_info.major}.{sys.version_info.minor}"
+def interpreter_for(version: str) -> str | None:
+    """A Python of that version on this machine, since no other can compile for it."""
+    if version == f"{sys.version_info.major}.{sys.version_info.minor}":
+        return sys.executable
+    command = [find_uv_bin(), "python", "find", "--no-project", "--no-python-downloads", f"cpython@{version}"]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False).stdout.strip() or None
 
 
-def compile_layer(folder: Path) -> None:
+def compile_layer(folder: Path, interpreter: str) -> None:
     """Lambda can't write bytecode beside a layer, so it would compile everything at each cold start."""
     options = ["-qq", "--invalidation-mode=unchecked-hash", "-s", str(folder), "-p", "/opt", str(folder)]
     # Bytecode's bytes depend on which strings its compiler has already interned, so each gets a new one.
     # A library may hold a file that doesn't compile, such as a template.
     subprocess.run(
-        [sys.executable, "-S", "-m", "compileall", *options],
+        [interpreter, "-S", "-m", "compileall", *options],
         env=os.environ | {"PYTHONHASHSEED": "0"},
         check=False,
     )

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from uv import find_uv_bin
 
 from qagpt.errors import InputError, QaGptError
-from qagpt_stacks.bundling.archives import add_to_zip, can_compile_for, compile_layer, names_in, names_in_zip
+from qagpt_stacks.bundling.archives import add_to_zip, compile_layer, interpreter_for, names_in, names_in_zip
 from qagpt_stacks.bundling.libraries import BROWSER_IMAGE, CORE, LAYERS, UNUSED
 
 PROCESSORS = {"x86_64": "x86_64", "arm64": "aarch64"}
@@ -19,7 +19,7 @@ PROCESSORS = {"x86_64": "x86_64", "arm64": "aarch64"}
 
 class Bundler:
     def __init__(self, project: Path, python: str, architecture: str) -> None:
-        self.python = python
+        self.python, self.compiler = python, interpreter_for(python)
         # Python 3.11 runs on Amazon Linux 2, and later versions on Amazon Linux 2023.
         self._platform = f"{PROCESSORS[architecture]}-manylinux_2_{17 if python == '3.11' else 34}"
         self._constraints, self._cache = project / "constraints.txt", project / "build" / "layers"
@@ -76,7 +76,7 @@ class Bundler:
             UNUSED,
             self.python,
             self._platform,
-            can_compile_for(self.python),
+            bool(self.compiler),
         )
         digest = sha256(repr(recipe).encode() + self._constraints.read_bytes()).hexdigest()
         archive = self._cache / f"{name}-{digest[:16]}.zip"
@@ -90,8 +90,8 @@ class Bundler:
         return archive
 
     def _compiled(self, folder: Path) -> set[str]:
-        if can_compile_for(self.python):
-            compile_layer(folder)
+        if self.compiler:
+            compile_layer(folder, self.compiler)
         return names_in(folder)
 
 
