@@ -1,21 +1,17 @@
-"""The checks of `qagpt doctor`. Each says what it saw, or raises an error that has the remedy."""
+"""The checks of `qagpt doctor` on this machine, and of an instance from outside."""
 
 import os
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator
 
 from qagpt.browser.chromium import chromium
+from qagpt.diagnosis import Diagnosis, examine
 from qagpt.errors import QaGptError
 from qagpt.execution.sandbox import BUBBLEWRAP, available_isolation
 from qagpt.knowledge.profile_file import read_profile
-from qagpt.providers.registry import probe, provider_for
+from qagpt.providers.registry import describe_provider
 from qagpt_cli.environment import command_settings, read_project_context
 from qagpt_cli.remote import Instance
-
-State = Literal["ok", "warning", "failed"]
-Check = Callable[[], str]
 
 SMOKE_TICKET = {
     "title": "Smoke test from qagpt doctor (no need to answer)",
@@ -24,32 +20,20 @@ SMOKE_TICKET = {
 SMOKE_TIMEOUT_S = 600
 
 
-@dataclass(frozen=True)
-class Diagnosis:
-    subject: str
-    state: State
-    detail: str
-
-
 def diagnose(url: str, smoke: bool) -> Iterator[Diagnosis]:
     if not url:
-        yield _examine("settings", _settings)
-        yield _examine("context", _context)
-        yield _examine("provider", _provider)
+        yield examine("settings", _settings)
+        yield examine("context", _context)
+        yield examine("provider", lambda: describe_provider(command_settings()))
         # API and unit tests need neither of these.
-        yield _examine("browser", _browser, "warning")
-        yield _examine("sandbox", _sandbox, "warning")
+        yield examine("browser", _browser, "warning")
+        yield examine("sandbox", _sandbox, "warning")
     if url or smoke or os.environ.get("QAGPT_URL"):
-        yield _examine("instance", lambda: _instance(Instance.at(url)))
+        yield (reached := examine("instance", lambda: _instance(Instance.at(url))))
+        if reached.state == "ok":
+            yield from map(Diagnosis.model_validate, Instance.at(url).json("POST", "/team/checkup")["checks"])
     if smoke:
-        yield _examine("pipeline", lambda: _smoke_test(Instance.at(url)))
-
-
-def _examine(subject: str, check: Check, otherwise: State = "failed") -> Diagnosis:
-    try:
-        return Diagnosis(subject, "ok", check())
-    except QaGptError as error:
-        return Diagnosis(subject, otherwise, str(error))
+        yield examine("pipeline", lambda: _smoke_test(Instance.at(url)))
 
 
 def _settings() -> str:
@@ -63,15 +47,6 @@ def _context() -> str:
         if context.tech_context
         else "No tech context. `qagpt context init` starts one."
     )
-
-
-def _provider() -> str:
-    settings = command_settings()
-    if settings.llm_provider == "rules":
-        return "rules: it compiles a ticket's examples. For prose tickets, set LLM_PROVIDER."
-    reply = probe(provider_for(settings))
-    price = " Its price is unknown." if reply.usage.cost_usd is None else ""
-    return f"{settings.llm_provider}: {reply.model_id} answered in {reply.usage.latency_ms} ms.{price}"
 
 
 def _browser() -> str:

@@ -7,12 +7,16 @@ from json import JSONDecodeError
 from typing import Any
 
 import httpx
+from pydantic_core import to_json
 
 from qagpt.errors import InputError, QaGptError
+from qagpt.limits import MB, UPLOAD_HEADER
 from qagpt.target import origin
 from qagpt_cli.environment import command_settings
 
 TIMEOUT_S = 60
+# In base64 it must fit the 6 MB that Lambda takes.
+LARGEST_BODY_BYTES = 4 * MB
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,13 @@ class Instance:
 
     def send(self, method: str, path: str, body: object = None, **query: Any) -> httpx.Response:
         given = {name: value for name, value in query.items() if value}
-        return _checked(method, self.url + path, json=body, params=given, headers={"X-API-Key": self.key})
+        headers = {"X-API-Key": self.key, "Content-Type": "application/json"}
+        content = b"" if body is None else to_json(body)
+        if len(content) > LARGEST_BODY_BYTES:
+            headers[UPLOAD_HEADER], content = self.upload(content), b""
+        response = _checked(method, self.url + path, content=content, params=given, headers=headers)
+        # A large reply waits in the bucket, which must not see the key.
+        return _checked("GET", response.headers["Location"]) if response.is_redirect else response
 
     def json(self, method: str, path: str, body: object = None, **query: Any) -> Any:
         try:
@@ -57,7 +67,7 @@ def _checked(method: str, url: str, **request: Any) -> httpx.Response:
         raise QaGptError(
             f"{host} can't be reached ({error}). Check the address, and that it is up."
         ) from None
-    if response.is_success:
+    if response.is_success or response.status_code == httpx.codes.SEE_OTHER:
         return response
     is_ours = (
         response.headers.get("content-type", "").startswith("application/json") and "error" in response.json()

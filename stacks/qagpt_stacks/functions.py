@@ -91,6 +91,7 @@ class Functions:
             "QAGPT_TOPIC_ARN": arn("sns", names.review_topic),
             "QAGPT_MACHINE_ARN": names.machine_arn,
             "QAGPT_RUNNER_FUNCTION": names.runner(deployment.browser_runner),
+            "QAGPT_RUNNER_HAS_BROWSER": str(deployment.browser_runner),
             "QAGPT_DELIVER_FUNCTION": names.function("deliver"),
             "QAGPT_PUBLIC_URL_PARAMETER": names.url_parameter,
             "QAGPT_SECRETS": json.dumps([names.secret(name) for name in secrets_of(needs, deployment)]),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from qagpt.store.bucket import LENT
 from qagpt_stacks.names import Secret
 
 
@@ -25,6 +26,7 @@ class Needs:
     calls_model: bool = False
     calls_runner: bool = False
     sends_mail: bool = False
+    checks_deployment: bool = False
     # Whether it calls the delivering function, for a status comment.
     tells_ticket: bool = False
     timeout_s: int = 60
@@ -137,8 +139,8 @@ API = Needs(
         "WATCH": EVERY_ACTION,
         "SESSION": ("GetItem", "PutItem", "UpdateItem"),
     },
-    reads=("runs/*", "teams/*"),
-    writes=("runs/*/request.json", "runs/*/context.json", DOCUMENTS, "teams/*"),
+    reads=("runs/*", "teams/*", f"{LENT}*"),
+    writes=("runs/*/request.json", "runs/*/context.json", DOCUMENTS, "teams/*", f"{LENT}*"),
     layers=("ruff", "pages", "sign-on"),
     secrets=("api-key", "webhook", "sign-on"),
     test_secrets=("CreateSecret", "DeleteSecret", "GetSecretValue", "ListSecrets", "PutSecretValue"),
@@ -149,5 +151,6 @@ API = Needs(
     # For the dashboard's check of the provider.
     calls_model=True,
     sends_mail=True,
+    checks_deployment=True,
     timeout_s=GATEWAY_TIMEOUT_S,
 )

@@ -14,13 +14,12 @@ from qagpt_stacks.bundling.bundler import Bundler
 from qagpt_stacks.deployment import Deployment
 from qagpt_stacks.functions import Functions
 from qagpt_stacks.nag import acknowledge_wildcard
-from qagpt_stacks.names import arn
 from qagpt_stacks.needs import NIGHT, PIPELINE
-from qagpt_stacks.roles import TRACING, Grant, logging_to
+from qagpt_stacks.roles import TRACING, logging_to
 from qagpt_stacks.runner import add_runner
 from qagpt_stacks.stack import QaGptStack
 from qagpt_stacks.tick import add_tick
-from qagpt_stacks.topics import KEY_ACTIONS, encrypted_topic
+from qagpt_stacks.topics import encrypted_topic
 
 
 class PipelineStack(QaGptStack):
@@ -29,22 +28,22 @@ class PipelineStack(QaGptStack):
             app, deployment, "pipeline", "the state machine, its functions and the reviewers' mail"
         )
         functions, log_group = Functions(self, bundler), self.add_log_group("pipeline")
-        always, mailing = [logging_to(self.names, "pipeline"), TRACING], self._add_mail()
+        always = [logging_to(self.names, "pipeline"), TRACING]
+        self._add_mail()
         called = {
-            name: functions.add(name, needs, log_group, always + mailing * needs.sends_mail, traced=True)
+            name: functions.add(name, needs, log_group, always, traced=True)
             for name, needs in PIPELINE.items()
         }
         add_runner(self, functions, bundler)
         self._machine_logs = self.add_log_group("machine")
         machine = self._add_machine("Machine", self.names.prefix, "pipeline", called)
         self._watch_for_deaths(machine, called["finish"])
-        night = functions.add("night", NIGHT, log_group, always + mailing, traced=True)
+        night = functions.add("night", NIGHT, log_group, always, traced=True)
         self._add_machine("NightMachine", self.names.night_machine, "night", {"night": night})
         add_tick(self, night)
 
-    def _add_mail(self) -> list[Grant]:
-        """Returns what a sender needs."""
-        topic, key = encrypted_topic(self, self.names.review_topic)
+    def _add_mail(self) -> None:
+        topic, _ = encrypted_topic(self, self.names.review_topic)
         for address in self.deployment.subscribers:
             their_own = {"reviewer": sns.SubscriptionFilter.string_filter(allowlist=[address])}
             topic.add_subscription(subscriptions.EmailSubscription(address, filter_policy=their_own))
@@ -52,10 +51,6 @@ class PipelineStack(QaGptStack):
             Annotations.of(self).add_warning_v2(
                 "qagpt:reviewers", "Nobody will get a review link. Set QAGPT_REVIEWERS in cdk.json."
             )
-        return [
-            Grant("sns", ["Publish"], [arn("sns", self.names.review_topic)]),
-            Grant("kms", KEY_ACTIONS, [key.key_arn]),
-        ]
 
     def _add_machine(
         self, construct: str, name: str, asl: str, called: dict[str, lambda_.Function]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from aws_cdk import Aws
 from aws_cdk import aws_iam as iam
 from constructs import Construct
 
@@ -12,6 +13,7 @@ from qagpt_stacks.deployment import Deployment
 from qagpt_stacks.nag import acknowledge_wildcard
 from qagpt_stacks.names import LogGroup, Names, Secret, arn
 from qagpt_stacks.needs import Needs
+from qagpt_stacks.topics import KEY_ACTIONS
 
 
 @dataclass(frozen=True)
@@ -68,11 +70,30 @@ def grants_for(needs: Needs, deployment: Deployment) -> Iterator[Grant]:
     yield from _night_machine(needs, names)
     if needs.tells_ticket:
         yield Grant("lambda", ["InvokeFunction"], [arn("lambda", f"function:{names.function('deliver')}")])
+    if needs.sends_mail:
+        yield from _mail(names)
+    if needs.checks_deployment:
+        yield from _checkup(deployment)
     if needs.knows_url:
         yield Grant("ssm", ["GetParameter"], [arn("ssm", f"parameter{names.url_parameter}")])
     if needs.calls_runner:
         runner = names.runner(deployment.browser_runner)
         yield Grant("lambda", ["InvokeFunction"], [arn("lambda", f"function:{runner}")])
+
+
+def _mail(names: Names) -> Iterator[Grant]:
+    yield Grant("sns", ["Publish"], [arn("sns", names.review_topic)])
+    through_sns = {"StringEquals": {"kms:ViaService": f"sns.{Aws.REGION}.amazonaws.com"}}
+    reason = "The topic's key is in another stack. It is used only through SNS, which allows this one topic."
+    yield Grant("kms", KEY_ACTIONS, [arn("kms", "key/*")], through_sns, why_wildcard=reason)
+
+
+def _checkup(deployment: Deployment) -> Iterator[Grant]:
+    topic, reason = arn("sns", deployment.names.review_topic), "This action takes no resource."
+    yield Grant("sns", ["GetSubscriptionAttributes", "ListSubscriptionsByTopic"], [topic])
+    yield Grant("lambda", ["GetAccountSettings"], ["*"], why_wildcard=reason)
+    if deployment.llm_provider == "bedrock":
+        yield Grant("bedrock", ["GetFoundationModelAvailability"], ["*"], why_wildcard=reason)
 
 
 def _night_machine(needs: Needs, names: Names) -> Iterator[Grant]:

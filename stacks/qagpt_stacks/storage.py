@@ -5,6 +5,7 @@ from aws_cdk import aws_dynamodb as dynamodb
 from aws_cdk import aws_s3 as s3
 from aws_cdk import aws_secretsmanager as secretsmanager
 
+from qagpt.store.bucket import LENT
 from qagpt.store.records import NIGHTLY_PREFIX, NIGHTLY_RUNS_KEPT
 from qagpt.store.table import INDEX_SORT_KEY, INDEXES, PURGE_AT
 from qagpt_stacks.deployment import Deployment
@@ -46,6 +47,8 @@ class StorageStack(QaGptStack):
             lifecycle_rules=[s3.LifecycleRule(expiration=kept_for)],
             removal_policy=RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
         )
+        day = Duration.days(1)
+        lent = s3.LifecycleRule(prefix=LENT, expiration=day, noncurrent_version_expiration=day)
         s3.Bucket(
             self,
             "Bucket",
@@ -56,7 +59,7 @@ class StorageStack(QaGptStack):
             enforce_ssl=True,
             server_access_logs_bucket=access_logs,
             # Each version of a document has a key of its own, so this expires only what was overwritten.
-            lifecycle_rules=[s3.LifecycleRule(noncurrent_version_expiration=kept_for), nightly_runs],
+            lifecycle_rules=[s3.LifecycleRule(noncurrent_version_expiration=kept_for), nightly_runs, lent],
             removal_policy=RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
         )
 

@@ -17,7 +17,6 @@ def doctor(
 ) -> None:
     """Check the provider, browser, sandbox and settings, or an instance, and name each remedy."""
     import json
-    from dataclasses import asdict
 
     from qagpt_cli.diagnosis import diagnose
 
@@ -26,5 +25,5 @@ def doctor(
         results.append(result)
         typer.echo(f"{result.state:8}{result.subject:10}{result.detail}", err=as_json)
     if as_json:
-        print(json.dumps([asdict(result) for result in results], indent=2))
+        print(json.dumps([result.model_dump() for result in results], indent=2))
     raise typer.Exit(any(result.state == "failed" for result in results))

@@ -16,6 +16,9 @@ OPENAPI_BYTES = 20 * MB
 SOURCE_BYTES = 250 * MB
 NESTING_LEVELS = 100
 
+# Names the upload that stands for a body which is too large for Lambda.
+UPLOAD_HEADER = "X-QAGPT-Upload"
+
 
 def refuse_if_larger(size: int, limit: int, what: str, remedy: str, file: str = "") -> None:
     if size > limit:

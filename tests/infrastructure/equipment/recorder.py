@@ -100,6 +100,10 @@ class Recorder:
                 return [Request(action, arn("ssm", f"parameter{parameters['Name']}"))]
             case "states":
                 return [Request(action, variables["QAGPT_MACHINE_ARN"])]
+            case "lambda" if action == "lambda:GetAccountSettings":
+                return [Request(action, "*")]
+            case "sns" if action != "sns:Publish":
+                return [Request(action, variables["QAGPT_TOPIC_ARN"])]
             case "lambda":
                 return [
                     Request(
@@ -107,9 +111,10 @@ class Recorder:
                     )
                 ]
             case "sns":
-                (topic,) = self._assembly.properties("SNS::Topic", "pipeline")
+                through_sns = (("kms:ViaService", f"sns.{REGION}.amazonaws.com"),)
                 of_key = [
-                    Request(f"kms:{use}", topic["KmsMasterKeyId"]) for use in ("Decrypt", "GenerateDataKey")
+                    Request(f"kms:{use}", arn("kms", "key/of-the-topic"), through_sns)
+                    for use in ("Decrypt", "GenerateDataKey")
                 ]
                 return [Request(action, variables["QAGPT_TOPIC_ARN"]), *of_key]
         return [Request(action, "a service that no role knows")]

@@ -60,7 +60,7 @@ def test_a_team_is_set_up_and_its_unit_ticket_runs_in_the_source_that_it_pushed(
 def test_the_doctor_smoke_tests_an_instance_and_names_the_remedy_for_a_bad_key(qagpt, pipeline, monkeypatch):
     results = json.loads(qagpt("doctor", "--url", pipeline.url, "--smoke", "--json"))
     assert [(result["subject"], result["state"]) for result in results] == [
-        ("instance", "ok"),
+        *((subject, "ok") for subject in ("instance", "model", "mail", "quota", "runner")),
         ("pipeline", "ok"),
     ]
     eventually(lambda: "CANCELLED" in qagpt("runs", "--limit", "1"))

@@ -11,6 +11,7 @@ from aws_lambda_powertools.event_handler.openapi.models import APIKey, APIKeyIn,
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEvent
 
 from qagpt.api import projects, runs, team, webhooks
+from qagpt.api.large_bodies import fitted, take_uploaded_body
 from qagpt.api.schemas import Health
 from qagpt.auth import authenticate
 from qagpt.errors import InputError, QaGptError
@@ -29,10 +30,11 @@ def respond(event: dict[str, Any], context: Any) -> dict[str, Any]:
     section = event["path"].strip("/").partition("/")[0]
     try:
         if section not in (*KEYED, *OPEN):
-            return pages().resolve(event, context)
+            return fitted(current_services(), pages().resolve(event, context))
         if section in KEYED:
             _admit(APIGatewayProxyEvent(event))
-        return api().resolve(event | {"path": projects.with_key_quoted(event["path"])}, context)
+        routed = event | {"path": projects.with_key_quoted(event["path"])}
+        return fitted(current_services(), api().resolve(routed, context))
     except QaGptError as error:
         return _failure(401 if isinstance(error, SignatureError) else status_of(error), str(error))
     except Exception:
@@ -71,6 +73,7 @@ def api() -> APIGatewayRestResolver:
 def _admit(request: APIGatewayProxyEvent) -> None:
     """Before the route's own validation, so that a stranger learns nothing from it."""
     caller = authenticate(current_services(), request.headers)
+    take_uploaded_body(current_services(), caller.team, request)
     if request.body:
         try:
             load_payload(request.decoded_body or "")

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from qagpt.diagnosis import Diagnosis
 from qagpt.providers.call import Usage
 from qagpt.results import RunVerdict, Step
 from qagpt.store.records import AuditEntry, Run, Status, Version
@@ -166,3 +167,7 @@ class WebhookReply(BaseModel):
 
 class Health(BaseModel):
     status: str
+
+
+class Checkup(BaseModel):
+    checks: list[Diagnosis]

@@ -8,6 +8,7 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 from pydantic import ValidationError
 
 from qagpt.api import schemas
+from qagpt.api.checkup import checkup
 from qagpt.auth import Caller, webhook_secret
 from qagpt.errors import ForbiddenError, InputError, NotFoundError
 from qagpt.knowledge.profile import Profile
@@ -34,6 +35,11 @@ def show() -> schemas.TeamSummary:
             python=sysconfig.get_python_version(), platform=sysconfig.get_platform()
         ),
     )
+
+
+@router.post("/team/checkup", summary="Check the model, the mail, the quota and the runner")
+def check() -> schemas.Checkup:
+    return schemas.Checkup(checks=checkup(current_services(), router.context["caller"]))
 
 
 @router.post("/team/keys", summary="Make a key", status_code=201)

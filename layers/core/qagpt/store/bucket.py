@@ -1,5 +1,6 @@
 """Typed access to the one S3 bucket."""
 
+import secrets
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeVar
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 M = TypeVar("M", bound=BaseModel)
 PRESIGNED_FOR_S = 900
+# The bucket deletes these after a day.
+LENT = "lent/"
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,15 @@ class Bucket:
         body = content.model_dump_json().encode()
         self.client.put_object(Bucket=self.name, Key=key, Body=body, ContentType="application/json")
 
-    def find(self, key: str, shape: type[M]) -> M | None:
+    def find_bytes(self, key: str, most_bytes: int | None = None) -> bytes | None:
         try:
-            body = self.client.get_object(Bucket=self.name, Key=key)["Body"].read()
+            return self.client.get_object(Bucket=self.name, Key=key)["Body"].read(most_bytes)
         except self.client.exceptions.NoSuchKey:
             return None
-        return shape.model_validate_json(body)
+
+    def find(self, key: str, shape: type[M]) -> M | None:
+        body = self.find_bytes(key)
+        return None if body is None else shape.model_validate_json(body)
 
     def get(self, key: str, shape: type[M]) -> M:
         found = self.find(key, shape)
@@ -41,3 +47,10 @@ class Bucket:
 
     def presigned(self, method: Literal["get_object", "put_object"], key: str) -> str:
         return self.client.generate_presigned_url(method, {"Bucket": self.name, "Key": key}, PRESIGNED_FOR_S)
+
+    def lend(self, content: bytes, media_type: str, disposition: str = "inline") -> str:
+        """An address that gives this content for a few minutes."""
+        place = {"Bucket": self.name, "Key": LENT + secrets.token_hex(16)}
+        self.client.put_object(Bucket=self.name, Key=place["Key"], Body=content)
+        shown_as = {"ResponseContentType": media_type, "ResponseContentDisposition": disposition}
+        return self.client.generate_presigned_url("get_object", place | shown_as, PRESIGNED_FOR_S)
