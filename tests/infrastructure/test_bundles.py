@@ -24,8 +24,8 @@ CORE_LIMIT = 60 * MB
 # The libraries and modules that these functions' code names only on paths that they never take.
 WITHOUT_CODE = {*STAGES[:7], "judge_code_plan", "report", "deliver"}
 NEVER_REACHED = {
-    # Only the plan and the code are formatted or linted.
-    "ruff": WITHOUT_CODE,
+    # Only the plan and the code are formatted or linted, and a suite's code, which needs the image.
+    "ruff": {*WITHOUT_CODE, "runner"},
     "qagpt.documents.checks.code_lint": WITHOUT_CODE,
     # The dashboard takes context files, and never an OpenAPI document.
     "httpx": {"api"},

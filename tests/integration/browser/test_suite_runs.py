@@ -8,8 +8,9 @@ import pytest
 
 from examples.applications import free_port
 from qagpt.execution.patches import heal_patch
+from qagpt.execution.progress import Progress
 from qagpt.notation.suites.load import load_suite
-from qagpt.target import AllowList, Target
+from qagpt.target import AllowList, SignIn, Target
 from tests.support.site import serve_site
 from tests.support.suites import case, planned, run_suite, suite
 
@@ -227,3 +228,25 @@ def test_a_browser_that_cannot_start_is_an_error_of_the_environment(tmp_path, mo
         [test] = run(site, case("TC", "Go")).tests
     assert (test.verdict, test.rca.cause) == ("error", "env_fault")
     assert "QAGPT_CHROMIUM" in test.rca.notes
+
+
+def test_a_suite_signs_in_once_tells_of_each_case_and_is_proven_when_asked():
+    sign_ins, told = [], []
+    with serve_site() as site:
+        site.pages["/in"] = lambda: (
+            200,
+            sign_ins.append(1) or "<script>sessionStorage.who = 'Ann'</script>In",
+        )
+        site.pages["/"] = """<p>Shop</p>
+            <button onclick="document.body.append(`Thanks, ${sessionStorage.who}`)">Buy</button>"""
+        sign_in = SignIn(steps="/in | open\nIn | expect_text")
+        target = Target(base_url=site.url, allowed=AllowList(loopback=True), sign_in=sign_in)
+        plan = planned(
+            case("SOUND", "Buy\nThanks, Ann | expect_text", data=[{"row_id": "één"}]),
+            case("HOLLOW", "Buy\nShop | expect_text"),
+        )
+        tests = run_suite(plan, target, Progress(lambda *said: told.append(said)), prove=True).tests
+    assert [(test.verdict, test.proof) for test in tests] == [("pass", "proven"), ("pass", "unproven")]
+    assert [step.description for step in tests[0].steps] == ["Buy | click", "Thanks, Ann | expect_text"]
+    assert tests[0].steps[0].locator == 'get_by_role("button", name="Buy", exact=True)'
+    assert (told, sign_ins) == ([("SOUND[één]", "pass"), ("HOLLOW", "pass")], [1])

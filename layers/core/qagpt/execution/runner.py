@@ -12,7 +12,6 @@ from qagpt.execution.masking import Secrets, with_masked_explanations
 from qagpt.execution.progress import Progress
 from qagpt.execution.records import NOT_STARTED, Record, Records
 from qagpt.execution.session import PytestSession
-from qagpt.execution.suites import run_suite
 from qagpt.execution.traces import attach_traces
 from qagpt.execution.verdicts import results_of
 from qagpt.execution.workers import run_by_workers
@@ -26,6 +25,8 @@ SHARED_SECRETS = 50
 
 def run_job(job: Job, progress: Progress | None = None) -> JobResult:
     if job.suite:
+        from qagpt.execution.suites import run_suite
+
         return capped(run_suite(job, progress or Progress(), _run_tests))
     result = run_by_workers(job, progress or Progress(), _run_tests)
     result.tests = list(map(Secrets(job).mask_result, result.tests))
