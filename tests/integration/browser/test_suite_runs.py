@@ -121,7 +121,7 @@ def failures():
         ("NO_REGION", "fail", "assertion_mismatch", "Basket"),
         ("AWAY", "error", "env_fault", "is not on the allow-list"),
         ("DISABLED", "fail", "assertion_mismatch", "Off | press"),
-        ("CUT", "fail", "assertion_mismatch", "expect_populated"),
+        ("CUT", "fail", "assertion_mismatch", 'It holds "12"'),
     ],
 )
 def test_a_case_that_does_not_pass_says_why(failures, tc_id, verdict, cause, notes):
