@@ -35,6 +35,9 @@ def mixed_report(screenshot=""):
         screenshot_jpeg_base64=screenshot,
         console_errors=["TypeError: card is undefined"],
         network_errors=["POST /pay 500"],
+        sent='POST /pay\nContent-Type: application/json\n\n{"card": "***"}',
+        received='HTTP/1.1 500 Internal Server Error\n\n{"error": "no card"}',
+        actual="Oops",
     )
     cause = RootCause(
         cause="assertion_mismatch", confidence=0.9, notes='The page says "Oops".', evidence=evidence
@@ -55,7 +58,7 @@ def mixed_report(screenshot=""):
     tests = [
         case(1, "pass", proof="proven", faults=caught),
         case(2, "healed", proof="unproven", faults=survived, heals=[heal]),
-        case(3, "fail", rca=cause, steps=steps),
+        case(3, "fail", rca=cause, steps=steps, traces=["traces/declined.zip"]),
         case(4, "not_automated", reason="The ticket gives no example.", node_id="", duration_ms=0),
     ]
     metrics = {"t_exec_ms": 7400, "t_proof_ms": 2100}

@@ -1,11 +1,13 @@
 """Every change to approved code goes back through the code gate."""
 
 import re
+from base64 import b64decode
 
 import pytest
 
 from qagpt.documents.kinds import Kind
 from qagpt.store.records import Status
+from tests.support.pages import read
 from tests.support.pipeline import REVIEWER, SMALL_TICKET
 from tests.support.replay import replay
 from tests.support.scripted_model import scripted_reply
@@ -13,6 +15,7 @@ from tests.support.site import serve_site
 
 BODY_CHECK = 'assert_body(response, {"project_name": "kinto"})'
 HOLLOW_CHECK = 'assert_body(type(response)(200, json={"project_name": "kinto"}), {"project_name": "kinto"})'
+JPEG = b"\xff\xd8"
 UI_TICKET = """# Saving
 
 ## Acceptance criteria
@@ -99,6 +102,10 @@ def test_a_healed_locator_opens_the_code_gate_before_reruns_use_it(pipeline):
 
         assert (driven.gate.mending, driven.versions[-1].author) == ("locators", "healer")
         assert driven.run.checkpoint.approved[Kind.CODE] == 1
+        gate = pipeline.http.get(driven.link)
+        before, after = map(b64decode, re.findall(r'src="data:image/jpeg;base64,([^"]+)"', gate.text))
+        assert (before[:2], after[:2], before == after) == (JPEG, JPEG, False)
+        assert re.search(r"\d+% confident TC_\w+ A note can be saved", read(gate))
         assert driven.finish().verdict == "healed"
         assert "Your memo" in driven.files["heal.patch"]
         again = pipeline.driven(pipeline.api("POST", f"/runs/{driven.run_id}/rerun").json()["run_id"])

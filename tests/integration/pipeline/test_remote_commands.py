@@ -83,3 +83,10 @@ def test_the_doctor_names_each_remedy_on_this_machine(qagpt, monkeypatch):
         True,
     )
     assert (results["sandbox"]["state"], "bubblewrap" in results["sandbox"]["detail"]) == ("warning", True)
+
+
+def test_resend_says_who_got_a_new_link(qagpt, pipeline):
+    driven = pipeline.start()
+    first = driven.link
+    assert qagpt("resend", driven.run_id) == "New links have gone to reviewer@example.test."
+    assert driven.link != first

@@ -21,7 +21,8 @@ BROWSER = {"Accept": "text/html"}
 BAD_ANSWERS = {
     "They get an error.": "never guesses at prose",
     "```http\nGET /v1/buckets\n```": "no status line",
-    ANSWER.replace("http\n", "htp\n"): "htp",
+    ANSWER.replace("http\n", "htp\n"): "line 1: ",
+    ANSWER.replace("buckets", "buckets\n\n< ./absent.txt").replace("GET", "PUT"): "absent.txt",
     ANSWER.replace("buckets", "{{nowhere}}"): "{{nowhere}} has no value",
     ANSWER.replace("/v1/", "https://elsewhere.test/"): "not on the allow-list",
 }
@@ -46,7 +47,7 @@ def test_an_answer_that_could_not_become_a_test_is_asked_for_again(pipeline, ask
     for answer, why in BAD_ANSWERS.items():
         refused = pipeline.http.post(staged.link, data={"decision": "answer", box: answer})
         assert (refused.status_code, typed(refused, box), staged.gate.outcome) == (400, answer, None)
-        assert why in read(refused)
+        assert why in read(refused).partition("as not automated.")[2].partition(answer[:3])[0]
         assert "QAGPT_VAR" not in read(refused)
 
     with_secret = ANSWER.replace("buckets", "{{password}}")
@@ -76,6 +77,41 @@ def test_an_answer_that_came_too_late_is_given_back_under_its_questions_number(p
     late = read(pipeline.http.post(staged.link, data={"decision": "answer", box: ANSWER}))
     assert "Your answer to question 1 ```http GET /v1/buckets" in late
     assert "example-" not in late
+
+
+@pytest.mark.parametrize(
+    ("provider", "kind", "old", "new", "quoted"),
+    [
+        ("rules", Kind.SPEC, "```http", "```htp", "```htp"),
+        ("openai", Kind.SPEC, "```http", "```htp", "```htp"),
+        ("rules", Kind.SPEC, '{"project_name"', '"project_name"', "project_name"),
+        ("openai", Kind.SPEC, '{"project_name"', '"project_name"', "project_name"),
+        ("rules", Kind.SPEC, "HTTP/1.1 200 OK", "HTTP/1.1 2000 OK", "HTTP/1.1 2000 OK"),
+        ("rules", Kind.SPEC, "GET /v1/", "GET /v1/{{nowhere}}", "GET /v1/{{nowhere}}"),
+        ("rules", Kind.TEST_CASES, '{"project_name"', '"project_name"', "project_name"),
+        ("rules", Kind.TEST_CASES, "GET /v1/", "GET https://elsewhere.test/", "elsewhere.test"),
+    ],
+)
+def test_an_edit_that_a_ticket_would_be_refused_for_is_refused_with_its_line(
+    pipeline, provider, kind, old, new, quoted
+):
+    pipeline.configure(llm_provider=provider)
+    staged = that_will_run(at_gate(pipeline.services, kind))
+    [(path, text)] = documents()[kind].items()
+    form = {"decision": "edit", f"file:{path}": text.replace(old, new), "override": "on"}
+
+    refused = pipeline.http.post(staged.link, data=form)
+
+    assert (refused.status_code, staged.gate.outcome) == (422, None)
+    assert quoted in refused.text.partition('class="quoted">')[2].partition("</code>")[0]
+
+
+def test_a_string_that_never_ends_gets_a_whole_sentence(pipeline):
+    staged = at_gate(pipeline.services, Kind.SPEC)
+    spec = documents()[Kind.SPEC]["spec.md"].replace('"kinto"}', '"kinto}')
+    refused = pipeline.http.post(staged.link, data={"decision": "edit", "file:spec.md": spec})
+    assert refused.status_code == 422
+    assert "starting at)" not in read(refused)
 
 
 def test_an_unchanged_save_is_an_approval_and_an_edit_names_its_new_version(pipeline):

@@ -6,6 +6,7 @@ from html import unescape
 
 import pytest
 
+from qagpt.documents.code import is_copied
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import Kind
 from qagpt.knowledge.approach import approach
@@ -176,3 +177,12 @@ def test_an_edit_of_one_megabyte_passes_and_a_larger_one_is_kept(pipeline, spec)
     as_a_browser_sends_it = {"decision": "edit", "file:spec.md": large.replace("\n", "\r\n")}
     assert pipeline.http.post(staged.link, data=as_a_browser_sends_it).status_code == 303
     assert pipeline.driven(staged.run_id).version(Kind.SPEC, 2) == {"spec.md": large}
+
+
+def test_files_that_are_only_copied_in_can_be_downloaded_but_are_neither_listed_nor_edited(pipeline):
+    staged = at_gate(pipeline.services, Kind.CODE)
+    [copied] = filter(is_copied, documents()[Kind.CODE])
+    page, editor = (pipeline.http.get(f"{staged.link}?view={view}") for view in ("document", "edit"))
+    assert f"Copied in as they are {copied}" in read(page)
+    assert "def assert_body" not in read(page) + read(editor)
+    assert "def assert_body" in pipeline.http.get(staged.link, params={"download": copied}).text

@@ -40,7 +40,14 @@ def test_without_documents_the_matrix_comes_from_the_tests_with_a_row_for_each_d
 
 def test_a_root_cause_has_its_evidence_and_a_heal_is_a_diff():
     html = render_report(mixed_report(screenshot="QUJD"), TRACE, PATCH)
-    for shown in ("Assertion mismatch 90% confident", "TypeError: card is undefined", "POST /pay 500"):
+    for shown in (
+        "Assertion mismatch 90% confident",
+        "TypeError: card is undefined",
+        "POST /pay 500",
+        "The page showed Oops Sent POST /pay",
+        'Came back HTTP/1.1 500 Internal Server Error {"error": "no card"}',
+        "playwright show-trace traces/declined.zip",
+    ):
         assert shown in read(html)
     assert 'src="data:image/jpeg;base64,QUJD"' in html
     assert html.count('data-number="12"><ins>') == html.count("Pay<mark> now</mark>") == 2

@@ -44,6 +44,8 @@ def _size(part: JobResult | CaseResult) -> int:
 def _drop_screenshot(test: CaseResult) -> None:
     if test.rca:
         test.rca.evidence.screenshot_jpeg_base64 = ""
+    for heal in test.heals:
+        heal.before_jpeg_base64 = heal.after_jpeg_base64 = ""
 
 
 def _drop_steps(test: CaseResult) -> None:

@@ -32,6 +32,8 @@ class Job(DataModel):
     memory: Files = {}
     # False spares the looks at the page that only serve a later run's healing.
     remember: bool = True
+    # Whether to picture elements, for the person who will review a heal.
+    pictures: bool = False
     workers: int = 1
     headed: bool = False
     # For a suite: pauses between actions, and how long a step waits for its element or its expectation.

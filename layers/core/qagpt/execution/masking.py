@@ -19,6 +19,8 @@ UNMASKED = {
     "class",
     "file",
     "screenshot_jpeg_base64",
+    "before_jpeg_base64",
+    "after_jpeg_base64",
     "traces",
 }
 EXPLANATIONS = ("rca", "reason", "proof_note")

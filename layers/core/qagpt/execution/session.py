@@ -97,6 +97,7 @@ class PytestSession:
             private=[str(path) for path in private_paths(workspace)],
             browser_arguments=[*launch_arguments(), *_trust_arguments(target)],
             is_suite=bool(self._job.suite),
+            pictures=self._job.pictures,
             step_timeout_ms=self._job.step_timeout_ms if self._job.suite else 0,
             pace=self._job.pace,
             test_time_limit_s=self._job.test_time_limit_s,

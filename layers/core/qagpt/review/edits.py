@@ -7,6 +7,7 @@ from qagpt.authors.rules.approved_spec import read_spec
 from qagpt.authors.rules.edits import refuse_uncompilable
 from qagpt.authors.rules.scenarios import read_scenarios
 from qagpt.documents.checks.run import check
+from qagpt.documents.code import is_copied
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import PLAN_FILE, SPEC_FILE, Files, Kind
 from qagpt.documents.parsing import parse
@@ -35,7 +36,9 @@ def edited(draft: Files, typed: Files) -> Files:
 
 def errors_in(work: Work, kind: Kind, draft: Files, files: Files) -> list[Finding]:
     """Those that may be overridden. Raises InputError for what no override could help."""
-    size = sum(len(text.encode()) for text in files.values())
+    size = sum(
+        len(text.encode()) for path, text in files.items() if not (is_copied(path) and text == draft[path])
+    )
     refuse_if_larger(size, DOCUMENT_BYTES, kind.label, "Shorten it.")
     parse(kind, files)
     refuse_empty_plan(kind, files)

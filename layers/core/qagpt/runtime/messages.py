@@ -39,6 +39,7 @@ class Order:
     is_suite: bool = False
     step_timeout_ms: int = 0
     pace: bool = False
+    pictures: bool = False
     # What earlier processes of the same job have done, when one of them had to be stopped.
     done: list[str] = field(default_factory=list)
     to_retry: list[str] = field(default_factory=list)

@@ -116,7 +116,7 @@ def _job(work: Work, number: int) -> Job:
     else:
         code = approved_code(work)
         job = new_job(work, variables_named(code))
-        job.files, job.node_ids = code, shard(code)[number]
+        job.files, job.node_ids, job.pictures = code, shard(code)[number], True
     job.prove = request.prove
     job.memory = (services.team(work.run.team).memory(work.run.req_id).find() or FileSet()).files
     if request.source_key:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import urlencode
 
-from qagpt.documents.code import is_test_file
+from qagpt.documents.code import is_copied, is_test_file
 from qagpt.documents.kinds import PLAN_FILE, Files, Kind
 from qagpt.documents.plan import parse_plan
 from qagpt.documents.rubrics import RUBRICS
@@ -65,6 +65,11 @@ class Reading:
         # The tests are what is being decided on, so they come before what supports them.
         return {path: files[path] for path in sorted(files, key=is_test_file, reverse=True)}
 
+    @cached_property
+    def written(self) -> Files:
+        """Less the files that are only copied in, which nobody need read or edit."""
+        return {path: text for path, text in self.files.items() if not is_copied(path)} or self.files
+
     @property
     def is_under_review(self) -> bool:
         gate = self.gate
@@ -93,7 +98,7 @@ class Reading:
 
     @property
     def listings(self) -> list[Listing]:
-        return list(listings(self.files, self.findings, as_source=self.view == "source"))
+        return list(listings(self.written, self.findings, as_source=self.view == "source"))
 
     @cached_property
     def changes(self) -> list[FileDiff]:

@@ -8,11 +8,13 @@ from typing import Literal
 from playwright.sync_api import Error, Locator
 from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
+from ..order import ORDER
 from .evidence import Watcher
 from .fingerprint import Fingerprint, masked, take_fingerprint
 from .healer import Healed, Healer
 from .matching import Refusal, difference
 from .memory import Memory, Remembered
+from .pictures import Pictures, picture
 from .use import Use
 
 # How long the locator itself has before each round of healing. Before a third, it has its whole timeout.
@@ -38,6 +40,7 @@ class Finder:
         self.heals: list[tuple[Use, Healed]] = []
         self.rounds = 0
         self._memory, self._watcher, self._variables = memory, watcher, variables
+        self._pictures = Pictures(memory.folder) if ORDER.pictures and memory.folder else None
 
     def begin(self, use: Use) -> Lookup:
         key = self._key(use)
@@ -108,6 +111,8 @@ class Finder:
     def _seen(self, use: Use, fingerprint: Fingerprint | None) -> None:
         if fingerprint:
             self._memory.note(self._key(use), Remembered(fingerprint))
+            if self._pictures and use.is_action:
+                self._pictures.keep(self._key(use), fingerprint, use.locator)
 
     def _give_up(self, lookup: Lookup, error: Error) -> Locator:
         if error.message.startswith("Locator.") and not isinstance(error, BrowserTimeoutError):
@@ -131,6 +136,9 @@ class Finder:
         if has_arrived and not outcome.revealed_by:
             self._seen(use, found)
             return use.locator
+        if self._pictures:
+            before = self._pictures.kept(self._key(use), lookup.remembered)
+            outcome = replace(outcome, before=before, after=picture(outcome.locator))
         self.heals.append((use, outcome))
         return outcome.locator
 

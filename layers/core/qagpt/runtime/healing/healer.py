@@ -57,6 +57,9 @@ class Healed:
     rounds: int
     # The tabs and disclosures that were clicked to show it, as source too.
     revealed_by: list[str]
+    # Pictures of the remembered element and of this one, if any were taken.
+    before: str = ""
+    after: str = ""
 
 
 @dataclass(frozen=True)

@@ -188,6 +188,7 @@ class RunningTest:
         places = [(edit["file"], edit["line"]) for edit in edits] + [(site.file, site.line) for site in sites]
         file, line = places[0] if places else ("", 0)
         heal = {"old_locator": old, "new_locator": new, "confidence": healed.confidence}
+        heal |= {"before_jpeg_base64": healed.before, "after_jpeg_base64": healed.after}
         return heal | {"file": file, "line": line, "edits": edits}
 
 

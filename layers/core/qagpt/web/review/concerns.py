@@ -85,7 +85,7 @@ def _gaps(draft: Draft, coverage: Coverage) -> Iterator[Point]:
 def _assumptions(draft: Draft) -> Iterator[Point]:
     """Less those that only say again that a requirement is not checked."""
     unchecked = {each.id for each in draft.coverage if each.coverage == "none"}
-    for path, text in draft.reading.files.items():
+    for path, text in draft.reading.written.items():
         is_prose = path.endswith(".md")
         parts = [block.text for block in read_blocks(text, path)] if is_prose else text.split("\n")
         for found in filter(None, map(_ASSUMPTION.match, parts)):

@@ -64,7 +64,7 @@ def _gate(here: Visit, secret: str, reading: Reading, form: Form, error: InputEr
 
 def _editor(here: Visit, secret: str, form: Form, error: InputError | None, opened: str) -> Reply:
     reading, typed = _reading(here, {}), form.prefixed("file:")
-    files = {path: typed.get(path, text) for path, text in reading.files.items()}
+    files = {path: typed.get(path, text) for path, text in reading.written.items()}
     blocking = error.findings if isinstance(error, ErrorFindingsError) else []
     return page(
         "review/editor.html",
