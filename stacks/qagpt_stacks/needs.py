@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from qagpt.store.bucket import LENT
+from qagpt.store.table import INDEXES
 from qagpt_stacks.names import Secret
 
 
@@ -21,7 +22,8 @@ class Needs:
     machine: tuple[str, ...] = ()
     # And on the nights' machine.
     night_machine: tuple[str, ...] = ()
-    lists_runs: bool = False
+    # The indexes that it lists runs by.
+    indexes: tuple[str, ...] = ()
     knows_url: bool = True
     calls_model: bool = False
     calls_runner: bool = False
@@ -124,7 +126,7 @@ NIGHT = Needs(
     test_secrets=("GetSecretValue",),
     machine=("SendTaskSuccess", "StartExecution"),
     night_machine=("DescribeExecution", "SendTaskSuccess", "StartExecution"),
-    lists_runs=True,
+    indexes=("by_status",),
     sends_mail=True,
     tells_ticket=True,
     timeout_s=LONGEST_S,
@@ -146,7 +148,7 @@ API = Needs(
     test_secrets=("CreateSecret", "DeleteSecret", "GetSecretValue", "ListSecrets", "PutSecretValue"),
     machine=("SendTaskSuccess", "StartExecution"),
     night_machine=("StartExecution",),
-    lists_runs=True,
+    indexes=tuple(INDEXES),
     tells_ticket=True,
     # For the dashboard's check of the provider.
     calls_model=True,

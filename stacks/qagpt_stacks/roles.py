@@ -8,7 +8,6 @@ from aws_cdk import Aws
 from aws_cdk import aws_iam as iam
 from constructs import Construct
 
-from qagpt.store.table import INDEXES
 from qagpt_stacks.deployment import Deployment
 from qagpt_stacks.nag import acknowledge_wildcard
 from qagpt_stacks.names import LogGroup, Names, Secret, arn
@@ -108,8 +107,7 @@ def _table(needs: Needs, names: Names) -> Iterator[Grant]:
     for kind, actions in needs.items.items():
         of_kind = {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": [f"{kind}#*"]}}
         yield Grant("dynamodb", actions, [names.table_arn], of_kind)
-    if needs.lists_runs:
-        yield Grant("dynamodb", ["Query"], [f"{names.table_arn}/index/{index}" for index in INDEXES])
+    yield Grant("dynamodb", ["Query"], [f"{names.table_arn}/index/{index}" for index in needs.indexes])
 
 
 def _bucket(needs: Needs, names: Names) -> Iterator[Grant]:

@@ -1,28 +1,12 @@
 import threading
-from contextlib import contextmanager
-
-import httpx
 
 from examples.applications import free_port
 from qagpt_cli.local.mailbox import Mailbox
-from tests.support.command import running
+from tests.support.command import served
 from tests.support.gates import sign_in
 from tests.support.pipeline import SMALL_TICKET, eventually
 from tests.support.replay import replay
 from tests.support.scripted_model import scripted_reply
-
-
-@contextmanager
-def served(folder, port, **environment):
-    """Ends with SIGKILL."""
-    with running(
-        "serve", "--port", port, "--data", "data", cwd=folder, like_windows=True, **environment
-    ) as server:
-        first_line = server.stdout.readline()
-        assert first_line.startswith(b"QA-GPT is at"), first_line + server.stdout.read()
-        headers = {"X-API-Key": (folder / "data/api-key").read_text(encoding="utf-8")}
-        with httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=120) as api:
-            yield api
 
 
 def test_runs_decisions_secrets_uploads_and_links_survive_a_kill_at_a_gate_and_within_a_stage(

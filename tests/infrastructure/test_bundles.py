@@ -22,7 +22,7 @@ from tests.infrastructure.equipment.cdk import ROOT, THIS_MACHINE
 LAMBDA_LIMIT = 250 * MB
 CORE_LIMIT = 60 * MB
 # The libraries and modules that these functions' code names only on paths that they never take.
-WITHOUT_CODE = {*STAGES[:7], "judge_code_plan", "report", "deliver"}
+WITHOUT_CODE = {*STAGES[:7], "judge_code_plan", "report", "deliver", "night"}
 NEVER_REACHED = {
     # Only the plan and the code are formatted or linted, and a suite's code, which needs the image.
     "ruff": {*WITHOUT_CODE, "runner"},

@@ -53,8 +53,11 @@ def test_cfn_lint_finds_nothing(plain, with_model, with_everything):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_the_machine_is_the_one_asl_file_and_asl_validator_accepts_it(plain):
-    (machine,) = plain.properties("StepFunctions::StateMachine")
+@pytest.mark.parametrize(("asl", "name"), [("pipeline", "qagpt-dev"), ("night", "qagpt-dev-night")])
+def test_each_machine_is_its_asl_file_and_asl_validator_accepts_it(plain, asl, name):
+    (machine,) = (
+        each for each in plain.properties("StepFunctions::StateMachine") if each["StateMachineName"] == name
+    )
     deployed = plain.folder / f"asset.{machine['DefinitionS3Location']['Key']}"
     text = deployed.read_text(encoding="utf-8")
 
@@ -63,10 +66,24 @@ def test_the_machine_is_the_one_asl_file_and_asl_validator_accepts_it(plain):
     )
 
     assert done.returncode == 0, done.stdout + done.stderr
-    assert text == definition_path().read_text(encoding="utf-8")
+    assert text == definition_path(asl).read_text(encoding="utf-8")
     assert set(re.findall(r"\$\{(\w+)}", text)) == set(machine["DefinitionSubstitutions"])
     assert machine["LoggingConfiguration"]["IncludeExecutionData"] is False
     assert machine["TracingConfiguration"] == {"Enabled": True}
+
+
+def test_one_schedule_ticks_the_night_function_and_nightly_runs_alone_expire(plain):
+    (schedule,), (table,) = plain.properties("Scheduler::Schedule"), plain.properties("DynamoDB::Table")
+    (data,) = (bucket for bucket in plain.properties("S3::Bucket") if "BucketName" in bucket)
+    expiring = [rule for rule in data["LifecycleConfiguration"]["Rules"] if "ExpirationInDays" in rule]
+
+    assert (schedule["ScheduleExpression"], schedule["Target"]["Input"]) == (
+        "rate(1 minute)",
+        '{"action": "tick"}',
+    )
+    assert "night" in schedule["Target"]["Arn"]
+    assert table["TimeToLiveSpecification"] == {"AttributeName": "purge_at", "Enabled": True}
+    assert [(rule["Prefix"], rule["ExpirationInDays"]) for rule in expiring] == [("runs/n", 97)]
 
 
 def test_data_is_private_versioned_and_kept_when_the_stack_goes(plain):
@@ -84,7 +101,7 @@ def test_each_function_has_a_role_of_its_own(assembly):
     assert set(assembly.functions) == set(MODULES)
     assert len({function.properties["Role"] for function in assembly.functions.values()}) == len(MODULES)
     roles = [role for policy in assembly.properties("IAM::Policy") for role in policy["Roles"]]
-    assert [role[:11] for role in roles] == ["MachineRole"]
+    assert [role.partition("Role")[0] for role in roles] == ["Machine", "NightMachine"]
 
 
 def test_tests_can_only_write_the_runners_log(plain, with_everything):
@@ -129,7 +146,7 @@ def test_only_the_stages_that_write_or_judge_and_the_api_may_call_the_one_model(
 
     allowed = {name for name, each in functions.items() if all(allows(each.statements, r) for r in needed)}
 
-    assert allowed == set(MODULES) - {"execute", "runner", "gate", "report", "deliver", "finish"}
+    assert allowed == set(MODULES) - {"execute", "runner", "gate", "report", "deliver", "finish", "night"}
     assert not allows(functions["write_spec"].statements, Request("bedrock:InvokeModel", model))
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import httpx
 import psutil
 
 COMMAND = [sys.executable, "-m", "qagpt_cli"]
@@ -54,3 +55,16 @@ def running(*arguments, cwd, like_windows=False, **environment):
         finally:
             if process.poll() is None:
                 process.kill()
+
+
+@contextmanager
+def served(folder, port, **environment):
+    """Ends with SIGKILL."""
+    with running(
+        "serve", "--port", port, "--data", "data", cwd=folder, like_windows=True, **environment
+    ) as server:
+        first_line = server.stdout.readline()
+        assert first_line.startswith(b"QA-GPT is at"), first_line + server.stdout.read()
+        headers = {"X-API-Key": (folder / "data/api-key").read_text(encoding="utf-8")}
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=120) as api:
+            yield api

@@ -12,6 +12,7 @@ from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.proposal import Proposal
 from qagpt.store.records import QUESTIONS, Outcome, Status
 from qagpt_lambdas import runner
+from tests.infrastructure.equipment.nights import comment_on_a_run_that_dies, nights_with_patches
 from tests.support.pipeline import API_KEY, REVIEWER, SMALL_TICKET, WEBHOOK_SECRET, eventually
 from tests.support.replay import replay
 from tests.support.rules import brief_for, compiled
@@ -211,10 +212,12 @@ JOURNEYS = [
     team_set_up,
     pushed_source,
     webhook_to_pull_request,
+    comment_on_a_run_that_dies,
     every_decision_then_a_revision,
     reminder_and_lost_wake_up,
     expiry_death_and_resumption,
     suite_in_a_browser,
     healed_locators,
+    nights_with_patches,
     model_with_a_judge_loop,
 ]

@@ -25,6 +25,7 @@ class Recorder:
         self.requests = defaultdict(set)
         # As (name, dimensions).
         self.metrics = []
+        self._night_tokens = set()
         self._runtime, self._assembly, self._running = runtime, assembly, threading.local()
         self._watch_handlers(monkeypatch)
         self._watch_calls(monkeypatch)
@@ -39,6 +40,8 @@ class Recorder:
 
         def handler(name):
             def invoke(event, context):
+                if name == "night" and "task_token" in event:
+                    self._night_tokens.add(event["task_token"])
                 self._running.function = self._assembly.functions[name]
                 self._running.services = self._services_for(self._running.function.environment)
                 try:
@@ -91,6 +94,7 @@ class Recorder:
             case "dynamodb":
                 return [_table_request(action, parameters, variables["QAGPT_TABLE"])]
             case "s3":
+                action = action.replace("ListObjectsV2", "ListBucket")
                 path = "/".join(filter(None, [variables["QAGPT_BUCKET"], parameters.get("Key")]))
                 return [Request(action, f"arn:aws:s3:::{path}")]
             case "secretsmanager":
@@ -99,17 +103,15 @@ class Recorder:
             case "ssm":
                 return [Request(action, arn("ssm", f"parameter{parameters['Name']}"))]
             case "states":
-                return [Request(action, variables["QAGPT_MACHINE_ARN"])]
+                return [Request(action, self._machine_resource(parameters, variables["QAGPT_MACHINE_ARN"]))]
             case "lambda" if action == "lambda:GetAccountSettings":
                 return [Request(action, "*")]
             case "sns" if action != "sns:Publish":
                 return [Request(action, variables["QAGPT_TOPIC_ARN"])]
             case "lambda":
-                return [
-                    Request(
-                        f"{action}Function", arn("lambda", f"function:{variables['QAGPT_RUNNER_FUNCTION']}")
-                    )
-                ]
+                called = parameters["FunctionName"].split("-")[1].upper()
+                function = variables[f"QAGPT_{called}_FUNCTION"]
+                return [Request(f"{action}Function", arn("lambda", f"function:{function}"))]
             case "sns":
                 through_sns = (("kms:ViaService", f"sns.{REGION}.amazonaws.com"),)
                 of_key = [
@@ -118,6 +120,14 @@ class Recorder:
                 ]
                 return [Request(action, variables["QAGPT_TOPIC_ARN"]), *of_key]
         return [Request(action, "a service that no role knows")]
+
+    def _machine_resource(self, parameters, pipeline):
+        named = parameters.get("executionArn") or parameters.get("stateMachineArn", "")
+        is_night = "-night" in named or parameters.get("taskToken") in self._night_tokens
+        machine = f"{pipeline}-night" if is_night else pipeline
+        if "executionArn" in parameters:
+            return f"{machine.replace(':stateMachine:', ':execution:')}:{named.rpartition(':')[2]}"
+        return machine
 
     def _note_metrics(self, metrics):
         line = metrics.serialize_metric_set()

@@ -3,12 +3,15 @@
 import csv
 import io
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
 from qagpt.errors import QaGptError
-from qagpt.nightly import clock, night
+from qagpt.nightly import clock, closing, history, night
 from qagpt.results import RootCause
+from qagpt.store.records import now
+from qagpt_cli.local.journal import Journal
 from tests.support.command import qagpt
 from tests.support.loopback import json_server
 from tests.support.nights import KEY, Shop, result, stand_in_reruns
@@ -181,3 +184,24 @@ def test_the_page_and_its_csv_show_each_requirement_with_peoples_text_as_text(pi
     assert "0 tickets" in http.get("/dashboard/projects").text
     http.post("/dashboard/project/rerun", data={"key": KEY, "csrf": csrf, "nonce": "1"})
     assert shop.morning().tickets == 0
+
+
+def test_history_and_nightly_runs_are_kept_only_as_long_as_is_stated(pipeline, reruns, monkeypatch):
+    for module in (history, closing):
+        monkeypatch.setattr(module, "RESULTS_KEPT", 2)
+    shop = Shop.new(pipeline)
+    approved = shop.approve_stand_in("SHOP-1", [result()])
+    nights = [shop.play().night_id for _ in range(3)]
+    (past,) = shop.api("GET", "history", params={"ticket": "SHOP-1"})["tests"].values()
+    assert (len(past), [each.night_id for each in shop.project.board().nights]) == (2, nights[1:])
+
+    journal = Journal(pipeline.runtime.mailbox.folder.with_name("data.sqlite3"))
+
+    def kept(run_id, days):
+        journal.purge((now() + timedelta(days=days)).timestamp())
+        return [any(run_id in key for key, _ in journal.read(store)) for store in ("item", "object")]
+
+    assert kept(past[0]["run_id"], days=89) == [True, True]
+    assert kept(past[0]["run_id"], days=91) == [False, False]
+    assert kept(approved.run_id, days=9999) == [True, True]
+    journal.close()

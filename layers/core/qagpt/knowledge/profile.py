@@ -117,7 +117,7 @@ class Project(Section):
     ca_bundle: str = ""
     allowed_urls: Annotated[list[Url], BeforeValidator(_listed)] = []
     delivery: Delivery | None = None
-    schedule: Annotated[str, AfterValidator(checked_schedule)] = ""
+    schedule: Annotated[str, BeforeValidator(checked_schedule)] = ""
     timezone: Annotated[str, AfterValidator(checked_timezone)] = "UTC"
     chat_webhook: Annotated[str, AfterValidator(_secret_name)] = ""
     testrail: TestRailSection | None = None

@@ -1,14 +1,15 @@
 """When a project's approved tests run again: a cron line, in a time zone."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 _TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)")
 
 
-def checked_schedule(text: str) -> str:
-    """As a cron line. A time of day stands for that time on every day."""
+def checked_schedule(written: object) -> str:
+    """As a cron line. A time of day stands for that time on every day, and TOML lets it go without quotes."""
+    text = f"{written:%H:%M}" if isinstance(written, time) else str(written)
     if daily := _TIME_OF_DAY.fullmatch(text.strip()):
         return f"{int(daily[2])} {int(daily[1])} * * *"
     if text and (len(text.split()) != 5 or next_time(text, "UTC", datetime.now(UTC)) is None):
