@@ -2,7 +2,8 @@
 
 import base64
 from collections.abc import Mapping
-from io import BytesIO, TextIOWrapper
+from contextlib import suppress
+from io import BytesIO, StringIO, TextIOWrapper
 from pathlib import Path
 
 from qagpt.errors import InputError
@@ -10,13 +11,36 @@ from qagpt.limits import refuse_if_larger
 
 
 def read_text(path: Path, limit: int, what: str) -> str:
+    return decode(_read_bytes(path, limit, what), limit, what, str(path))
+
+
+def read_sheet(path: Path, limit: int, what: str) -> str:
+    """As `read_text`, for a file that Excel may have saved as UTF-16 or Windows-1252."""
+    data = _read_bytes(path, limit, what)
+    # Guessing is for what is not UTF-8: it would refuse sound text that merely looks unusual.
+    if b"\0" not in data[:200]:
+        with suppress(InputError):
+            return decode(data, limit, what, str(path))
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data, cp_isolation=["utf_16", "utf_16_le", "utf_16_be", "cp1252"]).best()
+    if text is None:
+        raise InputError(
+            f"the {what} is not UTF-8, UTF-16 or Windows-1252 text.", "Save it as UTF-8.", file=str(path)
+        )
+    return StringIO(str(text), newline=None).read()
+
+
+def _read_bytes(path: Path, limit: int, what: str) -> bytes:
     try:
         with path.open("rb") as file:
-            return decode(file.read(limit + 1), limit, what, str(path))
+            data = file.read(limit + 1)
     except OSError as error:
         raise InputError(
             f"the {what} can't be read ({error.strerror}).", "Check the path.", file=str(path)
         ) from None
+    refuse_if_larger(len(data), limit, what, "Split it into smaller ones.", str(path))
+    return data
 
 
 def decode(data: bytes, limit: int, what: str, file: str) -> str:

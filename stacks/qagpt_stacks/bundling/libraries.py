@@ -18,7 +18,7 @@ LAYERS = {
     "ruff": ["ruff"],
     "http": ["httpx"],
     "yaml": ["pyyaml"],
-    "pages": ["openpyxl", "pathspec", "pygments"],
+    "pages": ["charset-normalizer", "openpyxl", "pathspec", "pygments"],
     "sign-on": ["authlib", "httpx2", "joserfc"],
     "tests": TESTS,
     # One for each value of LLM_PROVIDER.

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from qagpt.authors.base import Baseline
-from qagpt.documents.code import parse_code
+from qagpt.documents.code import is_copied, parse_code
 from qagpt.documents.context import Codebase
 from qagpt.documents.kinds import Kind
 from qagpt.knowledge.bundle import Knowledge
@@ -94,7 +94,7 @@ def test_a_large_ticket_is_split_and_an_insertion_moves_no_test():
     text = "".join(criterion(f"item{number}") for number in range(80))
     documents = compiled(brief_for(text))
     assert len(cases(documents)) == 80
-    assert max(code.count("\n") for code in documents[Kind.CODE].values()) < 300
+    assert max(code.count("\n") for path, code in documents[Kind.CODE].items() if not is_copied(path)) < 300
     after = revised(text, documents, criterion("first") + text)[1][Kind.CODE]
     assert sum(code != documents[Kind.CODE].get(path) for path, code in after.items()) == 1
 

@@ -101,7 +101,7 @@ def test_another_expectation_or_order_has_another_hash(load):
 
 
 @pytest.mark.parametrize(
-    "header", [["REQ_ID", "URL", "STEPS", "Expected result"], ["Id", "Page", "Test steps", "Expected result"]]
+    "header", [["REQ_ID", "URL", "STEPS", "What is expected"], ["Id", "Page", "Test steps", "Is expected"]]
 )
 def test_a_sheet_that_nearly_has_the_columns_is_refused(load, header):
     workbook = as_workbook([HEADER, *ROWS])

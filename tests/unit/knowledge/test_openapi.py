@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qagpt.errors import InputError
+from qagpt.files import write_files
 from qagpt.knowledge.gather import API_TOKENS, gather
 from qagpt.knowledge.openapi.endpoints import endpoints_of
 from qagpt.knowledge.read import read_context
@@ -87,7 +88,7 @@ def test_a_large_document_is_ranked_and_cut_but_the_checks_see_all_of_it(load):
         ("openapi: 3.0.0\n\tpaths: {}", ":2: .* not valid YAML"),
         ("<html>Swagger UI</html>", "not an OpenAPI"),
         ("openapi: 3.0.0", "no operations"),
-        ("openapi: 3.0.0\npaths: {/a: {$ref: a.yaml}}", "Bundle the document"),
+        ("openapi: 3.0.0\npaths: {/a: {$ref: a.yaml}}", "a.yaml, which is not here"),
     ],
 )
 def test_refusals_name_the_cause(load, text, message):
@@ -109,3 +110,22 @@ SHAPES = st.recursive(
 def test_a_malformed_operation_is_still_listed(shape):
     (endpoint,) = endpoints_of({"paths": {"/a": {"get": shape}}}, "api")
     assert endpoint.operations[0].path.endswith("/a")
+
+
+def test_a_document_may_span_local_files(tmp_path):
+    files = {
+        "api/root.yaml": "openapi: 3.1.0\npaths:\n  /crates: {$ref: 'paths/all crates.yaml'}\n"
+        "  /lids: {$ref: '../shared.json#/lids'}\ncomponents: {schemas: {Size: {type: integer}}}",
+        "api/paths/all crates.yaml": "post:\n  requestBody: {content: {a/b: {schema: {$ref: '#/x-crate'}}}}\n"
+        "x-crate:\n  properties:\n    size: {$ref: '../root.yaml#/components/schemas/Size'}\n"
+        "    inner: {$ref: './all%20crates.yaml#/x-crate'}",
+        "shared.json": '{"lids": {"get": {"$ref": "#/list"}}, "list": {"summary": "All lids"}}',
+    }
+    write_files(tmp_path, files)
+    crates, lids = read_context(openapi=tmp_path / "api" / "root.yaml").endpoints
+    assert [(each.method, each.path) for each in crates.operations] == [("POST", "/crates")]
+    assert crates.details[0].startswith("body (a/b): size (integer), inner")
+    assert lids.operations[0].summary == "All lids"
+    (tmp_path / "shared.json").unlink()
+    with pytest.raises(InputError, match=r"/lids refers to \.\./shared\.json#/lids, which is not here"):
+        read_context(openapi=tmp_path / "api" / "root.yaml")

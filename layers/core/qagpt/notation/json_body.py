@@ -58,6 +58,8 @@ def json_problem(error: ValueError) -> str:
         return str(error)
     if re.search("[“”„‘’]", error.doc[error.doc.rfind("\n", 0, error.pos) + 1 :].partition("\n")[0]):
         return 'it has curly quotes, where JSON needs straight ones: "'
+    if error.doc[error.pos : error.pos + 1] == "\xa0":
+        return "it has a no-break space, where JSON needs a plain one"
     is_open = error.msg.startswith(("Unterminated string", "Invalid control")) and "\t" not in error.doc
     return "a string has no closing quote" if is_open else re.sub(r"( starting)? at$", "", error.msg)
 

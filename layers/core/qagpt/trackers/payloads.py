@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from qagpt.errors import InputError
 from qagpt.limits import NESTING_LEVELS
+from qagpt.notation.json_body import json_problem
 
 Payload = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -18,7 +19,7 @@ def load_payload(text: str) -> Payload:
     try:
         payload = json.loads(text)
     except json.JSONDecodeError as error:
-        problem = f"the JSON is broken at column {error.colno} ({error.msg})."
+        problem = f"the JSON is broken at column {error.colno} ({json_problem(error)})."
         raise InputError(problem, _SEND_AN_ISSUE, line=error.lineno) from None
     except ValueError:
         raise InputError("the JSON holds a number that is too long.", _SEND_AN_ISSUE) from None

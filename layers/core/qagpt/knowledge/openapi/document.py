@@ -11,7 +11,9 @@ import yaml
 
 from qagpt.errors import InputError
 from qagpt.files import read_text
+from qagpt.knowledge.openapi.parts import with_parts
 from qagpt.limits import NESTING_LEVELS, OPENAPI_BYTES, refuse_if_larger
+from qagpt.notation.json_body import json_problem
 from qagpt.notation.variables import environment_name, fill, names_in
 from qagpt.target import Target, origin
 
@@ -28,15 +30,22 @@ class _Loader(yaml.CSafeLoader):
 
 
 def load_document(source: str, target: Target) -> dict[str, Any]:
-    text = _fetch(source, target) if origin(source) else read_text(Path(source), OPENAPI_BYTES, WHAT)
-    document = _json(text, source) if text.lstrip().startswith("{") else _yaml(text, source)
+    document = _parsed(_fetch(source, target), source) if origin(source) else _read(Path(source))
     version = str(document.get("openapi") or document.get("swagger")) if isinstance(document, dict) else ""
     if not version.startswith(("2", "3")):
         remedy = (
             'Give the JSON or YAML document itself, which has "openapi: 3.x" or "swagger: 2.0" at its top.'
         )
         raise InputError("this is not an OpenAPI 2.0, 3.0 or 3.1 document.", remedy, file=source)
-    return dict(document)
+    return dict(document) if origin(source) else with_parts(document, Path(source), _read)
+
+
+def _read(path: Path) -> Any:
+    return _parsed(read_text(path, OPENAPI_BYTES, WHAT), str(path))
+
+
+def _parsed(text: str, source: str) -> Any:
+    return _json(text, source) if text.lstrip().startswith("{") else _yaml(text, source)
 
 
 def _fetch(url: str, target: Target) -> str:
@@ -72,7 +81,7 @@ def _json(text: str, source: str) -> Any:
     try:
         document = json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
-        problem = f"the {WHAT} is not valid JSON ({error.msg})."
+        problem = f"the {WHAT} is not valid JSON ({json_problem(error)})."
         raise InputError(problem, "Correct this line.", file=source, line=error.lineno) from None
     except RecursionError:
         raise InputError(*TOO_DEEP, file=source) from None

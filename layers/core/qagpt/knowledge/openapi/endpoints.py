@@ -15,12 +15,16 @@ SUMMARY_CHARACTERS = 120
 
 def endpoints_of(document: Table, source: str) -> list[Endpoint]:
     endpoints = []
-    for path, node in table(document.get("paths")).items():
+    if reference := resolve(document.get("paths"), document).get("$ref"):
+        raise InputError(f"paths refers to {reference}, which is not here.", "Correct it.", file=source)
+    for path, node in resolve(document.get("paths"), document).items():
         if not str(path).startswith("/"):
             continue
         item = resolve(node, document)
         if "$ref" in item:
-            remedy = "Bundle the document into one file: only references that start with #/ are followed."
+            remedy = (
+                "Correct the reference. A file is followed from a document that is a file, and a URL never."
+            )
             raise InputError(f"{path} refers to {item['$ref']}, which is not here.", remedy, file=source)
         endpoints += [_endpoint(method, path, item, document) for method in item if method in METHODS]
     if not endpoints:
@@ -29,7 +33,7 @@ def endpoints_of(document: Table, source: str) -> list[Endpoint]:
 
 
 def _endpoint(method: str, path: str, item: Table, document: Table) -> Endpoint:
-    operation = table(item[method])
+    operation = resolve(item[method], document)
     summary = " ".join(str(operation.get("summary") or "").split())[:SUMMARY_CHARACTERS]
     servers = items(operation.get("servers") or item.get("servers") or document.get("servers"))
     bases = [_base_path(table(server)) for server in servers or [{"url": document.get("basePath")}]]

@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_v
 
 from qagpt.errors import InputError
 from qagpt.limits import NESTING_LEVELS
+from qagpt.notation.json_body import json_problem
 from qagpt.notation.steps import ACTIONS, StepLine, make_step
 from qagpt.notation.suites.plan import Case, Suite, refuse_if_too_many, written_at
 from qagpt.notation.variables import name_of
@@ -98,7 +99,7 @@ def parse_json(text: str, file: str = "") -> Any:
         # A Decimal keeps 19.90 as it was written.
         return json.loads(text, parse_float=Decimal, object_pairs_hook=_without_repeats, strict=False)
     except json.JSONDecodeError as error:
-        problem = f"this is not valid JSON ({error.msg}, column {error.colno})."
+        problem = f"this is not valid JSON ({json_problem(error)}, column {error.colno})."
         raise InputError(problem, "Correct it.", file=file, line=error.lineno) from None
     except RecursionError:
         raise InputError(*TOO_DEEP, file=file) from None

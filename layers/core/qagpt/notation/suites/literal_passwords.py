@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
 from typing import Any
 
 from qagpt.addresses import CREDENTIALS
-from qagpt.notation.concealing import concealed
+from qagpt.notation.concealing import Sieve, concealed
 from qagpt.notation.steps import StepLine
 from qagpt.notation.suites.plan import Case, Suite
-from qagpt.notation.variables import VARIABLE, names_in, split, unused
+from qagpt.notation.variables import VARIABLE, names_in, split
 from qagpt.runtime.secrets import is_secret_field
 
 USER_NAME = re.compile(r"user|login|name|mail|account", re.IGNORECASE)
@@ -33,6 +35,15 @@ class Secrets:
     # The values to look for in the suite's other texts.
     passwords: dict[str, str]
 
+    @cached_property
+    def variables(self) -> dict[str, str]:
+        """What stands for each literal password."""
+        return {value: "{{" + name + "}}" for name, value in self.literal.items()}
+
+    @cached_property
+    def sieve(self) -> Sieve:
+        return Sieve(self.passwords)
+
     @property
     def hidden(self) -> dict[str, str]:
         return {
@@ -44,8 +55,10 @@ def secrets_of(suite: Suite, variables: Mapping[str, str], fields: Fields) -> Se
     given = {name.lower(): value for name, value in variables.items()}
     names = {value: name for name, value in given.items() if is_secret_field(name)}
     literal: dict[str, str] = {}
+    numbered = (f"password_{number}".removesuffix("_1") for number in count(1))
+    unused = (name for name in numbered if name not in given)
     for value in dict.fromkeys(value for case in suite.cases for value in _literals(case, fields)):
-        literal[names.get(value) or unused("password", given | literal)] = value
+        literal[names.get(value) or next(unused)] = value
     public = _used_openly(suite, fields, {*given.values(), *literal.values()})
     passwords = {name: given[name] for name in map(str.lower, suite.variables) if name in names.values()}
     passwords |= literal
@@ -107,16 +120,18 @@ def _used_openly(suite: Suite, fields: Fields, values: set[str]) -> set[str]:
             if step.action in TYPING and is_plain and not _is_secret(case, step, fields):
                 plain.add(case.with_data(step.value))
     # A page may show "admin" for its own reasons, but "Hunter-44" only as the password.
-    for_any, for_words = (VARIABLE.sub(" ", "\n".join(texts)) for texts in (plain, plain | wording))
+    sieve = Sieve({value: value for value in values})
     return {
         value
-        for value in values
-        if re.search(rf"(?<!\w){re.escape(value)}(?!\w)", for_words if value.isalpha() else for_any)
+        for text in plain | wording
+        for value in sieve.maybe_in(text)
+        if (text in plain or value.isalpha()) and value in text
+        if re.search(rf"(?<!\w){re.escape(value)}(?!\w)", VARIABLE.sub(" ", text))
     }
 
 
 def _concealed_case(case: Case, secrets: Secrets, fields: Fields) -> Case:
-    variables = {value: "{{" + name + "}}" for name, value in secrets.literal.items()}
+    variables = secrets.variables
 
     def replaced(text: str) -> str:
         """Where it is given as a password, it goes even if it is public, or too short to look for."""
@@ -129,7 +144,7 @@ def _concealed_case(case: Case, secrets: Secrets, fields: Fields) -> Case:
         if is_secret:
             return replaced(text)
         text = CREDENTIALS.sub(lambda found: f"{found['user']}:{replaced(found['password'])}@", text)
-        return concealed(text, secrets.passwords)
+        return concealed(text, secrets.sieve.maybe_in(text))
 
     steps = [
         replace(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qagpt.errors import InputError
-from qagpt.files import read_text
+from qagpt.files import read_sheet
 from qagpt.limits import SUITE_BYTES, refuse_if_larger
 from qagpt.notation.steps import StepLine, leaves_folder
 from qagpt.notation.suites.json_suite import parse_json, plan_json
@@ -39,7 +39,7 @@ def _read(path: Path) -> Suite:
         return plan_workbook(path)
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"a {suffix} file can't be read.", "Save it as XLSX or CSV.", file=file)
-    text = read_text(path, SUITE_BYTES, "suite")
+    text = read_sheet(path, SUITE_BYTES, "suite")
     if not text.strip():
         raise InputError("the suite is empty.", "Add a test case.", file=file)
     if suffix == ".json" or text.lstrip().startswith("{"):
@@ -75,7 +75,8 @@ def _completed(suite: Suite, folder: Path | None) -> Suite:
             name = case.with_data(step.value)
             if step.action == "upload" and name not in suite.uploads:
                 suite.uploads[name] = _upload(suite, case, step, folder)
-    suite.meta = concealed_meta(suite.meta, secrets_of(suite, {}, fields={}).passwords)
+    if suite.meta:
+        suite.meta = concealed_meta(suite.meta, secrets_of(suite, {}, fields={}).passwords)
     return suite
 
 

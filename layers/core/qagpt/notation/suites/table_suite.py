@@ -1,4 +1,4 @@
-"""Suites written as a table, with one case in each row."""
+"""Suites written as a table, with a case in each row, or one of its steps."""
 
 import csv
 import io
@@ -11,17 +11,18 @@ from itertools import islice
 from pathlib import PurePath
 
 from qagpt.errors import InputError
-from qagpt.notation.steps import StepLine, parse_step
-from qagpt.notation.suites.json_suite import parse_json, plan_assertion
+from qagpt.limits import SUITE_BYTES
+from qagpt.notation.steps import StepLine
+from qagpt.notation.suites.cells import steps_in
+from qagpt.notation.suites.columns import Columns, columns_in, headings_of
 from qagpt.notation.suites.plan import Case, Suite, refuse_if_too_many, written_at
 
-COLUMNS = {"reqid": "REQ_ID", "url": "URL", "steps": "STEPS", "expected": "EXPECTED"}
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
-LONGEST_HEADING = 20
-LIST_MARKER = re.compile(r"\s*(\d+[.)]|[-*•])\s+")
-STARTS_JSON = re.compile(r'\[\s*([{"“\]]|$)|\{\s*"')
 LOOKS_LIKE_ID = re.compile(r"\S*\d\S*")
+_CONTENT = ("URL", "STEPS", "EXPECTED", "STEP_LIST")
+
+csv.field_size_limit(SUITE_BYTES)
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,29 @@ class Row:
     unreadable: dict[int, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class _Entry:
+    """A row, with its cells by what they hold."""
+
+    row: Row
+    cells: dict[str, str]
+    # The lines of its cell of steps.
+    lines: range
+
+    def __getitem__(self, name: str) -> str:
+        return self.cells.get(name, "").strip()
+
+    @property
+    def number(self) -> int | None:
+        found = re.fullmatch(r"\D{0,6}(\d{1,6})(\.0?)?", self["NUMBER"])
+        return int(found[1]) if found else None
+
+
 def csv_rows(text: str, file: str) -> Iterator[Row]:
     def header_cells(separator: str) -> int:
         with suppress(csv.Error):
-            lines = islice(io.StringIO(text), HEADER_WITHIN_ROWS)
-            return max((len(_columns(cells)) for cells in csv.reader(lines, delimiter=separator)), default=0)
+            rows = csv.reader(islice(io.StringIO(text), HEADER_WITHIN_ROWS), delimiter=separator)
+            return max((len(columns_in(cells).places) for cells in rows), default=0)
         return 0
 
     separator = max(SEPARATORS, key=header_cells)
@@ -56,130 +75,135 @@ def csv_rows(text: str, file: str) -> Iterator[Row]:
 
 def plan_tables(tables: Iterable[Iterable[Row]], file: str) -> Suite:
     cases: list[Case] = []
-    nearest: list[str] = []
+    nearest = columns_in([])
     for table in tables:
         rows = (row for row in table if row.unreadable or any(cell.strip() for cell in row.cells))
         near_miss = None
         for header in islice(rows, HEADER_WITHIN_ROWS):
-            nearest = max(nearest, header.cells, key=lambda cells: len(_columns(cells)))
-            if len(_columns(header.cells)) == len(COLUMNS):
-                for case in _cases(header, rows, file):
-                    cases.append(case)
+            columns = columns_in(header.cells)
+            nearest = min(nearest, columns, key=lambda each: len(each.missing))
+            if not columns.missing:
+                columns.refuse_repeats(file, header.line)
+                for entries in _grouped(_entries(columns, rows, file), columns):
+                    cases.append(_case(entries, columns, file))
                     refuse_if_too_many(len(cases), file)
                 break
-            near_miss = near_miss or (header if _is_nearly_header(header.cells) else None)
+            near_miss = near_miss or (header if columns.is_nearly_header else None)
         else:
             if near_miss:
                 with written_at(near_miss.place, file, near_miss.line):
-                    _refuse_missing_columns(near_miss.cells, file)
-    _refuse_missing_columns(nearest, file)
-    if all(re.fullmatch(r"\d+\.0", case.req_id) for case in cases):
+                    columns_in(near_miss.cells).refuse_if_incomplete(file)
+    nearest.refuse_if_incomplete(file)
+    if all(re.fullmatch(r"\d+\.0", case.tc_id) for case in cases):
         # Some exporters write every number as a decimal.
         for case in cases:
-            case.tc_id = case.req_id = case.req_id.removesuffix(".0")
+            case.tc_id, case.req_id = case.tc_id.removesuffix(".0"), case.req_id.removesuffix(".0")
     req_ids = {case.req_id for case in cases}
     req_id = req_ids.pop() if len(req_ids) == 1 else PurePath(file).stem
     return Suite(req_id=req_id, file=file, cases=_numbered(cases))
 
 
-def _heading(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.lower())
-
-
-def _columns(cells: list[str]) -> dict[str, int]:
-    return {COLUMNS[name]: index for index, name in enumerate(map(_heading, cells)) if name in COLUMNS}
-
-
-def _is_nearly_header(cells: list[str]) -> bool:
-    """Tells a sheet of cases that has a heading such as "Expected result" from a sheet of notes."""
-    headings = [heading for heading in map(_heading, cells) if len(heading) <= LONGEST_HEADING]
-    alike = {next((key for key in COLUMNS if key.rstrip("s") in heading), "") for heading in headings} - {""}
-    return len(alike) >= len(COLUMNS) - 1 or {"steps", "expected"} <= alike
-
-
-def _refuse_missing_columns(header: list[str], file: str) -> None:
-    if missing := [name for name in COLUMNS.values() if name not in _columns(header)]:
-        remedy = f"Start the table with a row of {', '.join(COLUMNS.values())}."
-        raise InputError(f"the table has no column named {' or '.join(missing)}.", remedy, file=file)
-
-
-def _cases(header: Row, rows: Iterator[Row], file: str) -> Iterator[Case]:
-    columns = _columns(header.cells)
-    headings = [_heading(cell) for cell in header.cells]
-    if repeated := [name for key, name in COLUMNS.items() if headings.count(key) > 1]:
-        raise InputError(f"two columns are named {repeated[0]}.", "Keep one.", file=file, line=header.line)
-    if "title" in headings:
-        columns["TITLE"] = headings.index("title")
+def _entries(columns: Columns, rows: Iterator[Row], file: str) -> Iterator[_Entry | None]:
+    """None for a heading between the cases, or a footer."""
+    width = max(at for at, name in enumerate(columns.headings, 1) if name)
+    named = [columns.headings[index] for index in columns.places.values()]
     for row in rows:
-        cells = {name: "".join(row.cells[index : index + 1]) for name, index in columns.items()}
-        if len(_columns(row.cells)) == len(COLUMNS) or _is_note(row, cells):
+        cells = {name: "".join(row.cells[index : index + 1]) for name, index in columns.places.items()}
+        if headings_of(list(cells.values())) == named:
+            continue
+        column = "STEPS"
+        if (
+            "STEPS" not in cells
+            or cells.get("EACH_STEP", "").strip()
+            or cells.get("EACH_EXPECTED", "").strip()
+        ):
+            column = "EACH_STEP" if "EACH_STEP" in cells else "STEP_LIST"
+            cells |= {"STEPS": cells.get("EACH_STEP", ""), "EXPECTED": _each_expected(cells)}
+        if _is_note(row, cells):
+            yield None
             continue
         with written_at(row.place, file, row.line):
-            _refuse_misread(row, columns, width=max(at for at, name in enumerate(headings, 1) if name))
-        lines_before = sum(cell.count("\n") for cell in row.cells[: columns["STEPS"]])
-        yield _case(row, cells, row.line + lines_before * row.spans_lines, file)
+            _refuse_misread(row, columns.places, width, columns.places[column])
+        first = row.line + row.spans_lines * "".join(row.cells[: columns.places[column]]).count("\n")
+        yield _Entry(row, cells, range(first, first + 1 + row.spans_lines * cells["STEPS"].count("\n")))
+
+
+def _each_expected(cells: dict[str, str]) -> str:
+    return cells.get("EACH_EXPECTED", "") if "EACH_EXPECTED" in cells else cells.get("EXPECTED", "")
 
 
 def _is_note(row: Row, cells: dict[str, str]) -> bool:
-    """A heading between the cases, or a footer."""
-    is_bare = not any(cells[name].strip() for name in ("URL", "STEPS", "EXPECTED"))
-    is_merged = len({cells[name] for name in COLUMNS.values()}) == 1
-    return not row.unreadable and (
-        is_merged or (is_bare and not LOOKS_LIKE_ID.fullmatch(cells["REQ_ID"].strip()))
-    )
+    is_bare = not any(cells.get(name, "").strip() for name in _CONTENT)
+    is_merged = len({text for name, text in cells.items() if name in ("REQ_ID", *_CONTENT)}) == 1
+    has_id = LOOKS_LIKE_ID.fullmatch(cells.get("REQ_ID", "").strip())
+    return not row.unreadable and (not has_id if is_bare else is_merged and "REQ_ID" in cells)
 
 
-def _refuse_misread(row: Row, columns: dict[str, int], width: int) -> None:
-    for name, index in columns.items():
+def _refuse_misread(row: Row, places: dict[str, int], width: int, steps_at: int) -> None:
+    for name, index in places.items():
         if index in row.unreadable:
             remedy = "Format the cell as Text, and type it as the page shows it."
-            raise InputError(f"{name} is {row.unreadable[index]}.", remedy)
+            raise InputError(f"{name.removeprefix('EACH_')} is {row.unreadable[index]}.", remedy)
     if row.spans_lines and any(cell.strip() for cell in row.cells[width:]):
         raise InputError(
             "it has more cells than the header.", "Put quotes around a cell that holds the separator."
         )
-    if row.spans_lines and len(row.cells) <= min(columns["STEPS"], columns["EXPECTED"]):
+    if row.spans_lines and len(row.cells) <= min(steps_at, places.get("EXPECTED", steps_at)):
         raise InputError("it has fewer cells than the header.", "Put quotes around a cell of several lines.")
 
 
-def _case(row: Row, cells: dict[str, str], first_line: int, file: str) -> Case:
-    steps = []
-    written = [(at, text) for at, text in enumerate(cells["STEPS"].splitlines()) if text.strip()]
-    is_list = all(LIST_MARKER.match(text) for _, text in written)
-    for number, (at, text) in enumerate(written, 1):
-        line = first_line + at * row.spans_lines
-        with written_at(f"{row.place}, step {number}", file, line):
-            steps.append(parse_step(LIST_MARKER.sub("", text, count=1) if is_list else text, file, line))
-    with written_at(row.place, file, row.line):
-        steps += _expectations(cells["EXPECTED"].strip(), row.line)
-        req_id = cells["REQ_ID"].strip()
-        if not req_id:
-            raise InputError("REQ_ID is empty.", "Give every row its requirement's id.")
+def _grouped(entries: Iterator[_Entry | None], columns: Columns) -> Iterator[list[_Entry]]:
+    group: list[_Entry] = []
+    for entry in entries:
+        if group and not (entry and _continues(entry, group, columns)):
+            yield group
+            group = []
+        group += [entry] if entry else []
+    yield from [group] if group else []
+
+
+def _continues(entry: _Entry, group: list[_Entry], columns: Columns) -> bool:
+    """Whether the row is a further step of the case above it."""
+    first, last = group[0], group[-1]
+    if entry["REQ_ID"] not in ("", first["REQ_ID"]):
+        return False
+    if entry.number is not None and last.number is not None:
+        return entry.number > last.number
+    if entry["TITLE"] not in ("", first["TITLE"]):
+        return False
+    if not entry["REQ_ID"] or not columns.has_requirement_ids:
+        return True
+    # Cases may share their requirement, and even their title, but then each is more than one step.
+    is_one_step = "\n" not in entry["STEPS"] + last["STEPS"]
+    return is_one_step and bool(first["TITLE"]) and bool(entry["TITLE"] or not entry["URL"])
+
+
+def _case(entries: list[_Entry], columns: Columns, file: str) -> Case:
+    first, steps = entries[0], []
+    url = first["URL"]
+    for entry in entries:
+        if entry["URL"] not in ("", url):
+            url = entry["URL"]
+            steps.append(StepLine("open", url, line=entry.row.line))
+        steps += steps_in(entry.cells, entry.row.place, entry.lines, file, not columns.has_requirement_ids)
+    tc_id = first["REQ_ID"] or ("" if columns.has_requirement_ids else first["TITLE"])
+    with written_at(first.row.place, file, first.row.line):
+        if not tc_id:
+            raise InputError("REQ_ID is empty.", "Give the first row of every case its id.")
         if not steps:
             raise InputError("STEPS and EXPECTED are both empty.", "Fill one in, or remove the row.")
-    title, url = cells.get("TITLE", "").strip(), cells["URL"].strip()
-    return Case(
-        tc_id=req_id, req_id=req_id, title=title, url=url, steps=steps, place=row.place, line=row.line
-    )
-
-
-def _expectations(expected: str, line: int) -> list[StepLine]:
-    if not STARTS_JSON.match(expected):
-        return [StepLine("expect_text", " ".join(expected.split()), line=line)] if expected else []
-    with written_at("EXPECTED", ""):
-        parsed = parse_json(expected)
-        items = parsed if isinstance(parsed, list) else [parsed]
-        written = [
-            {"type": "expect_text", "target": item} if isinstance(item, str) else item for item in items
-        ]
-        return [plan_assertion(assertion, line) for assertion in written]
+    references = [] if columns.has_requirement_ids else re.findall(r"[^\s,;]+", first["REFERENCES"])
+    where = {"place": first.row.place, "line": first.row.line}
+    req_id = next(iter(references), tc_id)
+    return Case(tc_id=tc_id, req_id=req_id, title=first["TITLE"], url=first["URL"], steps=steps, **where)
 
 
 def _numbered(cases: list[Case]) -> list[Case]:
-    totals = Counter(case.req_id for case in cases)
+    totals = Counter(case.tc_id for case in cases)
     numbers: Counter[str] = Counter()
     for case in cases:
-        while totals[case.req_id] > 1 and case.tc_id in totals:
-            numbers[case.req_id] += 1
-            case.tc_id = f"{case.req_id}_{numbers[case.req_id]}"
+        shared = case.tc_id
+        while totals[shared] > 1 and case.tc_id in totals:
+            numbers[shared] += 1
+            case.tc_id = f"{shared}_{numbers[shared]}"
     return cases
