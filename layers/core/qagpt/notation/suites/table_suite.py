@@ -111,14 +111,15 @@ def _entries(columns: Columns, rows: Iterator[Row], file: str) -> Iterator[_Entr
         cells = {name: "".join(row.cells[index : index + 1]) for name, index in columns.places.items()}
         if headings_of(list(cells.values())) == named:
             continue
-        column = "STEPS"
-        if (
-            "STEPS" not in cells
-            or cells.get("EACH_STEP", "").strip()
-            or cells.get("EACH_EXPECTED", "").strip()
+        column = next(name for name in ("STEPS", "EACH_STEP", "STEP_LIST") if name in cells)
+        if "EACH_STEP" in cells and (
+            column != "STEPS" or (cells["EACH_STEP"] + cells.get("EACH_EXPECTED", "")).strip()
         ):
-            column = "EACH_STEP" if "EACH_STEP" in cells else "STEP_LIST"
-            cells |= {"STEPS": cells.get("EACH_STEP", ""), "EXPECTED": _each_expected(cells)}
+            column = "EACH_STEP"
+            cells |= {"STEPS": cells["EACH_STEP"], "EXPECTED": _each_expected(cells)}
+        elif cells.get("EACH_EXPECTED", "").strip():
+            cells["EXPECTED"] = cells["EACH_EXPECTED"]
+        cells.setdefault("STEPS", "")
         if _is_note(row, cells):
             yield None
             continue
