@@ -19,7 +19,8 @@ def with_parts(document: dict[str, Any], path: Path, read: Callable[[Path], Any]
     """
     root = path.resolve()
     pointers, parts = {root: "#"}, dict[str, Any]()
-    size, pending, seen = root.stat().st_size, [(document, root)], set[int]()
+    size, seen = root.stat().st_size, set[int]()
+    pending: list[tuple[Any, Path]] = [(document, root)]
     while pending:
         node, home = pending.pop()
         members = node.values() if isinstance(node, dict) else node
