@@ -8,6 +8,8 @@ import typer
 from docs.diagram import PAGE, diagram
 from qagpt.api.app import api
 from qagpt.documents.kinds import Kind
+from qagpt.notation.http_blocks import parse_http
+from qagpt.runtime.support.api.matchers import MATCHERS
 from qagpt.settings import Settings
 from qagpt_cli.main import app
 from tests.support.pipeline import ROOT
@@ -60,3 +62,12 @@ def test_the_readmes_ticket_compiles():
 
     assert errors(brief, approved) == []
     assert '"project_name": "kinto"' in "".join(approved[Kind.TEST_CASES].values())
+
+
+def test_the_table_of_what_a_ticket_can_say_has_every_matcher_and_its_examples_are_valid():
+    page = PAGES[ROOT / "docs/tickets.md"]
+    table = page.partition("\n## ")[0]
+
+    assert [name for name in MATCHERS if not re.search(rf"\{{\{{\${name}\b", table)] == []
+    for block in re.findall(r"(?ms)^```http\n(.*?)^```", page):
+        assert parse_http(block, needs_response=False)

@@ -34,6 +34,10 @@ REFUSED = [
     (expecting('{"a": [..., 1]}'), "7: {{$any_order}} only opens an array, and ... only ends one."),
     (expecting('{"a": ...}'), "7: {{$any_order}} only opens an array"),
     (expecting('{"a": [1, {{$any_order}}]}'), "7: {{$any_order}} only opens an array"),
+    (expecting('{"a": [{{$each}}, 1, 2]}'), "7: {{$each}} only opens an array of one item."),
+    (expecting('{"a": [{{$each}}, ...]}'), "7: {{$each}} only opens an array of one item."),
+    (expecting('{"a": {{$each}}}'), "7: {{$each}} only opens an array of one item."),
+    (expecting('{"a": {{$one_of a or b}}}'), "7: a or b is not a list of JSON values."),
     (expecting("Total {{$above 3}} items"), "7: $above can't be part of a longer text."),
     (expecting('"a": 1,\n"b": 2}'), "7: the expected body is not valid JSON (it has no opening {)."),
     (expecting('{"a": "tea}'), "7: the expected body is not valid JSON (a string has no closing quote)."),
@@ -98,6 +102,20 @@ def test_a_comment_that_looks_like_an_order_gets_a_warning(comment, said):
     warnings = []
     checked(sending(f"{comment}\nGET /a"), warnings.append)
     assert [(each.startswith("t.md:3: warning: "), said in each) for each in warnings] == [(True, True)]
+
+
+@pytest.mark.parametrize(
+    ("array", "count"),
+    [
+        ('[{"n": {{$not 1}}}, ...]', 1),
+        ('[{"id": 2, "n": {{$not 1}}}, ...]', 0),
+        ("[{{$each}}, {{$not 1}}]", 0),
+    ],
+)
+def test_an_exclusion_that_any_other_item_would_satisfy_gets_a_warning(array, count):
+    warnings = []
+    checked(expecting(array), warnings.append)
+    assert ["[{{$each}}, item]" in each for each in warnings] == [True] * count
 
 
 def test_other_comments_get_none():

@@ -95,6 +95,21 @@ def test_a_model_may_not_lose_one(documents, kind, old, new, lost):
     assert [message for message in after if lost in message and message not in before]
 
 
+@pytest.mark.parametrize(
+    ("written", "weaker"),
+    [('[{{$each}}, {"n": 1}]', '[{"n": 1}, ...]'), ('{{$one_of "new", "old"}}', "{{$string}}")]
+    + [(f"{{{{${name}}}}}", "{{any}}") for name in ("not_empty", "array", "object")],
+)
+def test_a_model_may_not_weaken_what_is_said_of_a_whole_value(written, weaker):
+    ticket = f'- A job\n```http\nGET /jobs/7\n\nHTTP/1.1 200\n\n{{"v": {written}}}\n```\n'
+    documents = compiled(brief_for(ticket), Kind.TEST_CASES)
+    files = {path: text.replace(written, weaker) for path, text in documents[Kind.TEST_CASES].items()}
+    found = check(Kind.TEST_CASES, files, CheckContext(ticket, approved=documents))
+    assert [
+        each for each in found if each.blocks and written.strip("[{").split()[0].strip("},") in each.message
+    ]
+
+
 def test_an_idle_comment_is_a_warning_at_the_spec_gate():
     brief = brief_for(TICKET.replace("# @within 10s", "# poll for 10 seconds"))
     [found] = [each for each in findings(brief, compiled(brief, Kind.SPEC)) if each.rule == "idle-comment"]

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from qagpt.errors import InputError
-from qagpt.notation.http import Exchange, Request
+from qagpt.notation.http import Exchange, Request, Response
+from qagpt.notation.json_body import values_within
+from qagpt.notation.matchers import Check
 
 LONGEST_WAIT_S = 100
 _DIRECTIVE = re.compile(r"(?:#+|//)\s*@([\w-]+)[\s:=]*(.*)")
@@ -69,8 +71,24 @@ def seconds_in(duration: str, file: str, line: int) -> float:
     return seconds
 
 
+def _on_exclusions(response: Response) -> Iterator[Remark]:
+    """`[{"name": {{$not "Ann"}}}, ...]` reads as "no item is Ann", but any other item satisfies it."""
+
+    def only_excludes(item: object) -> bool:
+        leaves = [leaf for leaf in values_within(item) if not isinstance(leaf, dict | list)]
+        names = {leaf.matcher.written if isinstance(leaf, Check) else "" for leaf in leaves}
+        return bool(names) and names <= {"not", "absent"}
+
+    for part in response.parts:
+        among_others = (one for one in values_within(part.json) if isinstance(one, list) and ... in one)
+        if any(only_excludes(item) for items in among_others for item in items):
+            problem = "Before `...`, this holds as soon as one item fits, whatever the others are."
+            yield Remark(part.body_line, problem, "To say it of every item, write [{{$each}}, item].")
+
+
 def remarks_on(exchange: Exchange) -> Iterator[Remark]:
     request = exchange.request
+    yield from _on_exclusions(exchange.response) if exchange.response else ()
     for line, text in request.comments:
         if is_directive(text):
             continue

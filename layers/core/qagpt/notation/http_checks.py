@@ -94,6 +94,7 @@ def _check_matchers(text: str, file: str, line: int) -> None:
 def _misplaced(expected: Any) -> Iterator[tuple[str, str]]:
     """Each problem with where a matcher stands, and its remedy."""
     opens = Check(Is.any_order)
+    yield from _misplaced_each(expected)
     for value in values_within(expected):
         if isinstance(value, list):
             if Check(Is.absent) in value:
@@ -113,6 +114,14 @@ def _misplaced(expected: Any) -> Iterator[tuple[str, str]]:
         if is_wrong:
             remedy = "Write [{{$any_order}}, 1, 2] or [1, 2, ...]. {{any}} matches any value."
             yield "{{$any_order}} only opens an array, and ... only ends one.", remedy
+
+
+def _misplaced_each(expected: Any) -> Iterator[tuple[str, str]]:
+    each = Check(Is.each)
+    values = [check_in(one) if isinstance(one, str) else one for one in values_within(expected)]
+    sound = [one for one in values if isinstance(one, list) and one[:-1] == [each] and one[-1] is not ...]
+    if values.count(each) != len(sound):
+        yield "{{$each}} only opens an array of one item.", 'Write [{{$each}}, {"state": "open"}].'
 
 
 def _check_target(request: Request, file: str) -> None:

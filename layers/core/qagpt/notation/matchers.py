@@ -13,14 +13,24 @@ from qagpt.runtime.support.api.matchers import MATCHERS, Matcher
 from qagpt.runtime.support.api.values import NUMBER
 
 _QUOTED = re.compile(r"“(.*)”|‘(.*)’|'(.*)'|\"(.*)\"")
-_SAMPLES = {"": "", "number": " 10", "count": " 3", "value": ' "draft"', "pattern": r" ^v\d+$"}
+_SAMPLES = {
+    "": "",
+    "number": " 10",
+    "count": " 3",
+    "value": ' "draft"',
+    "list": ' "open", "closed"',
+    "pattern": r" ^v\d+$",
+}
 # What other tools call them.
 _ELSEWHERE = {
     **dict.fromkeys(("gt", "greater_than"), "above"),
     **dict.fromkeys(("lt", "less_than"), "below"),
     **dict.fromkeys(("gte", "min"), "at_least"),
     **dict.fromkeys(("lte", "max"), "at_most"),
-    **dict.fromkeys(("regex", "pattern"), "matches"),
+    **dict.fromkeys(("regex", "pattern", "starts_with", "ends_with"), "matches"),
+    **dict.fromkeys(("in", "any_of", "enum"), "one_of"),
+    **dict.fromkeys(("every", "all"), "each"),
+    **dict.fromkeys(("not_null", "notnull", "not_contains"), "not"),
     **dict.fromkeys(("missing", "notpresent"), "absent"),
     **dict.fromkeys(("size", "count"), "length"),
     **{"guid": "uuid", "timestamp": "datetime", "int": "integer", "includes": "contains"},
@@ -56,6 +66,8 @@ def read_matcher(found: re.Match[str], parse_json: Callable[[str], Any], in_quot
         argument = re.sub(r"\\(.)", r"\1", argument)
     if matcher.takes == "value":
         return Check(matcher, (_value(argument, parse_json),))
+    if matcher.takes == "list":
+        return Check(matcher, (_values(argument, parse_json),))
     read = _pattern if matcher.takes == "pattern" else _number
     return Check(matcher, (read(argument, matcher),) if argument else ())
 
@@ -104,6 +116,16 @@ def _pattern(argument: str, _: Matcher) -> str:
     return pattern
 
 
+def _values(argument: str, parse_json: Callable[[str], Any]) -> list[Any]:
+    try:
+        values = parse_json(argument if argument.startswith("[") else f"[{argument}]")
+    except ValueError:
+        values = []
+    if MATCHER.search(argument) or not values:
+        raise ValueError(f"{argument} is not a list of JSON values.", f"Write it like {_sample('one_of')}.")
+    return list(values)
+
+
 def _value(argument: str, parse_json: Callable[[str], Any]) -> Any:
     if MATCHER.search(argument):
         raise ValueError("a matcher can't stand inside another.", 'Give it a value, as in {{$not "draft"}}.')
@@ -119,5 +141,5 @@ def _value(argument: str, parse_json: Callable[[str], Any]) -> Any:
         )
         raise ValueError(f"{argument} is more than one value.", remedy)
     if isinstance(value, str) and re.search(r'"\s*(,|or|and|\|)\s*"', argument):
-        raise ValueError(f"{argument} is more than one value.", "Give it one, or use {{$matches ^(a|b)$}}.")
+        raise ValueError(f"{argument} is more than one value.", "Give it one value.")
     return value

@@ -16,7 +16,7 @@ from .structures import MISSING, Path, members
 from .texts import reworded
 
 # These only lead to the values inside them.
-CONTAINERS = {"object", "array"}
+CONTAINERS = {"object", "array", "filled"}
 PRESENCES = {"anything", "captured", "captured_not_null"}
 
 

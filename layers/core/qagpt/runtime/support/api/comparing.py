@@ -13,6 +13,7 @@ _OBJECT = Matcher("object", "an object", lambda value: isinstance(value, dict))
 _ARRAY = Matcher(
     "array", "an array of length {}", lambda value, length: isinstance(value, list) and len(value) == length
 )
+_FILLED = Matcher("filled", "an array with items", lambda value: isinstance(value, list) and bool(value))
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,11 @@ def compare(actual: Any, expected: Any, path: tuple[Any, ...] = ()) -> Iterator[
         yield Comparison("json", path, actual, _OBJECT)
         for key, member in expected.items() if isinstance(actual, dict) else ():
             yield from compare(actual.get(key, MISSING), member, (*path, key))
+    elif isinstance(expected, list) and expected and expected[0] is Is.each:
+        # Anything at all is true of each item of an empty array.
+        yield Comparison("json", path, actual, _FILLED)
+        for index, item in enumerate(actual if isinstance(actual, list) else ()):
+            yield from compare(item, expected[1], (*path, index))
     elif isinstance(expected, list) and expected and (expected[0] is Is.any_order or expected[-1] is ...):
         yield Comparison("json", path, actual, _unordered(actual, expected))
     elif isinstance(expected, list):

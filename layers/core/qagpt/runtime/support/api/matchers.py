@@ -32,7 +32,7 @@ class Matcher:
     wording: str
     # This and the other functions take the actual value, then the arguments.
     test: Callable[..., Any]
-    # Its name in a ticket, and what follows that: a "number", a "count", a "value" or a "pattern".
+    # Its name in a ticket, and what follows that: a "number", "count", "value", "list" or "pattern".
     written: str = ""
     takes: str = ""
     # Plausible values that it may refuse.
@@ -75,6 +75,11 @@ def _differs(actual: Any, unwanted: Any) -> bool:
     """7 and "7" are taken for the same, so that a pair of quotes can't make this hold."""
     if isinstance(actual, BodyText):
         return not is_mentioned(actual, as_text(unwanted))
+    # No array is a text, so said of an array it could never fail unless it meant the items.
+    if isinstance(actual, (list, dict)) and not (unwanted is None or isinstance(unwanted, (list, dict))):
+        return all(
+            _differs(one, unwanted) for one in (actual.values() if isinstance(actual, dict) else actual)
+        )
     return not (is_same(actual, unwanted) or is_same(Untyped(as_text(actual)), Untyped(as_text(unwanted))))
 
 
@@ -82,6 +87,24 @@ def _contains(actual: Any, wanted: Any) -> bool:
     if isinstance(actual, list):
         return any(is_same(item, wanted) for item in actual)
     return isinstance(actual, str) and _equals(BodyText(actual), wanted)
+
+
+def _is_one_of(actual: Any, options: list[Any]) -> bool:
+    whole = Untyped(actual.strip()) if isinstance(actual, BodyText) else actual
+    return any(is_same(whole, option) for option in options)
+
+
+def _has_content(actual: Any) -> bool:
+    return bool(actual) if isinstance(actual, (str, list, dict)) else actual is not None
+
+
+def _emptied(actual: Any) -> list[Any]:
+    return [type(actual)() if isinstance(actual, (str, list, dict)) else None]
+
+
+def _unlisted(actual: Any, options: list[Any]) -> list[Any]:
+    numbers = [number for number in map(number_in, options) if number is not None]
+    return [int(max(numbers)) + 1] if numbers and number_in(actual) is not None else []
 
 
 def _matches(actual: Any, pattern: str) -> bool:
@@ -143,6 +166,8 @@ def _without(actual: Any, wanted: Any) -> list[Any]:
 
 
 def _with(actual: Any, unwanted: Any) -> list[Any]:
+    if isinstance(actual, list) and not (unwanted is None or isinstance(unwanted, (list, dict))):
+        return [[*actual, unwanted]]
     return [f"{actual} {as_text(unwanted)}" if isinstance(actual, BodyText) else unwanted]
 
 
@@ -174,6 +199,9 @@ class Is:
     number = Matcher("number", "a number", lambda value: number_in(value) is not None, "number", form=NUMBER)
     integer = Matcher("integer", "an integer", _is_integer, "integer", near=lambda _: [0.5], form=NUMBER)
     boolean = Matcher("boolean", "a boolean", _is_boolean, "boolean", form="true|false")
+    an_array = Matcher("an_array", "an array", lambda value: isinstance(value, list), "array")
+    an_object = Matcher("an_object", "an object", lambda value: isinstance(value, dict), "object")
+    not_empty = Matcher("not_empty", "not empty", _has_content, "not_empty", near=_emptied)
     uuid = Matcher("uuid", "a UUID", lambda value: _has_form(value, _UUID), "uuid", form=_UUID)
     datetime = Matcher("datetime", "a datetime", _is_datetime, "datetime", form=_DATETIME)
     matching = Matcher("matching", "text matching {}", _matches, "matches", "pattern", reads_text=True)
@@ -186,6 +214,9 @@ class Is:
     containing = Matcher(
         "containing", "something containing {}", _contains, "contains", "value", _without, reads_text=True
     )
+    one_of = Matcher("one_of", "one of {}", _is_one_of, "one_of", "list", _unlisted)
+    # Opens an array that has items, each of which fits the one that follows.
+    each = Matcher("each", "each", lambda _: False, "each")
     # Opens an array whose items may come in any order. One that ends in ... may have others too.
     any_order = Matcher("any_order", "in any order", lambda _: False, "any_order")
 
