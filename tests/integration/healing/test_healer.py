@@ -37,6 +37,10 @@ def moment(label, marked=False):
     return f"<div><label>{label}</label> Day <input> Hour <input {'data-target' * marked}></div>"
 
 
+def form(*buttons):
+    return f"<h1>Profile</h1><form>{field('City')}{''.join(buttons)}</form>"
+
+
 @pytest.fixture(scope="module")
 def page(browser):
     with browser.new_context() as context:
@@ -59,6 +63,16 @@ DRIFTS = {
         field("Bio") + field("Nickname", True, name="user"),
     ),
     "reworded from a neutral word": (button("Submit", True, "id=go"), button("Place order", True, "id=go")),
+    "relabelled field": (
+        field("Customer name", True, name="customer") + field("Name of pet", name="pet"),
+        field("Client name", True, name="customer") + field("Name of pet", name="pet"),
+    ),
+    "only submit": (form(button("Save", True)), form(button("Submit", True))),
+    "only submit with its subject": (
+        form(button("Save changes", True)),
+        form(button("Update profile", True)),
+    ),
+    "only submit made neutral": (form(button("Sign in", True)), form(button("Continue", True))),
     "reworded link": ("<a href=#faq data-target>Help</a>", "<a href=#faq data-target>Support</a>"),
     "tooltip in a heading": (
         "<h2>Rights <i title='Click to remove'></i></h2>" + button("Save", True),
@@ -109,6 +123,18 @@ LOOKALIKES = {
     "other object": (button("Add to cart", True, "id=add"), button("Add to wishlist", extra="id=add")),
     "negated": (button("Subscribe", True, "id=mail"), button("Unsubscribe", extra="id=mail")),
     "toggled": (button("Grant", True, "id=access"), button("Revoke", extra="id=access")),
+    "further words": (
+        button("Send invoice", True, "id=go"),
+        button("Send invoice for approval", extra="id=go"),
+    ),
+    "only submit, opposite": (form(button("Save", True)), form(button("Delete"))),
+    "only submit, from a retreat": (form(button("Delete", True)), form(button("Save"))),
+    "only submit, qualified": (form(button("Save", True)), form(button("Save draft"))),
+    "only submit, another deed": (form(button("Save", True)), form(button("Publish"))),
+    "only submit, further words": (form(button("Save", True)), form(button("Submit for review"))),
+    "one of two submits": (form(button("Save", True), button("Preview")), form(button("Continue"))),
+    "opposite label, same name": (field("Start date", True, name="day"), field("End date", name="day")),
+    "qualified label, same name": (field("Email", True, name="mail"), field("Backup email", name="mail")),
     "other words": (button("Ship", True), button("Escalate")),
     "neighbouring field": (field("Email", True) + field("Backup email"), field("Backup email")),
     "renamed neighbour": (

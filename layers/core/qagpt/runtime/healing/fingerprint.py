@@ -57,6 +57,8 @@ class Traits:
     path: str
     centre: list[int]
     visible: bool
+    # None in a fingerprint that was stored before this was looked at.
+    is_only_submit: bool | None = None
 
     @property
     def label(self) -> str:

@@ -8,7 +8,19 @@ from typing import Literal
 
 from .fingerprint import RELATED_KINDS, Fingerprint, Traits
 from .likeness import AGREEING, has_other_purpose, setting, shares_identifier, similarity, wording
-from .words import Relation, are_alternatives, is_generic, is_neutral, plain, relation, without_numbers
+from .words import (
+    Relation,
+    adds_nothing,
+    are_alternatives,
+    contradict,
+    is_generic,
+    is_neutral,
+    only_sends,
+    overlap,
+    plain,
+    relation,
+    without_numbers,
+)
 
 # How far the best candidate must lead the next, and how much nearer it must be to the element than to an old
 # neighbour. The lead must be wider over a neighbour that can't be found anywhere else on the page.
@@ -76,9 +88,12 @@ def is_same_page(remembered: Fingerprint, route: str, heading: str, candidates: 
 def _objection(remembered: Fingerprint, new: Traits) -> str:
     old = remembered.element
     words = wording(old, new)
-    if words is Relation.OPPOSED:
+    is_reworded = _is_reworded(remembered, new)
+    if words is Relation.OPPOSED and not is_reworded:
         return "its words mean something else"
-    if not _is_vouched_for(old, new, words):
+    if words is Relation.EXTENDED and not is_reworded and _does_more_or_less(remembered, new):
+        return "its further words may change what it does"
+    if not is_reworded and not _is_vouched_for(old, new, words):
         return "its words differ, and nothing else says that it is the same"
     if plain(new.name) != plain(old.name) and plain(new.name) in map(plain, remembered.other_names):
         return WAS_A_NEIGHBOUR
@@ -88,9 +103,48 @@ def _objection(remembered: Fingerprint, new: Traits) -> str:
         return "it belongs to another field"
     if are_alternatives(old.section, new.section):
         return "it belongs to another section"
-    if any(lead < MARGIN for lead, _ in _leads(remembered, new)):
+    if not is_reworded and any(lead < MARGIN for lead, _ in _leads(remembered, new)):
         return WAS_A_NEIGHBOUR
     return ""
+
+
+def _is_reworded(remembered: Fingerprint, new: Traits) -> bool:
+    """It has kept its place and its job: a field its `name`, and a button that of sending its form."""
+    old = remembered.element
+    if wording(old, new) in AGREEING or (old.path != new.path and setting(old, new) < SETTING_FOR_SOME_WORDS):
+        return False
+    if old.kind in ("text", "password", "choice", "file"):
+        names = [one.identifiers.get("name") for one in (old, new, *remembered.neighbours)]
+        is_kept = names[0] is not None and names[0] == names[1] and names[0] not in names[2:]
+        return is_kept and not contradict(old.label, new.label)
+    had_rivals = any(one.type == "submit" and one.section == old.section for one in remembered.neighbours)
+    was_only_submit = (
+        old.type == "submit" and not had_rivals if old.is_only_submit is None else old.is_only_submit
+    )
+    is_same_form = not _changed_section(old, new) or overlap(old.nearby, new.nearby) >= SETTING_FOR_SOME_WORDS
+    subject = f"{remembered.heading} {old.section}"
+    return bool(was_only_submit and new.is_only_submit and is_same_form) and only_sends(
+        old.label, new.label, subject
+    )
+
+
+def _does_more_or_less(remembered: Fingerprint, new: Traits) -> bool:
+    """ "Send invoice" is not "Send invoice for approval". Words that stood around it before add nothing."""
+    old = remembered.element
+    if old.kind != "press" or ("href" in old.identifiers and not has_other_purpose(old, new)):
+        return False
+    shorter, longer = sorted((old.label, new.label), key=len)
+    around = [
+        remembered.heading,
+        old.section,
+        old.group,
+        old.hint,
+        old.nearby,
+        *old.cells,
+        *old.identifiers.values(),
+    ]
+    is_extension = relation(shorter, longer) is Relation.EXTENDED
+    return is_extension and not adds_nothing(longer, " ".join([shorter, *around]))
 
 
 def _doubt(remembered: Fingerprint, current: Fingerprint) -> str:

@@ -145,6 +145,7 @@
       path: pathOf(element),
       centre: [Math.round(box.x + box.width / 2 + scrollX), Math.round(box.y + box.height / 2 + scrollY)],
       visible: isVisible(element),
+      is_only_submit: isOnlySubmit(element),
     };
   }
 

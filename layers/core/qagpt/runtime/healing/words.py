@@ -6,13 +6,23 @@ import re
 from enum import Enum
 from functools import lru_cache
 
-from ..support.wordlists import DECISIVE, DECISIVE_ALONE, FILLERS, NEUTRAL, QUALIFIERS, SYNONYMS, UNDOING
+from ..support.wordlists import (
+    DECISIVE,
+    DECISIVE_ALONE,
+    FILLERS,
+    HARMLESS,
+    NEUTRAL,
+    QUALIFIERS,
+    SENDS_A_FORM,
+    SYNONYMS,
+    UNDOING,
+)
 
 NEGATING_PREFIXES = ("un", "dis", "de")
 _MEANINGS = {phrase: group.split("|")[0] for group in (*DECISIVE, *SYNONYMS) for phrase in group.split("|")}
-_DECISIVE = {group.split("|")[0] for group in DECISIVE} | {
-    _MEANINGS.get(word, word) for word in f"{DECISIVE_ALONE} {QUALIFIERS} {UNDOING}".split()
-}
+# "New" has become "add" by the time that names are compared.
+_QUALIFIERS = {_MEANINGS.get(word, word) for word in f"{QUALIFIERS} {UNDOING} add".split()}
+_DECISIVE = {group.split("|")[0] for group in DECISIVE} | set(DECISIVE_ALONE.split()) | _QUALIFIERS
 _NEUTRAL, _UNDOING = set(NEUTRAL.split()), set(UNDOING.split())
 # Both names are whole here, so what they join or lead up to is compared in any case.
 _FILLERS = {*FILLERS.split(), "enter", "in", "on", "and", "or", "required", "optional"}
@@ -89,6 +99,29 @@ def are_alternatives(old: str, new: str) -> bool:
     """Such as "Billing address" and "Shipping address"."""
     before, after = meanings(old), meanings(new)
     return bool((before - after) & _DECISIVE and (after - before) & _DECISIVE)
+
+
+def contradict(old: str, new: str) -> bool:
+    """Such as "Start date" and "End date", or "Email" and "Old email", which no rewording explains."""
+    before, after = meanings(old), meanings(new)
+    return (
+        are_alternatives(old, new)
+        or _negates(before - after, after - before)
+        or _negates(after - before, before - after)
+        or any(word in _QUALIFIERS or word[-1].isdigit() for word in before ^ after)
+    )
+
+
+def adds_nothing(name: str, known: str) -> bool:
+    """Whether each of its words is harmless, or one of the known ones."""
+    return meanings(name) <= meanings(f"{known} {HARMLESS}")
+
+
+def only_sends(old: str, new: str, subject: str) -> bool:
+    """Whether the new name is as plain as "Save", and the old one was no retreat such as "Delete"."""
+    verbs, before, after = meanings(SENDS_A_FORM), meanings(old), meanings(new)
+    gained, lost = (words - verbs - meanings(HARMLESS) for words in (after - before, before - after))
+    return bool(after & verbs) and gained <= meanings(subject) - _DECISIVE and not lost & _QUALIFIERS
 
 
 def overlap(old: str, new: str) -> float:

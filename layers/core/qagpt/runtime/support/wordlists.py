@@ -33,7 +33,8 @@ DECISIVE = (
 )
 DECISIVE_ALONE = (
     "approve publish subscribe lock unlock restore import export upload download preview pay move "
-    "redo yes to in on billing shipping"
+    "redo yes to in on billing shipping sender recipient source destination public private debit credit "
+    "arrival departure gross net before after"
 )
 SYNONYMS = (
     "email|e mail|email address|e mail address",
@@ -58,7 +59,10 @@ QUALIFIERS = (
 )
 # Words for whatever a form is there to do, and words for turning away from it.
 NEUTRAL = "submit go ok apply done"
+SENDS_A_FORM = f"{NEUTRAL} save add next confirm finish store"
 UNDOING = (
     "delete cancel discard back clear reject close logout not disable unsubscribe unpublish refund archive"
 )
+# The only further words that leave a control doing the same, wherever it stands.
+HARMLESS = "changes editing details form item entry it me button"
 FILLERS = "a an the your my our this please here now to of for"

@@ -63,7 +63,8 @@ def _ready(page: Page, query: dict[str, str], expected: str) -> dict[str, Any]:
         if fault := _fault(report) or failure_among(requests, tabs, report["actedAt"]):
             raise AssertionError(f"{expected} The page can't show that, since {fault}.")
         if report["raised"]:
-            raise AssertionError(f'{expected} The last action raised the message "{report["raised"]}".')
+            how = "last action raised the message" if report["actedAt"] and not swept else "page shows"
+            raise AssertionError(f'{expected} The {how} "{report["raised"]}".')
         is_busy = report["raised"] is None or _has_timers(report, swept.get("since", 0))
         if is_busy or tabs.current is not current:
             continue

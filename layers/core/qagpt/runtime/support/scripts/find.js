@@ -103,8 +103,7 @@ function namesItsPlace(element, wanted, further, region) {
   const record = [region ?? "", place ? (linesOf(ownText(place))[0] ?? "") : ""].map((text) => keyOf(wordsOf(text)));
   if (record.includes(keyOf(further[0] === "for" ? further.slice(1) : further))) return true;
   if (!TAKES_OBJECT.has(keyOf(wanted)) || further.length > 2) return false;
-  const isOnlySubmit = element.form && [...element.form.elements].filter(({ type }) => type === "submit").length === 1;
-  if (keyOf(wanted) === "submit" && isOnlySubmit && further.length === 1 && !/ly$/.test(further[0])) return true;
+  if (keyOf(wanted) === "submit" && isOnlySubmit(element) && further.length === 1 && !/ly$/.test(further[0])) return true;
   const { title } = element.ownerDocument;
   const sources = [...element.ownerDocument.querySelectorAll("h1"), ...(place ? [place] : [])];
   const text = sources.map((source) =>

@@ -44,6 +44,11 @@ function roleOf(element) {
 
 const familyOf = (element) => FAMILIES.get(roleOf(element)) ?? "";
 
+function isOnlySubmit(element) {
+  const submits = [...(element.form?.elements ?? [])].filter((one) => one.type === "submit" && isShown(one));
+  return submits.length === 1 && submits[0] === element;
+}
+
 const isBadge = (element) =>
   /badge|count/i.test(attribute(element, "class")) && /^\s*\d+\+?\s*$/.test(element.textContent);
 const holdsValue = (element) => element.matches(FIELDS) || element.isContentEditable;

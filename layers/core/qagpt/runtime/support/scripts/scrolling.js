@@ -3,7 +3,7 @@
 const LONGEST_SWEEP_MS = 20_000;
 const DRAWING_MS = 250;
 const LOADING_MS = 2000;
-const FEWEST_ROWS = 5;
+const FEWEST_ROWS = 4;
 const LOADING = /^(loading|please wait)(\b.{0,30}(…|\.\.\.)|[.!]?)$/i;
 
 const pause = (delay) => new Promise((resume) => setTimeout(resume, delay));
@@ -36,8 +36,10 @@ function hasRows(scroller) {
 // Those in the scope or around it. One that has drawn all its rows may still add more at its end.
 function scrollersOf(scope) {
   const near = new Set(scope.flatMap((root) => [...elementsIn(root), ...(root.matches(ROWS) ? [] : ancestorsOf(root))]));
-  const scrolls = (one) => one.scrollHeight > one.clientHeight + 20 && (isRoot(one) || /auto|scroll/.test(styleOf(one).overflowY));
-  return [...near].filter((one) => one.clientHeight > 20 && scrolls(one) && !one.closest(EDITORS) && hasRows(one));
+  const overflows = (one) => one.clientHeight > 20 && one.scrollHeight > one.clientHeight + 20 && !one.closest(EDITORS);
+  // A list that draws its own scroll bar hides the browser's.
+  const scrolls = (one) => isRoot(one) || /auto|scroll/.test(styleOf(one).overflowY) || (styleOf(one).overflowY === "hidden" && isVirtual(one));
+  return [...near].filter((one) => overflows(one) && hasRows(one) && scrolls(one));
 }
 
 const saysLoading = (root) => linesOf(seenText(root)).find((line) => LOADING.test(line));

@@ -8,7 +8,7 @@ const TAKES_OBJECT = wordSet(`
   add create new delete remove edit change update save send submit view open close reset clear cancel
   search filter upload download import export publish archive rename copy`);
 // The only further words that leave a control, or a box, doing the same.
-const HARMLESS_ENDINGS = /^(changes|editing|details|form|item|entry|it|me|button|to (cart|basket|bag))?$/;
+const HARMLESS_ENDINGS = new RegExp(`^(${WORDS.HARMLESS.replaceAll(" ", "|")}|to (cart|basket|bag))?$`);
 const BOX_LEAD_INS = wordSet("is i have read accept agree enable use extra");
 const BOX_ENDINGS = wordSet("status me service use on device computer browser");
 const SEARCHES = wordSet("search filter find");
