@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from qagpt.notation.dialogs import answers_after
+from qagpt.notation.later_steps import answers_after, is_judged_next
 from qagpt.notation.steps import parse_steps
 from qagpt.notation.variables import fill
 from qagpt.runtime.support import by_name
@@ -20,6 +20,6 @@ def follow(page, lines, folder=None):
             names["element"] = by_name.element(page, target, step.verb.kind, region)
         if step.verb.value == "other":
             names["other"] = by_name.element(page, step.other.target, step.other.verb.kind, step.other.region)
-        exec(step.verb.source(region=region and "region"), names)
+        exec(step.verb.source(region and "region", is_judged_next(step, steps)), names)
         if step.binds:
             values[step.binds] = names["variable"]

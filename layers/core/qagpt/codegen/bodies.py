@@ -9,9 +9,9 @@ from qagpt.codegen.pages import PageObjects
 from qagpt.codegen.responses import exchange_lines
 from qagpt.codegen.scope import Scope, Surroundings
 from qagpt.codegen.statements import names_bound, names_read, statement_lines, trees_of
-from qagpt.notation.dialogs import answers_after
 from qagpt.notation.examples import Example
 from qagpt.notation.http import Exchange
+from qagpt.notation.later_steps import answers_after, is_judged_next
 from qagpt.notation.pycon import Statement
 from qagpt.notation.steps import StepLine
 
@@ -92,7 +92,8 @@ class Body:
         lines = [] if self._is_on_page or step.action == "open" else self._browser.lines(_OPEN_BASE_URL)
         self._is_on_page = True
         lines += self._browser.answering(answers_after(step, self._example.actions))
-        lines += self._browser.lines(step, *self._walk.steps.get(at, ()))
+        route, found = self._walk.steps.get(at, ("", None))
+        lines += self._browser.lines(step, route, found, is_judged_next(step, self._example.actions))
         for name in sorted(self._browser.fixtures):
             self.scope.fixture(name)
         if step.binds in self.scope.around.wanted:

@@ -10,7 +10,7 @@ from qagpt.codegen.cases import VERDICTS
 from qagpt.codegen.function import docstring, step_comment
 from qagpt.codegen.naming import short_name
 from qagpt.documents.kinds import Files
-from qagpt.notation.dialogs import is_answer
+from qagpt.notation.later_steps import is_answer
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import VARIABLE, names_in, unused
 from qagpt.runtime.carried import import_line, support_files
@@ -130,7 +130,9 @@ class CaseCode:
         self._route = "/"
         self._built: set[str] = set()
 
-    def lines(self, step: StepLine, route: str = "", found: Found | None = None) -> list[str]:
+    def lines(
+        self, step: StepLine, route: str = "", found: Found | None = None, is_lenient: bool = False
+    ) -> list[str]:
         """A step that has run says on which route, and how its element was found."""
         verb, before = step.verb, list[str]()
         self._route = route_of(step.target) if verb.target == "url" else route or self._route
@@ -159,7 +161,7 @@ class CaseCode:
             code["file"] = f"attachment({code['file']})"
         if verb.moves_page:
             self._built.clear()
-        return [*before, step_comment(str(step)), verb.source(**code)]
+        return [*before, step_comment(str(step)), verb.source(code.pop("region", ""), is_lenient, **code)]
 
     def answering(self, answers: list[bool | str]) -> list[str]:
         """What goes before a step that may raise native dialogs, which later steps answer so."""

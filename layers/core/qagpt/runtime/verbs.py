@@ -6,6 +6,7 @@ what the step's cells are:
     the target   {element} an element's name   {target} text   {url} an address
     the value    {value} text   {file} a file's path   {variable} a name to bind   {other} a second element
     {region}     ", region=..." or nothing: the value cell after a text, else what follows the target's @
+    {lenient}    ", read_back=False" where the next step checks the field's value, or nothing
 
 Beside `page` it may name Playwright's `expect` and what support/by_name.py offers. Another name is a
 fixture. A statement that assigns `page` moves the steps after it to that page.
@@ -64,9 +65,9 @@ class Verb:
     def target_has_region(self) -> bool:
         return self.target == "element" or ("region" in self.slots and not self.value_is_region)
 
-    def source(self, region: str = "", **code: str) -> str:
+    def source(self, region: str = "", is_lenient: bool = False, **code: str) -> str:
         """The statement with this code in its slots. A slot that is given none stands as its own name."""
-        own = {slot: slot for slot in self.slots}
+        own = {slot: slot for slot in self.slots} | {"lenient": ", read_back=False" * is_lenient}
         return self.statement.format(**{**own, **code, "region": region and f", region={region}"})
 
     @cached_property
@@ -96,8 +97,14 @@ _TABLE = (
     Verb("hover", 'the user hovers over "{}"', "{element}.hover()", "anything"),
     Verb("focus", 'the user focuses "{}"', "{element}.focus()", "focusable"),
     Verb("drag", 'the user drags "{}" onto "{}"', "drag({element}, {other})", "anything"),
-    Verb("fill", 'the user fills "{}" with "{}"', "fill({element}, {value})", "field", may_be_empty=True),
-    Verb("type", 'the user types into "{}" the text "{}"', "type_into({element}, {value})", "field"),
+    Verb(
+        "fill",
+        'the user fills "{}" with "{}"',
+        "fill({element}, {value}{lenient})",
+        "field",
+        may_be_empty=True,
+    ),
+    Verb("type", 'the user types into "{}" the text "{}"', "type_into({element}, {value}{lenient})", "field"),
     Verb("press", 'the user presses, on "{}", the key "{}"', "{element}.press({value})", "focusable"),
     Verb("select", 'the user selects from "{}" the option "{}"', "choose({element}, {value})", "list"),
     Verb("upload", 'the user uploads to "{}" the file "{}"', "upload({element}, {file})", "file"),

@@ -68,7 +68,7 @@ def _completed(suite: Suite, folder: Path | None) -> Suite:
         raise InputError("the suite has no test case.", "Add one.", file=suite.file)
     for case in suite.cases:
         for step in case.steps:
-            if not case.with_data(step.target).strip():
+            if step.verb.target and not case.with_data(step.target).strip():
                 raise suite.refusal(
                     case, step, f"the target of `{step}` is empty.", "Give its variable a value."
                 )

@@ -41,9 +41,11 @@ class Case(DataModel):
 
     def outside_names(self) -> Iterator[tuple[str, StepLine]]:
         """The variables that only the environment can give, each with a step that uses it."""
+        known = {UNIQUE}
         for step in [*self.opening, *self.steps]:
-            for text in step.texts:
-                yield from ((name, step) for name in names_in(self.with_data(text)) if name != UNIQUE)
+            for text in (step.target, step.region) if step.binds else step.texts:
+                yield from ((name, step) for name in names_in(self.with_data(text)) if name not in known)
+            known.add(step.binds)
 
 
 class Suite(DataModel):

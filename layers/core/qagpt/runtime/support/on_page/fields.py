@@ -32,7 +32,7 @@ PASTE = """(field, text) => {
 }"""
 
 
-def fill(field: Locator, text: str) -> None:
+def fill(field: Locator, text: str, read_back: bool = True) -> None:
     """Replaces what the field holds, and sees that it took the text."""
     try:
         field.fill(text)
@@ -47,17 +47,18 @@ def fill(field: Locator, text: str) -> None:
     elif typed.get("type") in ("editor", "rich") and typed["content"].split() != text.split():
         _paste(field, text)
         typed = _typed(field.page)
-    _see_taken(field.page, typed, text, is_whole=True)
+    if read_back:
+        _see_taken(field.page, typed, text, is_whole=True)
 
 
-def type_into(field: Locator, text: str) -> None:
+def type_into(field: Locator, text: str, read_back: bool = True) -> None:
     """Presses each key, and sees that the field took them."""
     field.press_sequentially(text)
     typed = _typed(field.page)
     if typed.get("type") in FORMS:
         # Which key goes to which part of a date depends on the browser's language.
-        fill(field, text)
-    else:
+        fill(field, text, read_back)
+    elif read_back:
         _see_taken(field.page, typed, text, is_whole=False)
 
 

@@ -39,7 +39,9 @@ function byName(query) {
 
 const statusOfPage = () => topDocument().defaultView.performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0;
 const isBrowsersPage = () => /^(chrome-error:|about:(neterror|certerror))/.test(topDocument().documentURI);
-const seenScope = (region) => scopeOf(region).filter((root) => root.matches("body") || isSeen(root));
+// A link to "Users" is not the users, so nothing is absent from it.
+const onlyLeadsTo = (root, region) => root.closest(WAYS) && !root.matches(REGIONS) && keyOf(wordsOf(root.textContent)) === keyOf(wordsOf(region ?? "")) && !/\d/.test(root.textContent);
+const seenScope = (region) => scopeOf(region).filter((root) => root.matches("body") || (isSeen(root) && !onlyLeadsTo(root, region)));
 const regionsCalled = ({ name, region }) => namedRegions(name, scopeOf(region).flatMap((root) => elementsIn(root))).filter(isSeen);
 
 // A server's page of debugging details repeats what was sent to it, so only its headings count.

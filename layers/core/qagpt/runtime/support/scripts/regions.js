@@ -22,6 +22,7 @@ const REGION_ROLES = [
   ["frame iframe", "iframe, frame"],
 ].map(([words, selector]) => ({ words: wordSet(words), selector }));
 const REGIONS = REGION_ROLES.map(({ selector }) => selector).join(", ");
+const WAYS = "nav, [role=navigation], [role=tablist], [role=menubar], [class*=breadcrumb i]";
 const CELLS = "td, th, [role=cell], [role=gridcell]";
 const CARD_CLASS = /(^|[\s_-])(card|tile|panel)(-root)?(\s|$)/i;
 
@@ -96,12 +97,10 @@ function rowOf(inner) {
   return null;
 }
 
-function sectionUnder(heading) {
-  const section = [heading];
-  let next = heading.nextElementSibling;
-  for (; next && !(next.matches(HEADINGS) && next.localName <= heading.localName); next = next.nextElementSibling) {
-    section.push(next);
-  }
+function sectionUnder(heading, start = heading) {
+  const section = [start];
+  const isNext = (part) => [part, ...(start === heading ? [] : part.querySelectorAll(HEADINGS))].some((one) => one.matches(HEADINGS) && one.localName <= heading.localName);
+  for (let next = start.nextElementSibling; next && !isNext(next); next = next.nextElementSibling) section.push(next);
   return section;
 }
 
@@ -116,6 +115,9 @@ function captionedCells(holder) {
 }
 
 function surroundingsOf(holder) {
+  const tab = holder.closest("[role=tab]");
+  const panel = tab && tab.getRootNode().getElementById(attribute(tab, "aria-controls"));
+  if (panel) return [rowOf(holder) ?? tab, panel];
   const heading = holder.closest(HEADINGS);
   const peers = heading
     ? [...heading.parentElement.children].filter((child) => child.localName === heading.localName)
@@ -123,9 +125,14 @@ function surroundingsOf(holder) {
   if (peers.length > 1) return sectionUnder(heading);
   const row = rowOf(holder);
   if (row) return (row.localName === "tr" && captionedCells(holder)) || [row];
-  const box = [holder, ...ancestorsOf(holder)].find((above) => above.matches(REGIONS) || hasControl(above, holder));
+  // A heading often shares a bar with some buttons, above what it is the heading of.
+  const isBar = (above) => heading && !hasWordsBesides(above, (part) => part === heading || part.matches(CONTROLS));
+  const isAboveMore = (above) => isBar(above) && above.nextElementSibling && !above.nextElementSibling.querySelector(heading.localName);
+  const isBox = (above) => (above.matches(REGIONS) || hasControl(above, holder)) && !isAboveMore(above);
+  const box = [holder, ...ancestorsOf(holder)].find(isBox);
   if (box && !box.matches("html, body, main")) return [box];
-  return heading ? sectionUnder(heading) : [holder.parentElement.matches("body, main") ? holder : holder.parentElement];
+  const bar = heading && ancestorsOf(heading).findLast((above) => !above.matches("html, body, main") && isBar(above));
+  return heading ? sectionUnder(heading, bar) : [holder.parentElement.matches("body, main") ? holder : holder.parentElement];
 }
 
 const withoutRowWord = (text) => text.replace(/\s+(row|card)$/i, "");
@@ -140,7 +147,8 @@ function holdersOf(text, elements) {
     const holders = mayHold.filter((element) => mentions(seenText(element), wanted));
     const innermost = holders.filter((holder) => !holders.some((other) => other !== holder && holder.contains(other)));
     const whole = innermost.filter((holder) => keyOf(wordsOf(seenText(holder))) === keyOf(wordsOf(wanted)));
-    if (innermost.length) return whole.length ? whole : innermost;
+    const headings = whole.every((holder) => holder.closest(WAYS)) ? innermost.filter((one) => one.closest(HEADINGS)) : [];
+    if (innermost.length) return whole.length ? [...new Set([...whole, ...headings])] : innermost;
   }
   const isFilledIn = (element) =>
     element.matches("input") && isShown(element) && squeezed(element.value) === squeezed(text);

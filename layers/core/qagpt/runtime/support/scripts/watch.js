@@ -62,13 +62,15 @@ function cameWithLastAction(element) {
   return isNew || !lastAction.before.includes(tidy(element.textContent).toLowerCase());
 }
 
-function beginAction(target) {
+function beginAction(target, enters) {
   observer.takeRecords();
   const holders = noticesNow().flatMap((notice) => elementsIn(notice).filter((one) => hasOwnText(one) && isSeen(one)));
   if (!lastAction.at) holders.filter((one) => !one.closest(PASSING)).forEach((one) => furniture.set(one, one.textContent));
   const before = [...watched].map((page) => page.body?.innerText ?? "").join(" ");
-  const standing = new Set(holders.filter((one) => furniture.get(one) !== one.textContent));
-  lastAction = newAction({ at: Date.now(), target, standing, before: tidy(before).toLowerCase(), holders: new Set(holders) });
+  // A page may answer as one types, and then has nothing to add when the text is sent.
+  const isOld = (one) => (lastAction.enters && !enters ? isLeftOver(one) : furniture.get(one) !== one.textContent);
+  const standing = new Set(holders.filter(isOld));
+  lastAction = newAction({ at: Date.now(), target, enters, standing, before: tidy(before).toLowerCase(), holders: new Set(holders) });
 }
 
 let isKeyDown = false;
@@ -81,11 +83,12 @@ function onInput(event) {
   const isSet = target.matches?.("select, input:is([type=file], [type^=date], [type=time], [type=month], [type=week], [type=range], [type=color])");
   if (type === "input" ? !isSet : !event.isTrusted && type !== "drop") return;
   const isTyping = type === "keydown" && key.length === 1 && !event.ctrlKey && !event.metaKey;
-  if ((isTyping || type === "beforeinput") && isElement(target)) typedInto.add(editorAround(target) ?? target);
+  const enters = isTyping || type === "beforeinput";
+  if (enters && isElement(target) && (target.isContentEditable || editorAround(target))) typedInto.add(editorAround(target) ?? target);
   const isSameKey = isKeyDown && /input/.test(type);
   // The keys of a text are one action, and only what its last key brings up counts.
   if (isTyping && lastAction.isTyping) lastAction.raised = [];
-  else if (!isSameKey) beginAction(target);
+  else if (!isSameKey) beginAction(target, enters);
   if (type === "keydown") lastAction.isTyping = isTyping;
   isKeyDown = type === "keydown" || isSameKey;
 }
