@@ -73,6 +73,8 @@ class Brief:
     baseline: Baseline | None = None
     # The names of the QAGPT_VAR_ secrets that are set. An author never sees their values.
     environment: frozenset[str] = frozenset()
+    # The steps and locators that the rehearsal verified, for the code plan and the code.
+    walks: str = ""
 
 
 class Author(Protocol):

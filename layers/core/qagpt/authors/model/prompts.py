@@ -66,6 +66,7 @@ def _values(kind: Kind | None, brief: Brief) -> dict[str, Any]:
         "has_matchers": bool(brief.ticket.files or MATCHERS.search(ticket + str(earlier))),
         "has_headers": bool(target.headers),
         "feedback": brief.feedback,
+        "walks": brief.walks,
     }
 
 

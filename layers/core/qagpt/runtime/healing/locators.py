@@ -52,14 +52,14 @@ def follow(start: Page | Frame, chain: list[Call]) -> Locator:
 
 def durable_chain(frame: Frame, element: ElementHandle, traits: Traits) -> list[Call]:
     """From the page to the element, by the most readable calls that find it and nothing else."""
-    chain = next((chain for chain in _chains(traits) if _finds_only(follow(frame, chain), element)), None)
-    return _frame_chain(frame) + (chain or [Call("locator", element.evaluate(_CSS_PATH_JS))])
+    chain = next((chain for chain in _chains(traits) if finds_only(follow(frame, chain), element)), None)
+    return frame_chain(frame) + (chain or [Call("locator", element.evaluate(_CSS_PATH_JS))])
 
 
 def durable_selector(frame: Frame, element: ElementHandle, traits: Traits) -> str:
     by_role = [f"role={traits.role}[name={_quoted(traits.name)}]"] if traits.role and traits.name else []
     selectors = [] if frame.parent_frame else [*by_role, *_by_identifier(traits)]
-    return next((selector for selector in selectors if _finds_only(frame.locator(selector), element)), "")
+    return next((selector for selector in selectors if finds_only(frame.locator(selector), element)), "")
 
 
 def _chains(traits: Traits) -> Iterator[list[Call]]:
@@ -108,7 +108,7 @@ def _scopes(traits: Traits) -> Iterator[Call]:
         yield Call("locator", tag, {"has_text": traits.section})
 
 
-def _frame_chain(frame: Frame) -> list[Call]:
+def frame_chain(frame: Frame) -> list[Call]:
     parent = frame.parent_frame
     if parent is None:
         return []
@@ -116,11 +116,11 @@ def _frame_chain(frame: Frame) -> list[Call]:
     tag = owner.evaluate("element => element.localName")
     values = {attribute: owner.get_attribute(attribute) for attribute in ("title", "name", "id")}
     selectors = [*(_css(tag, attribute, value) for attribute, value in values.items() if value), tag]
-    selector = next((one for one in selectors if _finds_only(parent.locator(one), owner)), None)
-    return [*_frame_chain(parent), Call("frame_locator", selector or owner.evaluate(_CSS_PATH_JS))]
+    selector = next((one for one in selectors if finds_only(parent.locator(one), owner)), None)
+    return [*frame_chain(parent), Call("frame_locator", selector or owner.evaluate(_CSS_PATH_JS))]
 
 
-def _finds_only(locator: Locator, element: ElementHandle) -> bool:
+def finds_only(locator: Locator, element: ElementHandle) -> bool:
     return bool(locator.evaluate_all("(found, wanted) => found.length === 1 && found[0] === wanted", element))
 
 

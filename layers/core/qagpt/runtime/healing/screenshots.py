@@ -18,16 +18,16 @@ _SHOWN_JS = """fields => fields.map(field =>
     [field.value, field.placeholder, ...[...field.options || []].map(option => option.label)].join("\\n"))"""
 
 
-def screenshot(page: Page) -> str:
-    image = page.screenshot(type="jpeg", quality=50, scale="css", mask=covered(page), timeout=TIMEOUT_MS)
+def screenshot(page: Page, secrets: list[str] | None = None) -> str:
+    mask = covered(page, secrets)
+    image = page.screenshot(type="jpeg", quality=50, scale="css", mask=mask, timeout=TIMEOUT_MS)
     return base64.b64encode(image).decode()
 
 
-def covered(page: Page) -> list[Locator]:
-    """Each password field, and whatever shows a secret."""
-    masker = Masker(
-        one for one in [*ORDER.secrets, *current().outcome.secrets] if len(one) >= SHORTEST_COVERED
-    )
+def covered(page: Page, secrets: list[str] | None = None) -> list[Locator]:
+    """Each password field, and whatever shows a secret: by default, one of the running test's."""
+    secrets = [*ORDER.secrets, *current().outcome.secrets] if secrets is None else secrets
+    masker = Masker(one for one in secrets if len(one) >= SHORTEST_COVERED)
     words = "|".join(r"\s+".join(map(re.escape, value.split())) for value in masker.values if value.strip())
     found = []
     # A frame that has not begun to load has no address, and evaluating in it would wait for ever.
