@@ -1,14 +1,16 @@
 """How a finished run reaches its user: the result files, and the summary in the terminal."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import typer
 
 from qagpt import coverage
-from qagpt.documents.trace import TraceRow
+from qagpt.documents.kinds import Files
+from qagpt.execution.job import JobResult
 from qagpt.execution.junit import render_junit
+from qagpt.execution.patches import heal_patch, shown_patch
 from qagpt.files import write_binary_files, write_files
 from qagpt.results import CaseResult, Report
 from qagpt.runtime.messages import TRACES_FOLDER
@@ -23,22 +25,18 @@ MAX_LISTED = 30
 MAX_NAMED = 3
 
 
-def write_results(out: Path, report: Report, patch: str = "", trace_rows: Sequence[TraceRow] = ()) -> None:
+def write_results(out: Path, report: Report, result: JobResult, before: Files) -> None:
+    """In place of the last run's. `before` has the files whose locators were healed, as they were."""
+    change = (before, result.healed_files, result.literal_secrets)
     files = {
         REPORT_FILE: report.model_dump_json(indent=2) + "\n",
         "junit.xml": render_junit(report),
-        PAGE_FILE: render_report(report, trace_rows, patch),
+        PAGE_FILE: render_report(report, (), shown_patch(*change)),
     }
-    write_files(out, files | ({PATCH_FILE: patch} if patch else {}))
-    if not patch:
-        (out / PATCH_FILE).unlink(missing_ok=True)
-
-
-def write_traces(out: Path, traces: dict[str, str]) -> None:
-    """In place of the last run's."""
-    for earlier in (out / TRACES_FOLDER).glob(f"*-{'[0-9a-f]' * 6}*.zip"):
-        earlier.unlink()
-    write_binary_files(out, traces)
+    for earlier in [out / PATCH_FILE, *(out / TRACES_FOLDER).glob(f"*-{'[0-9a-f]' * 6}*.zip")]:
+        earlier.unlink(missing_ok=True)
+    write_files(out, files | ({PATCH_FILE: patch} if (patch := heal_patch(*change)) else {}))
+    write_binary_files(out, result.traces)
 
 
 def print_outcome(report: Report, out: Path, as_json: bool = False) -> None:

@@ -10,7 +10,6 @@ from qagpt.coverage import covered_by
 from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
 from qagpt.execution.job import JobResult
-from qagpt.execution.patches import heal_patch
 from qagpt.execution.requirements import requirements_txt
 from qagpt.files import write_binary_files, write_files
 from qagpt.knowledge.profile_file import read_profile
@@ -18,7 +17,7 @@ from qagpt.notation.suites.plan import Suite
 from qagpt.results import Report, run_verdict
 from qagpt.target import Target, origin
 from qagpt_cli.existing_tests import make_folder, text_files
-from qagpt_cli.outcome import write_results, write_traces
+from qagpt_cli.outcome import write_results
 from qagpt_cli.pipeline.folder import OutputFolder
 
 
@@ -70,8 +69,7 @@ def write_outcome(
         tests=outcome.tests,
         metrics=outcome.metrics,
     )
-    write_traces(out, outcome.traces)
-    write_results(out, report, heal_patch(outcome.generated, outcome.healed_files))
+    write_results(out, report, outcome, outcome.generated)
     return report
 
 

@@ -13,5 +13,5 @@ def handler(event: Event, _context: object) -> Event:
         return run_stage(event["action"], STEPS[event["action"]], event["state"])
     services, state = current_services(), RunState.model_validate(event["state"])
     with observed(services, "run_shard", state.run_id, state.limits.machine_version):
-        execute.run_shard(Work(services, services.runs.update(state), state), event["shard"])
-    return {}
+        work = Work(services, services.runs.update(state), state)
+        return {"done": execute.run_shard(work, event["shard"], event.get("jobs", {}).get("done", 0))}

@@ -82,7 +82,7 @@ def download(
 
     remote = instance(url)
     names = [artifact["name"] for artifact in remote.json("GET", f"{_path(run_id)}/artifacts")["artifacts"]]
-    files = {name: remote.send("GET", f"{_path(run_id)}/artifact", name=name).text for name in names}
+    files = {name: remote.send("GET", f"{_path(run_id)}/artifact", name=name).content for name in names}
     OutputFolder(out).write(files)
     print(f"1 file is in {out}" if len(files) == 1 else f"{len(files)} files are in {out}")
 

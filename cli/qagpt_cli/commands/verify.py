@@ -37,13 +37,12 @@ def verify(
 ) -> None:
     """Run existing pytest tests, with root causes, healing and proof."""
     from qagpt.coverage import covered_by
-    from qagpt.execution.patches import heal_patch
     from qagpt.execution.runner import run_job
     from qagpt.files import write_files
     from qagpt.results import Report, run_verdict
     from qagpt_cli import existing_tests
     from qagpt_cli.environment import command_settings
-    from qagpt_cli.outcome import print_outcome, write_results, write_traces
+    from qagpt_cli.outcome import print_outcome, write_results
 
     command_settings()
     job = existing_tests.job_for(
@@ -67,7 +66,6 @@ def verify(
     )
     if memory:
         write_files(memory, result.memory)
-    write_traces(out, result.traces)
-    write_results(out, report, heal_patch(job.files | result.repository_files, result.healed_files))
+    write_results(out, report, result, job.files | result.repository_files)
     print_outcome(report, out, as_json)
     raise typer.Exit(ExitCode.of_verdict(report.verdict))

@@ -1,6 +1,7 @@
 """The output folder, and what it remembers of its run."""
 
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
@@ -8,9 +9,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
-from qagpt.files import write_files
+from qagpt.files import as_bytes, write_files
 from qagpt_cli.terminal import say
 
 
@@ -65,9 +65,9 @@ class OutputFolder:
             problem = f"this folder holds another run than that of {earlier.path}."
             raise InputError(problem, "Give --out an empty folder.", file=str(self.path))
 
-    def write(self, files: Files) -> None:
+    def write(self, files: Mapping[str, str | bytes]) -> None:
         """Replace the last run's files. Those that a person changed are moved aside."""
-        hashes = {name: sha256(text.encode()).hexdigest() for name, text in files.items()}
+        hashes = {name: sha256(as_bytes(text)).hexdigest() for name, text in files.items()}
         written = self.bookmark.written
         aside = self.data / "replaced" / f"{datetime.now():%Y%m%d-%H%M%S-%f}"
         for name in sorted(hashes.keys() | written.keys()):

@@ -55,9 +55,13 @@ def decode(data: bytes, limit: int, what: str, file: str) -> str:
         ) from None
 
 
-def write_files(folder: Path, files: Mapping[str, str]) -> None:
+def as_bytes(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content
+
+
+def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
     for name, text in files.items():
-        _place_for(name, folder).write_text(text, encoding="utf-8", newline="\n")
+        _place_for(name, folder).write_bytes(as_bytes(text))
 
 
 def write_binary_files(folder: Path, files: Mapping[str, str]) -> None:

@@ -10,6 +10,7 @@ import pytest
 from qagpt.runtime.carried import support_files
 from tests.support.faulty_shop import serve_shop
 from tests.support.jobs import by_name, run_files
+from tests.support.pictures import colour_at
 
 CONFTEST = """
     import pytest
@@ -124,12 +125,7 @@ def test_what_was_there_anyway_is_no_cause_and_the_page_s_text_is_given(tests, n
 
 def test_the_screenshot_has_the_text_that_is_below_the_fold(tests, page):
     image = tests["in_the_tickets_words"].rca.evidence.screenshot_jpeg_base64
-    page.set_content(f"<img src='data:image/jpeg;base64,{image}'>")
-    red, green, *_ = page.locator("img").evaluate("""image => {
-        const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d");
-        canvas.drawImage(image, 0, 0);
-        return [...canvas.getImageData(image.width / 2, image.height - 100, 1, 1).data];
-    }""")
+    red, green, _ = colour_at(page, image, 640, 620)
     assert red > 200 > 50 > green
 
 
@@ -174,7 +170,7 @@ def test_a_frozen_page_ends_its_test_alone_and_the_repository_s_tracing_option_h
     """
     with serve_shop() as url:
         result = run(
-            source, url, test_time_limit_s=12, files={"pytest.ini": "[pytest]\naddopts = --tracing=on"}
+            source, url, test_time_limit_s=10, files={"pytest.ini": "[pytest]\naddopts = --tracing=on"}
         )
     frozen, following = result.tests
     assert (frozen.rca.cause, following.verdict) == ("timing_instability", "pass")

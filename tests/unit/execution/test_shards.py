@@ -1,4 +1,6 @@
-from qagpt.execution.shards import shard
+from qagpt.execution.job import Job
+from qagpt.execution.runner import run_job
+from qagpt.execution.shards import may_be_misjudged, shard
 
 
 def module(count, fixture):
@@ -24,3 +26,21 @@ def test_a_long_table_is_split_by_rows():
 
 def test_a_file_that_does_not_parse_is_still_run_so_that_it_fails():
     assert shard({"test_a.py": "def test_a(:"}) == [["test_a.py"]]
+
+
+def test_a_browser_that_comes_through_a_fixture_of_the_team_s_own_is_counted():
+    source = """import pytest
+@pytest.fixture
+def shop(page): return page
+@pytest.mark.parametrize("row", range(32))
+def test_shop(shop, row): pass
+@pytest.mark.parametrize("row", list("abcdefghijkl"))
+def test_sum(row): pass
+"""
+    files = {"test_a.py": source}
+    collected = run_job(Job(files=files, collect_only=True)).collected
+    assert collected == {"test_a.py::test_shop": (32, True), "test_a.py::test_sum": (12, False)}
+    assert may_be_misjudged(files)
+    assert [ids[0] for ids in shard(files, collected)][:4] == [
+        f"test_a.py::test_shop::rows:{n}/4" for n in range(4)
+    ]

@@ -1,6 +1,6 @@
 """/runs"""
 
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import quote
 
 from aws_lambda_powertools.event_handler import Response
@@ -10,13 +10,14 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 from qagpt.api import schemas
 from qagpt.auth import Caller
 from qagpt.errors import InputError, NotFoundError
+from qagpt.files import as_bytes
 from qagpt.knowledge.profile import domain_name
 from qagpt.notation.suites.load import load_suite_data
 from qagpt.notation.suites.plan import Suite
 from qagpt.results import RunVerdict
 from qagpt.review import gate
 from qagpt.runs import control
-from qagpt.runs.artifacts import artifacts
+from qagpt.runs.artifacts import artifacts, media_type
 from qagpt.runs.intake import rerun_tests, submit, ticket_of
 from qagpt.runs.preflight import NO_ADDRESS, lacks_address
 from qagpt.runs.start import new_run_id, run_id_for
@@ -90,18 +91,18 @@ def list_artifacts(run_id: str) -> schemas.Artifacts:
     base = f"{services.public_url}/runs/{run_id}/artifact?name="
     return schemas.Artifacts(
         artifacts=[
-            schemas.Artifact(name=name, size=len(text.encode()), url=base + quote(name))
+            schemas.Artifact(name=name, size=len(as_bytes(text)), url=base + quote(name))
             for name, text in artifacts(services, _run(run_id)).items()
         ]
     )
 
 
-@router.get("/runs/<run_id>/artifact", summary="One artifact, as text")
-def artifact(run_id: str, name: Annotated[str, Query()]) -> Response[str]:
+@router.get("/runs/<run_id>/artifact", summary="One artifact: text, or a trace as a zip file")
+def artifact(run_id: str, name: Annotated[str, Query()]) -> Response[Any]:
     files = artifacts(current_services(), _run(run_id))
     if name not in files:
         raise NotFoundError("The run has no such artifact. List its artifacts for their names.")
-    return Response(200, "text/plain; charset=utf-8", files[name], {"X-Content-Type-Options": "nosniff"})
+    return Response(200, media_type(files[name]), files[name], {"X-Content-Type-Options": "nosniff"})
 
 
 @router.post("/runs/<run_id>/cancel", summary="Cancel a run")

@@ -41,6 +41,8 @@ class Job(DataModel):
     step_timeout_ms: int = 10_000
     # None is the default: prove, but off loopback only the tests that change nothing.
     prove: bool | None = None
+    # Run nothing, and only say what there is to run.
+    collect_only: bool = False
     time_limit_s: int = 780
     test_time_limit_s: int = 120
     memory_limit_mb: int = 2048
@@ -69,5 +71,14 @@ class JobResult(DataModel):
     reached: dict[str, dict[int, Reached]] = Field(default={}, exclude=True)
     # Playwright's traces, masked and in base64, by their paths among the run's files.
     traces: dict[str, str] = {}
+    # The secrets that the healed files hold literally, which a patch must not show.
+    literal_secrets: list[str] = []
+    # By test function: its number of rows, and whether it takes a browser.
+    collected: dict[str, tuple[int, bool]] = {}
+    # The node ids of the tests whose run or proof there was no time for, and how many the next job takes.
+    unfinished: list[str] = []
+    next_size: int = 0
+    # How many jobs this is the result of.
+    jobs: int = 1
     # The memory files that changed.
     memory: Files = {}

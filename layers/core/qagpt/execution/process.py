@@ -16,6 +16,7 @@ from qagpt.limits import MB
 
 MAX_PROCESSES = 150
 MAX_OUTPUT_MB = 64
+JOB_LIMIT = "the job's time limit"
 POLL_S = 0.2
 TAIL_BYTES = 2_000
 
@@ -118,7 +119,7 @@ class _Watch:
         if (size := self._progress.stat().st_size) != self._progress_bytes:
             self._progress_bytes, self._progress_time = size, now
         passed = {
-            "the job's time limit": now > limits.deadline,
+            JOB_LIMIT: now > limits.deadline,
             f"the time limit of {limits.stall_s} s": now - self._progress_time > limits.stall_s,
             f"the limit of {MAX_PROCESSES} processes": len(self._family) > MAX_PROCESSES,
             f"the memory limit of {limits.memory_mb} MB": self._memory() > limits.memory_mb * MB,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from qagpt.execution.process import Ending
+from qagpt.execution.process import JOB_LIMIT, Ending
 from qagpt.results import Fault
 from qagpt.runtime.messages import Action, Failure, Message, Outcome
 
@@ -38,6 +38,7 @@ class Records:
     # Files and folders that could not be collected, or were skipped whole.
     uncollected: dict[str, Outcome] = field(default_factory=dict)
     deselected: set[str] = field(default_factory=set)
+    in_browser: set[str] = field(default_factory=set)
     collected: bool = False
     finished: bool = False
     proof_ms: int = 0
@@ -50,6 +51,7 @@ class Records:
         match message.kind:
             case "collected":
                 self.collected = True
+                self.in_browser.update(message.in_browser)
                 self.tests.update({name: Record() for name in message.node_ids if name not in self.tests})
             case "deselected":
                 self.deselected.update(message.node_ids)
@@ -65,13 +67,16 @@ class Records:
         """Put the end of a process down to what it was doing. Says whether another process can go on."""
         running, self.running = self.running, None
         reason = f"passed {ending.limit}" if ending.limit else f"ended with exit code {ending.code}"
+        if running and ending.limit == JOB_LIMIT and len(self.tests) > 1:
+            # It was only the one whose turn it was, and goes on in another job.
+            return False
         if running:
             _stop(self.tests[running.node_id], running.text, reason, ending, stuck.get(running.node_id, []))
         elif not self.collected and not any(outcome.failure for outcome in self.uncollected.values()):
             message = f"pytest {reason} before it ran a test. {ending.last_line}".strip()
             failure = Failure("collect", message, ending.output, [STOPPED if ending.limit else NOT_STARTED])
             self.uncollected[""] = Outcome(failure=failure)
-        elif not self.finished:
+        elif not self.finished and ending.limit != JOB_LIMIT:
             self._fail_clean_up(Failure("teardown", f"pytest {reason}.", ending.output, [STOPPED]))
         return running is not None
 
@@ -80,6 +85,10 @@ class Records:
         last = next((record.outcome for record in reversed(self.tests.values()) if record.outcome), None)
         if last:
             last.failure = last.failure or failure
+
+    @property
+    def secrets(self) -> list[str]:
+        return list(dict.fromkeys(secret for record in self.tests.values() for secret in record.secrets))
 
     def reported(self, name: str) -> list[Any]:
         outcomes = [record.outcome for record in self.tests.values() if record.outcome]

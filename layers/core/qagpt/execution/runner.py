@@ -5,13 +5,16 @@ from collections import Counter
 
 from qagpt.errors import InputError
 from qagpt.execution.capping import capped
+from qagpt.execution.continuing import unfinished
 from qagpt.execution.healing import changed_memory, may_use_browser, patch_and_prove
 from qagpt.execution.inventory import files_with_tests
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.masking import Secrets, with_masked_explanations
+from qagpt.execution.patches import literal_secrets
 from qagpt.execution.progress import Progress
 from qagpt.execution.records import NOT_STARTED, Record, Records
 from qagpt.execution.session import PytestSession
+from qagpt.execution.shards import sizes_of
 from qagpt.execution.traces import attach_traces
 from qagpt.execution.verdicts import results_of
 from qagpt.execution.workers import run_by_workers
@@ -51,6 +54,8 @@ def _run_in(workspace: Workspace, job: Job, selected: list[str], progress: Progr
     fill(workspace, job)
     session = PytestSession(job, workspace, start + job.time_limit_s, progress)
     records = session.run(selected, heal=may_use_browser(job))
+    if job.collect_only:
+        return JobResult(tests=[], collected=sizes_of(records))
     patch = patch_and_prove(records, job, workspace, session)
     elapsed_ms = round((time.monotonic() - start) * 1000)
     counts: Counter[str] = sum(map(Counter, records.reported("qagpt_metrics")), Counter())
@@ -58,6 +63,8 @@ def _run_in(workspace: Workspace, job: Job, selected: list[str], progress: Progr
     return JobResult(
         tests=tests,
         traces=traces,
+        unfinished=unfinished(records, job) if session.is_out_of_time else [],
+        literal_secrets=literal_secrets(patch.before, [*Secrets(job).values, *records.secrets]),
         isolation=session.isolation,
         metrics={**counts, "t_exec_ms": elapsed_ms - records.proof_ms, "t_proof_ms": records.proof_ms},
         heal_rounds=max(records.reported("qagpt_heal_rounds"), default=0),
@@ -73,8 +80,7 @@ def _masked(
     tests: list[CaseResult], records: Records, job: Job, workspace: Workspace
 ) -> tuple[list[CaseResult], dict[str, str]]:
     """The results and their traces, without the secrets that came to light as the tests ran."""
-    seen = dict.fromkeys(secret for record in records.tests.values() for secret in record.secrets)
-    shared = [*Secrets(job).values, *list(seen)[:SHARED_SECRETS]]
+    shared = [*Secrets(job).values, *records.secrets[:SHARED_SECRETS]]
     masked: list[CaseResult] = []
     traces: dict[str, str] = {}
     for test in tests:

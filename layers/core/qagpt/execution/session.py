@@ -26,6 +26,8 @@ from qagpt.target import Target, origin
 
 # Output goes to one file whose size is watched. -vv keeps pytest from shortening values, secrets among them.
 OPTIONS = ("-vv", "--capture=no", "--tb=no", "--no-summary", "--color=no", "--maxfail=0")
+# The most of a job's time that is kept for ending the test or the proof that was begun last.
+RESERVED_SHARE = 0.2
 RUNTIME_PACKAGE = "qagpt_runtime"
 MESSAGE = TypeAdapter(Message)
 WAITING = TypeAdapter(tuple[str, list[Action]])
@@ -35,12 +37,18 @@ class PytestSession:
     def __init__(self, job: Job, workspace: Workspace, deadline: float, progress: Progress) -> None:
         self._job, self._workspace, self._progress = job, workspace, progress
         self._limits = Limits(deadline, job.test_time_limit_s, job.memory_limit_mb)
+        reserve = min(job.test_time_limit_s, job.time_limit_s * RESERVED_SHARE)
+        self._last_start = time.time() + deadline - time.monotonic() - reserve
         self._python = python_for(job, workspace)
         self._environment = environment_for(job, workspace, self._python)
         # A suite is data, and the code that is made of it is our own.
         self._sandbox = [] if job.suite else sandbox_for(workspace, self._python, self._environment)
         self.isolation = BUBBLEWRAP if self._sandbox else PROCESS_LIMITS
         workspace.add_plugin(Path(runtime.__file__).parent, RUNTIME_PACKAGE)
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return time.time() >= self._last_start
 
     def run(self, selected: list[str], *, heal: bool) -> Records:
         """A test that ends its process, or has to be stopped, costs only its own result."""
@@ -103,6 +111,8 @@ class PytestSession:
             test_time_limit_s=self._job.test_time_limit_s,
             secrets=Secrets(self._job).values,
             secret_headers=[name.lower() for name, value in target.headers.items() if names_in(value)],
+            last_start=self._last_start,
+            collect_only=self._job.collect_only,
             done=records.done(),
             to_retry=records.to_retry(self._job.prove),
             to_prove=records.to_prove(),

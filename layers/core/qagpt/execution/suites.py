@@ -99,4 +99,5 @@ def _outcome(
         variables=sorted(shown.variables),
         memory=ran.memory,
         traces=ran.traces,
+        unfinished=ran.unfinished,
     )

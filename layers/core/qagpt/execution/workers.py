@@ -20,7 +20,7 @@ def run_by_workers(job: Job, progress: Progress, run: Run) -> JobResult:
         return run(job, progress)
     with ThreadPoolExecutor(len(parts)) as pool:
         try:
-            return _merged(job, list(pool.map(lambda part: run(part, progress), parts)))
+            return merged(job, list(pool.map(lambda part: run(part, progress), parts)))
         except KeyboardInterrupt:
             progress.interrupted.set()
             raise
@@ -37,7 +37,7 @@ def _parts(job: Job) -> list[Job]:
     return [job.model_copy(update={"node_ids": share}) for share in shares if share]
 
 
-def _merged(job: Job, results: list[JobResult]) -> JobResult:
+def merged(job: Job, results: list[JobResult]) -> JobResult:
     in_turn = (test for tests in zip_longest(*(result.tests for result in results)) for test in tests if test)
     metrics = sum((Counter(result.metrics) for result in results), Counter())
     slowest = max(result.metrics.get("t_exec_ms", 0) for result in results)
@@ -53,5 +53,7 @@ def _merged(job: Job, results: list[JobResult]) -> JobResult:
         repository_files={name: text for result in results for name, text in result.repository_files.items()},
         memory={name: text for result in results for name, text in result.memory.items()},
         traces={name: trace for result in results for name, trace in result.traces.items()},
+        unfinished=[node_id for result in results for node_id in result.unfinished],
+        literal_secrets=[secret for result in results for secret in result.literal_secrets],
         reached={node_id: steps for result in results for node_id, steps in result.reached.items()},
     )

@@ -6,15 +6,16 @@ PYTEST_DONT_REWRITE
 from __future__ import annotations
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from pathlib import Path
+from time import time
 from typing import Any
 
 import pytest
 
 from . import sources, traces
-from .adapters.pytest import ignore_options, tear_down
+from .adapters.pytest import ignore_options, tear_down, uses_browser
 from .attempt import current
 from .blame import add_silent_steps, blame
 from .confinement import confine
@@ -74,7 +75,9 @@ def pytest_runtestloop(session: pytest.Session) -> bool:
     items = _selected(session.items)
     sources.collected.update(item.path for item in items)
     sources.side_of.cache_clear()
-    send(Message("collected", node_ids=[item.nodeid for item in items]))
+    in_browser = [item.nodeid for item in items if ORDER.collect_only and uses_browser(item)]
+    send(Message("collected", node_ids=[item.nodeid for item in items], in_browser=in_browser))
+    items = [] if ORDER.collect_only else items
     outcomes = _run_once([item for item in items if item.nodeid not in ORDER.done], session)
     failed = {name for name, outcome in outcomes.items() if outcome.awaits_retry(ORDER.prove)}
     for item in items:
@@ -84,7 +87,7 @@ def pytest_runtestloop(session: pytest.Session) -> bool:
     if ORDER.prove is not False:
         from .proof.prover import prove_all
 
-        prove_all(items, outcomes)
+        prove_all(_in_time(items), outcomes)
     _finish(session)
     return True
 
@@ -152,10 +155,15 @@ def _selected(items: list[pytest.Item]) -> list[pytest.Item]:
     return [item for item in items if item in chosen]
 
 
+def _in_time(items: list[pytest.Item]) -> Iterator[pytest.Item]:
+    """The first is always begun, so that every job gets somewhere."""
+    return (item for at, item in enumerate(items) if not at or time() < ORDER.last_start)
+
+
 def _run_once(items: list[pytest.Item], session: pytest.Session) -> dict[str, Outcome]:
     outcomes = {}
     # The session's fixtures outlive the last test, since retries and proof need them.
-    for item, following in zip(items, [*items[1:], session]):
+    for item, following in zip(_in_time(items), [*items[1:], session]):
         send(Message("started", item.nodeid))
         outcomes[item.nodeid] = run(item, following).outcome
         send(Message("ran", item.nodeid, outcome=outcomes[item.nodeid]))

@@ -40,6 +40,9 @@ class Order:
     step_timeout_ms: int = 0
     pace: bool = False
     pictures: bool = False
+    # When to begin no further test or proof, on the clock of time.time. It leaves time to end one.
+    last_start: float = float("inf")
+    collect_only: bool = False
     # What earlier processes of the same job have done, when one of them had to be stopped.
     done: list[str] = field(default_factory=list)
     to_retry: list[str] = field(default_factory=list)
@@ -178,6 +181,8 @@ class Message:
     ]
     node_id: str = ""
     node_ids: list[str] = field(default_factory=list)
+    # Those of them that take a browser.
+    in_browser: list[str] = field(default_factory=list)
     outcome: Outcome | None = None
     text: str = ""
     result: str = ""

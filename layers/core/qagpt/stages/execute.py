@@ -6,8 +6,10 @@ from qagpt.authors.base import Assessment
 from qagpt.documents.checks.run import check
 from qagpt.documents.kinds import Files, Kind
 from qagpt.errors import QaGptError
+from qagpt.execution.continuing import continued, next_tests
+from qagpt.execution.healing import may_use_browser
 from qagpt.execution.job import Job, JobResult
-from qagpt.execution.shards import merged_heals, shard
+from qagpt.execution.shards import may_be_misjudged, merged_heals, shard
 from qagpt.execution.variables import variables_named
 from qagpt.notation.suites.plan import Suite
 from qagpt.notation.suites.plan_hash import whole_hash
@@ -33,15 +35,35 @@ def plan(work: Work) -> RunState:
     if work.request.suite:
         count = -(-len(_suite(work).cases) // SUITE_CASES_PER_SHARD)
     else:
-        count = len(shard(approved_code(work)))
+        count = len(shard(approved_code(work), _collect(work) if work.request.execute else {}))
     shards = list(range(count)) if work.request.execute else []
     return work.state.but(shards=shards, test_runs=work.state.test_runs + 1, mending=None, attempt=0)
 
 
-def run_shard(work: Work, number: int) -> None:
-    stored = work.objects.shard_result(work.state.test_runs, number)
+def _collect(work: Work) -> dict[str, tuple[int, bool]]:
+    """Asks pytest for the tests' rows and fixtures, where reading the code may not do."""
+    if not may_be_misjudged(approved_code(work)) or not may_use_browser(job := _job(work)):
+        return {}
+    stored = work.objects.collected(work.state.test_runs + 1)
     if stored.find() is None:
-        stored.put(run_remotely(work, _job(work, number)))
+        stored.put(run_remotely(work, job.model_copy(update={"collect_only": True})))
+    return stored.get().collected
+
+
+def run_shard(work: Work, number: int, jobs_done: int = 0) -> int:
+    """Runs the shard's next job. Returns the number of its jobs that are done, or 0 once it needs no more."""
+    stored = work.objects.shard_result(work.state.test_runs, number)
+    so_far = stored.find()
+    if so_far is None or (so_far.jobs == jobs_done and so_far.unfinished):
+        job = _job(work, number)
+        if so_far:
+            job.node_ids = next_tests(so_far)
+        elif not job.suite:
+            collected = work.objects.collected(work.state.test_runs).find()
+            job.node_ids = shard(job.files, collected.collected if collected else {})[number]
+        so_far = continued(so_far, job, run_remotely(work, job))
+        stored.put(so_far)
+    return so_far.jobs if so_far.unfinished else 0
 
 
 def assess(work: Work) -> RunState:
@@ -107,7 +129,7 @@ def _suite(work: Work) -> Suite:
     return Suite.model_validate_json(work.request.suite)
 
 
-def _job(work: Work, number: int) -> Job:
+def _job(work: Work, number: int = 0) -> Job:
     services, request = work.services, work.request
     if request.suite:
         part = _suite(work).sliced(number * SUITE_CASES_PER_SHARD, (number + 1) * SUITE_CASES_PER_SHARD)
@@ -116,7 +138,7 @@ def _job(work: Work, number: int) -> Job:
     else:
         code = approved_code(work)
         job = new_job(work, variables_named(code))
-        job.files, job.node_ids, job.pictures = code, shard(code)[number], True
+        job.files, job.pictures = code, True
     job.prove = request.prove
     job.memory = (services.team(work.run.team).memory(work.run.req_id).find() or FileSet()).files
     if request.source_key:

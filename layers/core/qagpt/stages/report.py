@@ -5,7 +5,7 @@ from collections.abc import Callable
 from qagpt.documents.kinds import Files, Kind
 from qagpt.documents.trace import TraceRow, trace
 from qagpt.execution.junit import render_junit
-from qagpt.execution.patches import heal_patch
+from qagpt.execution.patches import heal_patch, shown_patch
 from qagpt.execution.requirements import requirements_txt
 from qagpt.results import Report
 from qagpt.stages.execute import healed_files, shard_results
@@ -30,12 +30,15 @@ def report(work: Work, render_page: Callable[[Report, list[TraceRow], str], str]
     before = tested | {
         path: text for shard in shard_results(work) for path, text in shard.repository_files.items()
     }
-    patch = heal_patch(before, before | healed)
+    secrets = [secret for shard in shard_results(work) for secret in shard.literal_secrets]
+    patch = heal_patch(before, before | healed, secrets)
     outputs: Files = {
         **(tested | healed if generated else {}),
         "verdict.report.json": result.model_dump_json(indent=2) + "\n",
         "junit.xml": render_junit(result),
-        "report.html": render_page(result, trace(work.approved), patch),
+        "report.html": render_page(
+            result, trace(work.approved), shown_patch(before, before | healed, secrets)
+        ),
         "requirements.txt": requirements_txt(tested),
     }
     if patch:

@@ -125,6 +125,9 @@ class RunObjects:
     def unfinished_code(self, version: int, files_written: int) -> Slot[FileSet]:
         return self._slot(f"drafts/{version}/{files_written}", FileSet)
 
+    def collected(self, test_run: int) -> Slot[JobResult]:
+        return self._slot(f"results/{test_run}/collected", JobResult)
+
     def shard_result(self, test_run: int, shard: int) -> Slot[JobResult]:
         return self._slot(f"results/{test_run}/{shard}", JobResult)
 

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import PurePosixPath
+from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from aws_lambda_powertools.event_handler import Response
@@ -16,10 +17,11 @@ from qagpt.errors import (
     UnauthorizedError,
 )
 from qagpt.limits import KB, MB
+from qagpt.runs.artifacts import media_type
 from qagpt.services import current_services
 from qagpt.web.templating import content_policy, render
 
-Reply = Response[str]
+Reply = Response[Any]
 
 # Lambda's limit, less room for the headers.
 BODY_BYTES = 6 * MB - 16 * KB
@@ -66,9 +68,9 @@ def leave_for(address: str) -> Reply:
     return _reply(303, HTML, "", {"Location": address})
 
 
-def download(path: str, text: str) -> Reply:
+def download(path: str, content: str | bytes) -> Reply:
     disposition = f"attachment; filename*=UTF-8''{quote(PurePosixPath(path).name, safe='')}"
-    return _reply(200, "text/plain; charset=utf-8", text, {"Content-Disposition": disposition})
+    return _reply(200, media_type(content), content, {"Content-Disposition": disposition})
 
 
 def stored_report(html: str, back: str) -> Reply:
@@ -88,8 +90,8 @@ def protective_headers() -> dict[str, str]:
     }
 
 
-def _reply(status: int, content_type: str, body: str, headers: dict[str, str] | None = None) -> Reply:
-    if len(json.dumps(body)) > BODY_BYTES:
+def _reply(status: int, content_type: str, body: str | bytes, headers: dict[str, str] | None = None) -> Reply:
+    if (len(json.dumps(body)) if isinstance(body, str) else len(body) * 4 // 3) > BODY_BYTES:
         return message(
             413,
             "This is too large to show",

@@ -1,6 +1,9 @@
+import subprocess
+
 from qagpt.execution.job import JobResult
-from qagpt.execution.patches import heal_patch, patched_files
+from qagpt.execution.patches import heal_patch, patched_files, shown_patch
 from qagpt.execution.shards import merged_heals
+from qagpt.files import write_files
 
 
 def heal(line, column, end, text):
@@ -39,3 +42,22 @@ def test_a_patch_marks_a_missing_last_newline_and_a_name_with_spaces():
         "+new",
         "\\ No newline at end of file",
     ]
+
+
+def test_a_password_beside_a_healed_locator_is_in_no_patch_and_the_rest_applies(tmp_path):
+    lines = [
+        'fill("#user", "ann")',
+        'fill("#word", "hunter22")',
+        *["pass"] * 9,
+        'fill("#old", "hunter22")',
+        "",
+    ]
+    before = {"t.py": "\n".join(lines)}
+    after = {"t.py": before["t.py"].replace("#user", "#name").replace("#old", "#new")}
+    patch, shown = (render(before, after, ["hunter22"]) for render in (heal_patch, shown_patch))
+    assert "hunter22" not in patch + shown
+    assert ' fill("#word", "***")' in shown
+    assert '#   +fill("#new", "***")' in patch
+    write_files(tmp_path, {**before, "heal.patch": patch})
+    subprocess.run(patch.splitlines()[0].partition(": ")[2].split(), cwd=tmp_path, check=True)
+    assert (tmp_path / "t.py").read_text() == before["t.py"].replace("#user", "#name")

@@ -6,6 +6,8 @@ from typing import Any
 
 import pytest
 
+BROWSER_FIXTURES = {"browser", "page"}
+BROWSER_STARTERS = {"sync_playwright", "async_playwright", "new_page"}
 COVERAGE_VALUES = ("--cov", "--cov-report", "--cov-config", "--cov-fail-under", "--cov-context")
 COVERAGE_FLAGS = ("--cov-branch", "--cov-append", "--no-cov-on-fail", "--no-cov")
 
@@ -34,5 +36,19 @@ def is_own_error(error: BaseException) -> bool:
 
 def fixture_names(item: pytest.Item, *scopes: str) -> set[str]:
     """Those that the test uses, directly or not, which have one of these scopes."""
-    definitions = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
-    return {name for name, found in definitions.items() if found and found[-1].scope in scopes}
+    return {name for name, found in _fixtures(item).items() if found and found[-1].scope in scopes}
+
+
+def uses_browser(item: pytest.Item) -> bool:
+    """By all the fixtures that it takes, through others too, and by what it or one of them starts."""
+    fixtures = _fixtures(item)
+    functions: list[Any] = [
+        getattr(item, "function", None),
+        *(one.func for some in fixtures.values() for one in some),
+    ]
+    names = {name for one in functions if hasattr(one, "__code__") for name in one.__code__.co_names}
+    return bool(fixtures.keys() & BROWSER_FIXTURES or names & BROWSER_STARTERS)
+
+
+def _fixtures(item: pytest.Item) -> dict[str, Any]:
+    return getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import os
+from collections.abc import Iterable
 from contextlib import nullcontext
 from itertools import chain, zip_longest
 from time import perf_counter
@@ -38,7 +39,7 @@ class NoFault(FileRecorder, PageRecorder):
     is_clean = True
 
 
-def prove_all(items: list[pytest.Item], outcomes: dict[str, Outcome]) -> None:
+def prove_all(items: Iterable[pytest.Item], outcomes: dict[str, Outcome]) -> None:
     os.environ["QAGPT_HEALING"] = "off"
     watch_writes()
     for item in items:
