@@ -42,6 +42,7 @@ REPLIES = "runs/*/replies/*"
 DOCUMENTS = "runs/*/documents/*"
 EVALUATIONS = "runs/*/evaluations/*"
 REPORT = "runs/*/report.json"
+CANCELLED = "runs/*/cancelled.json"
 LOCATORS = "teams/*/memory/*"
 HISTORY = ("teams/*/history/*", "teams/*/boards/*")
 
@@ -142,7 +143,7 @@ API = Needs(
         "SESSION": ("GetItem", "PutItem", "UpdateItem"),
     },
     reads=("runs/*", "teams/*", f"{LENT}*"),
-    writes=("runs/*/request.json", "runs/*/context.json", DOCUMENTS, "teams/*", f"{LENT}*"),
+    writes=("runs/*/request.json", "runs/*/context.json", CANCELLED, DOCUMENTS, "teams/*", f"{LENT}*"),
     layers=("ruff", "pages", "sign-on"),
     secrets=("api-key", "webhook", "sign-on"),
     test_secrets=("CreateSecret", "DeleteSecret", "GetSecretValue", "ListSecrets", "PutSecretValue"),

@@ -183,6 +183,7 @@ def test_a_ticket_that_is_sent_after_the_session_ended_comes_back(pipeline, team
     tab.goto("/dashboard/new")
     tab.get_by_label("Description").fill(SMALL_TICKET)
     tab.get_by_label("Project").select_option("SHOP")
+    tab.get_by_label("Also prove").check()
     team.revoke_key(team.keys()[0].key_id)
     press(tab, "Start the run")
     tab.get_by_label("Team key").fill("mistyped")
@@ -194,6 +195,7 @@ def test_a_ticket_that_is_sent_after_the_session_ended_comes_back(pipeline, team
     assert (key in tab.content(), pipeline.services.runs.page(team.name, 1)[0]) == (False, [])
     press(tab, "Start the run")
     sees(tab, "ProjectSHOP")
+    assert pipeline.services.objects(tab.url.rpartition("/")[2]).request.get().prove is True
 
     press(tab, "Sign out")
     tab.goto("/dashboard?status=RUNNING&domain=general")

@@ -24,6 +24,8 @@ class Job(DataModel):
     target: Target = Field(default_factory=Target)
     # A presigned URL of the zipped repository, in place of `target.repo`.
     source_url: str = ""
+    # A presigned URL of an object that exists once the run is cancelled.
+    cancelled_url: str = ""
     # The values of QAGPT_VAR_<NAME> that the tests name, by NAME.
     variables: dict[str, str] = {}
     # Further environment variables that the user hands to the tests, masked like the above.

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from qagpt import runtime
 from qagpt.browser.chromium import launch_arguments
 from qagpt.errors import InputError
+from qagpt.execution.cancelling import Cancellation
 from qagpt.execution.environment import environment_for, python_for
 from qagpt.execution.job import Job
 from qagpt.execution.masking import Secrets
@@ -39,6 +40,7 @@ class PytestSession:
         self._limits = Limits(deadline, job.test_time_limit_s, job.memory_limit_mb)
         reserve = min(job.test_time_limit_s, job.time_limit_s * RESERVED_SHARE)
         self._last_start = time.time() + deadline - time.monotonic() - reserve
+        self._cancellation = Cancellation(job.cancelled_url)
         self._python = python_for(job, workspace)
         self._environment = environment_for(job, workspace, self._python)
         # A suite is data, and the code that is made of it is our own.
@@ -55,7 +57,8 @@ class PytestSession:
         records = Records()
         while True:
             order = self._order(selected, records, heal)
-            ending = self._run_pytest(order)
+            with self._cancellation.answering(self._workspace.folder):
+                ending = self._run_pytest(order)
             with Path(order.messages).open("rb") as lines:
                 for line in lines:
                     # A process that is killed may leave half a line.
@@ -113,6 +116,7 @@ class PytestSession:
             secret_headers=[name.lower() for name, value in target.headers.items() if names_in(value)],
             last_start=self._last_start,
             collect_only=self._job.collect_only,
+            can_be_cancelled=bool(self._job.cancelled_url),
             done=records.done(),
             to_retry=records.to_retry(self._job.prove),
             to_prove=records.to_prove(),

@@ -9,13 +9,15 @@ from qagpt.runs.start import limits, start_execution
 from qagpt.services import Services
 from qagpt.stages.status import tell_ticket
 from qagpt.store.records import ACTIVE, RESUMABLE, AuditEntry, Outcome, Run, Status
+from qagpt.store.table import Record
 
 
 def cancel(services: Services, run: Run, *, by: str, reason: str = "") -> Run:
-    """A stage that is under way finds out at its next write, and its execution ends there."""
+    """A stage that is under way finds out at its next write, and the runner before its next test."""
     cancelled = services.runs.change(run, (*ACTIVE, *RESUMABLE), status=Status.CANCELLED, waiting_for=[])
     if cancelled is None:
         raise ConflictError("This run has already ended.")
+    services.objects(run.run_id).cancelled.put(Record())
     measure(services.wiring.environment, {"RunsCancelled": 1})
     gate = services.gates.find(run.run_id, cancelled.checkpoint.gates_closed + 1)
     if not (gate and close(services, gate, Outcome(decision="cancel", by=by, feedback=reason))):

@@ -7,6 +7,9 @@ from typing import Any, Literal
 
 ORDER_VARIABLE = "QAGPT_ORDER"
 OUTPUT_FILE = "output.log"
+# Before each test the plugin adds a byte to the first, and QA-GPT adds one of two answers to the second.
+QUESTIONS_FILE, ANSWERS_FILE = "questions", "answers"
+GO_ON, CANCELLED = b"y", b"n"
 WAITING_FILE = "waiting.json"
 TRACES_FOLDER = "traces"
 ROW_SLICE = "::rows:"
@@ -43,6 +46,7 @@ class Order:
     # When to begin no further test or proof, on the clock of time.time. It leaves time to end one.
     last_start: float = float("inf")
     collect_only: bool = False
+    can_be_cancelled: bool = False
     # What earlier processes of the same job have done, when one of them had to be stopped.
     done: list[str] = field(default_factory=list)
     to_retry: list[str] = field(default_factory=list)

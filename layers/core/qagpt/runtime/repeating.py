@@ -11,6 +11,7 @@ import pytest
 from . import traces
 from .adapters.pytest import tear_down
 from .attempt import TestAttempt, begin, milliseconds_since
+from .cancelling import exit_if_cancelled
 from .confinement import reset_fork_count
 from .parameters import restore_parameters
 
@@ -22,6 +23,7 @@ def run(
     item: pytest.Item, following: Any, timeline: Timeline | None = None, *, is_retry: bool = False
 ) -> TestAttempt:
     """Run the test, and tear down the fixtures that the following node doesn't share with it."""
+    exit_if_cancelled()
     attempt, start = begin(TestAttempt(item.nodeid, timeline=timeline, is_retry=is_retry)), perf_counter()
     attempt.is_traced = is_retry or (not timeline and traces.traces_first_run())
     reset_fork_count()

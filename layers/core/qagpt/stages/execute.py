@@ -140,6 +140,7 @@ def _job(work: Work, number: int = 0) -> Job:
         job = new_job(work, variables_named(code))
         job.files, job.pictures = code, True
     job.prove = request.prove
+    job.cancelled_url = services.bucket.presigned("get_object", work.objects.cancelled.key)
     job.memory = (services.team(work.run.team).memory(work.run.req_id).find() or FileSet()).files
     if request.source_key:
         job.source_url = services.bucket.presigned("get_object", request.source_key)

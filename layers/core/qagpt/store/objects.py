@@ -116,6 +116,11 @@ class RunObjects:
         """The files of the output folder that are not documents."""
         return self._slot("outputs", Outputs)
 
+    @property
+    def cancelled(self) -> Slot[Record]:
+        """Exists once the run is cancelled. It is for the runner, which can't read the table."""
+        return self._slot("cancelled", Record)
+
     def analysis(self, number: int) -> Slot[Analysis]:
         return self._slot(f"analyses/{number}", Analysis)
 

@@ -40,6 +40,7 @@ def start(member: Member) -> Reply:
         project_key=form["project"],
         base_url=form["base_url"].strip(),
         domain=form["domain"].strip(),
+        prove=True if form["prove"] else None,
     )
     return redirect(f"/dashboard/runs/{run.run_id}")
 
