@@ -119,6 +119,7 @@ NIGHT = Needs(
         *HISTORY,
         "teams/*/operations/*",
         "runs/*/request.json",
+        CANCELLED,
         # A patch is a run that begins where its tests have been healed.
         *("runs/*/patch.json", "runs/*/results/*", REPORT, DOCUMENTS, EVALUATIONS),
     ),

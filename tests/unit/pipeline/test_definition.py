@@ -35,6 +35,7 @@ def test_every_state_is_reachable_and_every_transition_leads_to_one():
 
 def test_every_path_that_the_machine_reads_is_always_in_the_state():
     state = RunState(run_id="r", execution="r").model_dump(mode="json")
+    state["jobs"] = STATES["RunShards"]["ItemSelector"]["jobs"]
     paths = re.findall(r'"(?:Variable|\w+(?<!Output)(?<!Result)Path)": "\$\.([\w.]+)"', TEXT)
     assert len(paths) > 40
     for path in paths:

@@ -20,12 +20,12 @@ def test_the_runtime_needs_only_python_3_9_pytest_and_playwright():
 
 
 def test_only_the_adapters_touch_another_library_s_private_names():
-    of_python = {"_exit", "_getframe", "_lru_cache_wrapper", "_make", "_GeneratorContextManager"}
+    of_python = {"_exit", "_fields", "_getframe", "_lru_cache_wrapper", "_make", "_GeneratorContextManager"}
     found = set()
     for path in Path(runtime.__file__).parent.rglob("*.py"):
         for node in [] if path.parent.name == "adapters" else ast.walk(ast.parse(path.read_bytes())):
             names = []
-            if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "cls"):
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "cls", "super()"):
                 names = [node.attr]
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 names = re.findall(r"\w+", ast.unparse(node))

@@ -1,6 +1,6 @@
 """/runs"""
 
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import quote
 
 from aws_lambda_powertools.event_handler import Response
@@ -98,7 +98,8 @@ def list_artifacts(run_id: str) -> schemas.Artifacts:
 
 
 @router.get("/runs/<run_id>/artifact", summary="One artifact: text, or a trace as a zip file")
-def artifact(run_id: str, name: Annotated[str, Query()]) -> Response[Any]:
+def artifact(run_id: str, name: Annotated[str, Query()]):  # type: ignore[no-untyped-def]
+    # With any return type, Powertools would take a trace for text.
     files = artifacts(current_services(), _run(run_id))
     if name not in files:
         raise NotFoundError("The run has no such artifact. List its artifacts for their names.")

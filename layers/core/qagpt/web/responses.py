@@ -1,6 +1,5 @@
 """What the pages answer with. Every answer carries the same protective headers."""
 
-import json
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
@@ -16,15 +15,12 @@ from qagpt.errors import (
     TransientError,
     UnauthorizedError,
 )
-from qagpt.limits import KB, MB
 from qagpt.runs.artifacts import media_type
 from qagpt.services import current_services
 from qagpt.web.templating import content_policy, render
 
 Reply = Response[Any]
 
-# Lambda's limit, less room for the headers.
-BODY_BYTES = 6 * MB - 16 * KB
 HTML = "text/html; charset=utf-8"
 # A stored report may have an older stylesheet than ours. Its own policy names that one's hash.
 REPORT_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
@@ -91,10 +87,4 @@ def protective_headers() -> dict[str, str]:
 
 
 def _reply(status: int, content_type: str, body: str | bytes, headers: dict[str, str] | None = None) -> Reply:
-    if (len(json.dumps(body)) if isinstance(body, str) else len(body) * 4 // 3) > BODY_BYTES:
-        return message(
-            413,
-            "This is too large to show",
-            "It passes the limit of 6 MB on one response. Nothing was changed.",
-        )
     return Response(status, content_type, body, protective_headers() | (headers or {}))

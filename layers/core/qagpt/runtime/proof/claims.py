@@ -51,11 +51,11 @@ def _is_judgement(node: ast.expr) -> bool:
 
 class _Reader:
     def __init__(self, found: Expectation, frame: FrameType) -> None:
-        self._found, self._frame = found, frame
+        self.found, self._frame = found, frame
 
     def claim(self, node: ast.AST, *claims: str) -> None:
         parts = set(parts_in(node)) or {""}
-        self._found.claims.update((part, claim) for part in parts for claim in claims)
+        self.found.claims.update((part, claim) for part in parts for claim in claims)
 
     def read(self, node: ast.expr, negated: bool) -> None:
         node = unawaited(node)
@@ -81,16 +81,16 @@ class _Reader:
     def note_filters(self, loop: ast.comprehension) -> None:
         """What a list is searched for, which must be put there if nothing is to be found."""
         for test in (part for each in loop.ifs for part in ast.walk(each) if isinstance(part, ast.Compare)):
-            self._seek(self._found.wanted, test.left, *test.comparators)
+            self._seek(self.found.wanted, test.left, *test.comparators)
 
     def _connected(self, node: ast.BoolOp, negated: bool) -> None:
         """Of alternatives, one that gives the value is the point, and the others only excuse it."""
         options = [_Reader(Expectation(), self._frame) for _ in node.values]
         for option, value in zip(options, node.values):
             option.read(value, negated)
-        exact = [option for option in options if option._found.claims_about() == {"equal"}]
+        exact = [option for option in options if option.found.claims_about() == {"equal"}]
         for option in exact if exact and isinstance(node.op, ast.Or) != negated else options:
-            self._found.add(option._found)
+            self.found.add(option.found)
 
     def _compared(self, left: ast.expr, operator: Any, right: ast.expr) -> list[str]:
         if operator in (ast.In, ast.NotIn):
@@ -104,7 +104,7 @@ class _Reader:
             return self._bounded(left, operator, right)
         if _is_nothing(right):
             return ["not_none" if self._peek(right) is None else "filled"]
-        self._seek(self._found.unwanted, right, *([] if isinstance(right, ast.Constant) else [left]))
+        self._seek(self.found.unwanted, right, *([] if isinstance(right, ast.Constant) else [left]))
         return ["absent"]
 
     def _equal(self, left: ast.expr, right: ast.expr) -> list[str]:
@@ -120,7 +120,7 @@ class _Reader:
             return ["empty"]
         if any(map(_is_length, sides)):
             return ["longer"]
-        self._seek(self._found.wanted, *sides)
+        self._seek(self.found.wanted, *sides)
         return ["equal", *(["keys"] if any(map(self._is_key_set, sides)) else [])]
 
     def _bounded(self, left: ast.expr, operator: Any, right: ast.expr) -> list[str]:
@@ -143,16 +143,16 @@ class _Reader:
     def _contained(self, item: ast.expr, container: ast.expr, negated: bool) -> list[str]:
         choices = getattr(container, "elts", None)
         if negated:
-            self._seek(self._found.unwanted, *(choices or [item]))
+            self._seek(self.found.unwanted, *(choices or [item]))
             return ["absent"]
         if called_name(container) == "range":
             return ["shorter", "longer"] if _is_length(item) else ["halved", "higher"]
         needle, holder = self._peek(item), self._peek(container)
         if isinstance(needle, str) and not choices:
-            self._found.members.add(needle)
+            self.found.members.add(needle)
         if isinstance(holder, Mapping) or self._is_key_set(container):
             return ["member"]
-        self._seek(self._found.wanted, item)
+        self._seek(self.found.wanted, item)
         if isinstance(needle, (str, bytes)) and not choices and not isinstance(holder, (list, tuple, set)):
             return _found_in_text(next(strings_in(needle)))
         return ["equal", *(["keys"] if needle is UNKNOWN and not choices else [])]
@@ -165,11 +165,11 @@ class _Reader:
         if name in SEARCHES and call.args:
             return self._searched(call, negated)
         if name in ("startswith", "endswith"):
-            self._seek(self._found.unwanted if negated else self._found.wanted, first)
+            self._seek(self.found.unwanted if negated else self.found.wanted, first)
             return ["absent"] if negated else _found_in_text(next(strings_in(self._peek(first)), "text"))
         if name == "isdisjoint":
             self._seek(
-                self._found.unwanted, *(part for part in ast.walk(call) if isinstance(part, ast.Constant))
+                self.found.unwanted, *(part for part in ast.walk(call) if isinstance(part, ast.Constant))
             )
             return ["absent"]
         if negated:
@@ -184,12 +184,12 @@ class _Reader:
         pattern = compiled if isinstance(compiled, re.Pattern) else self._peek(call.args[0])
         for text in strings_in(getattr(pattern, "pattern", pattern)):
             if negated:
-                self._seek(self._found.unwanted, ast.Constant(example_of(text)))
+                self._seek(self.found.unwanted, ast.Constant(example_of(text)))
                 return ["absent"]
             with suppress(re.error):
                 if getattr(re, called_name(call))(text, DECOY):
                     return ["idle"]
-                self._found.patterns.add(text)
+                self.found.patterns.add(text)
         return ["pattern"]
 
     def _is_key_set(self, node: ast.expr) -> bool:
