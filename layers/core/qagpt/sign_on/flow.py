@@ -16,7 +16,7 @@ from qagpt.waiting import waiting_for_outside
 
 
 @dataclass(frozen=True)
-class Attempt:
+class PendingSignOn:
     """What ties the provider's answer to the browser that asked."""
 
     callback: str
@@ -25,7 +25,7 @@ class Attempt:
     verifier: str
 
 
-def address_to_sign_in(settings: Settings, attempt: Attempt) -> str:
+def address_to_sign_in(settings: Settings, attempt: PendingSignOn) -> str:
     endpoints = issuer_at(settings.oidc_issuer).endpoints
     with _client(settings, endpoints, attempt) as client:
         address, _ = client.create_authorization_url(
@@ -34,7 +34,7 @@ def address_to_sign_in(settings: Settings, attempt: Attempt) -> str:
     return str(address)
 
 
-def redeem(settings: Settings, attempt: Attempt, code: str) -> Person:
+def redeem(settings: Settings, attempt: PendingSignOn, code: str) -> Person:
     endpoints = issuer_at(settings.oidc_issuer).endpoints
     try:
         with _client(settings, endpoints, attempt) as client:
@@ -54,7 +54,7 @@ def redeem(settings: Settings, attempt: Attempt, code: str) -> Person:
     return person_in(claims, settings)
 
 
-def _id_claims(settings: Settings, attempt: Attempt, tokens: dict[str, Any]) -> dict[str, Any]:
+def _id_claims(settings: Settings, attempt: PendingSignOn, tokens: dict[str, Any]) -> dict[str, Any]:
     if "id_token" not in tokens:
         raise unusable('it sent no ID token, which takes the scope "openid"')
     token = issuer_at(settings.oidc_issuer).verified(tokens["id_token"], settings.oidc_client_id)
@@ -77,7 +77,7 @@ def _user_info(client: Any, endpoints: Endpoints, subject: str) -> dict[str, Any
     return claims if claims.get("sub") == subject else {}
 
 
-def _client(settings: Settings, endpoints: Endpoints, attempt: Attempt) -> Any:
+def _client(settings: Settings, endpoints: Endpoints, attempt: PendingSignOn) -> Any:
     secret = settings.oidc_client_secret.get_secret_value()
     takes_basic = "client_secret_basic" in endpoints.token_endpoint_auth_methods_supported
     method = "client_secret_basic" if takes_basic else "client_secret_post"

@@ -25,7 +25,7 @@ Fields = Mapping[str, bool]
 
 
 @dataclass(frozen=True)
-class Secrets:
+class SuiteSecrets:
     # Values by name: the environment's, and the passwords that the suite holds.
     given: dict[str, str]
     literal: dict[str, str]
@@ -51,7 +51,7 @@ class Secrets:
         }
 
 
-def secrets_of(suite: Suite, variables: Mapping[str, str], fields: Fields) -> Secrets:
+def secrets_of(suite: Suite, variables: Mapping[str, str], fields: Fields) -> SuiteSecrets:
     given = {name.lower(): value for name, value in variables.items()}
     names = {value: name for name, value in given.items() if is_secret_field(name)}
     literal: dict[str, str] = {}
@@ -62,12 +62,12 @@ def secrets_of(suite: Suite, variables: Mapping[str, str], fields: Fields) -> Se
     public = _used_openly(suite, fields, {*given.values(), *literal.values()})
     passwords = {name: given[name] for name in map(str.lower, suite.variables) if name in names.values()}
     passwords |= literal
-    return Secrets(
+    return SuiteSecrets(
         given, literal, public, {name: one for name, one in passwords.items() if one not in public}
     )
 
 
-def without_secrets(suite: Suite, secrets: Secrets, fields: Fields) -> Suite:
+def without_secrets(suite: Suite, secrets: SuiteSecrets, fields: Fields) -> Suite:
     cases = [_concealed_case(case, secrets, fields) for case in suite.cases]
     return suite.model_copy(update={"cases": cases, "meta": concealed_meta(suite.meta, secrets.passwords)})
 
@@ -130,7 +130,7 @@ def _used_openly(suite: Suite, fields: Fields, values: set[str]) -> set[str]:
     }
 
 
-def _concealed_case(case: Case, secrets: Secrets, fields: Fields) -> Case:
+def _concealed_case(case: Case, secrets: SuiteSecrets, fields: Fields) -> Case:
     variables = secrets.variables
 
     def replaced(text: str) -> str:

@@ -18,7 +18,7 @@ from qagpt.web.responses import Reply, leave_for, status_of
 
 # The libraries of sign-on are imported by the requests that use them, which keeps cold starts short.
 if TYPE_CHECKING:
-    from qagpt.sign_on.flow import Attempt
+    from qagpt.sign_on.flow import PendingSignOn
 
 router = APIGatewayRouter()
 ATTEMPT_LIFE = timedelta(minutes=15)
@@ -77,12 +77,12 @@ def _services() -> Services:
     return services
 
 
-def _attempt(services: Services, secret: str) -> "Attempt":
+def _attempt(services: Services, secret: str) -> "PendingSignOn":
     """All of it follows from a secret in the browser's cookie, so a stranger's visit stores nothing."""
-    from qagpt.sign_on.flow import Attempt
+    from qagpt.sign_on.flow import PendingSignOn
 
     state, nonce, verifier = (digest(secret, purpose) for purpose in ("state", "nonce", "verifier"))
-    return Attempt(services.public_url + CALLBACK, state, nonce, verifier)
+    return PendingSignOn(services.public_url + CALLBACK, state, nonce, verifier)
 
 
 def _cookie_name(state: str) -> str:
