@@ -63,16 +63,21 @@ S-1,/account,"{STEPS}\nCard | select | {{{{card}}}}",Sum: 28.00
 S-2,/account,"{STEPS}",Sum: 31.20
 '''
 TESTS = f"""import os
-import httpx, pytest
+import httpx
 from playwright.sync_api import expect
 
-@pytest.mark.parametrize("total", ["28.00", "31.20"])
-def test_account(page, total):
+def test_saving(page):
+    page.goto("/account")
+    page.locator("#code").fill("{LITERAL}")
+    page.locator("#save").click()
+    expect(page.get_by_text("Sum: 31.20")).to_be_visible()
+
+def test_account(page):
     page.goto("/account?access_token={IN_URL}")
     page.locator("#note").fill(os.environ["SHOP_NOTE"])
     page.locator("#code").fill("{LITERAL}")
-    page.locator("#save").click()
-    expect(page.get_by_text(f"Sum: {{total}}")).to_be_visible(timeout=500)
+    page.get_by_role("button").click()
+    expect(page.get_by_text("Sum: 28.00")).to_be_visible(timeout=500)
 
 def test_login(base_url):
     login = httpx.post(f"{{base_url}}/login")
@@ -81,7 +86,7 @@ def test_login(base_url):
     assert httpx.get(f"{{base_url}}/echo", headers=headers).json() == {{}}
 """
 COMMANDS = {
-    "run": ["run", "ticket.md", "--approve", "all"],
+    "run": ["run", "ticket.md", "--approve", "all", "--no-prove"],
     "suite": ["suite", "suite.csv", "--timeout", "2", "--memory", "out/memory"],
     "verify": ["verify", "tests", "--env", "SHOP_NOTE", "--memory", "out/memory"],
 }

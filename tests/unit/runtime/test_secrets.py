@@ -4,7 +4,7 @@ import base64
 import pytest
 
 from qagpt.knowledge.code.redaction import hide_secrets
-from qagpt.runtime.secrets import Masker, Placeholders, is_secret_field, is_secret_name
+from qagpt.runtime.secrets import Masker, Placeholders, is_secret_field, is_secret_name, mask_named
 
 SECRET_NAMES = ["passwd", "passcode", "pwd", "DB_PASS", "newPassword2", "X-Api-Key", "access_token", "PIN"]
 
@@ -38,3 +38,8 @@ def test_results_and_memory_are_masked_in_the_same_spellings(masker):
 
 def test_each_variable_gets_its_own_placeholder():
     assert Placeholders({"a": "ann", "b": "ann-marie"}).mask("ann-marie, ann, Ann") == "{{b}}, {{a}}, Ann"
+
+
+@pytest.mark.parametrize("secret", ["Tom&Jerry9", "two words;7", "x(1)#tail"])
+def test_masking_by_name_leaves_no_end_of_a_known_secret(secret):
+    assert Masker([secret]).mask(mask_named(f"pwd={secret}&page=2")) == "pwd=***&page=2"

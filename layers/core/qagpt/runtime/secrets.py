@@ -33,6 +33,7 @@ _NAMED = re.compile(
     r"""|(?P<bare>(?:\]|%5D)?=)(?P<word>[^\s&;,"'<>#(){}]+))""",
     re.IGNORECASE,
 )
+_ENDS_A_VALUE = " \t\n&;,\"'<>#(){}"
 _PARAMETER = re.compile(r"(?:^|[?&#\n])[\w.%\[\]-]*$")
 _COOKIE = re.compile(r"(?:^|;) ?(?!(?i:path|domain|expires|max-age|samesite)=)[^=;\s]+=(?![=;]|$)([^;]+)")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{6,}={0,2}")
@@ -105,7 +106,7 @@ class Masker:
 
     def __init__(self, values: Iterable[str]) -> None:
         self.values = sorted(filter(None, dict.fromkeys(values)), key=len, reverse=True)
-        self._pattern = _any_of(tuple(self.values), self.shortest_embedded, self.flags)
+        self._pattern = _any_of((*self.values, *self._remains()), self.shortest_embedded, self.flags)
 
     def mask(self, text: str) -> str:
         if not self.values:
@@ -120,6 +121,12 @@ class Masker:
         if isinstance(data, list):
             return [self.mask_data(one, spared) for one in data]
         return self.mask(data) if isinstance(data, str) else data
+
+    def _remains(self) -> list[str]:
+        """What `mask_named` leaves of a value that it takes to end early, as in `pwd=Tom&Jerry9`."""
+        return [
+            MASK + one[one.index(end, 1) :] for one in self.values for end in _ENDS_A_VALUE if end in one[1:]
+        ]
 
     def _replacement(self, found: re.Match[str]) -> str:
         return MASK
@@ -159,6 +166,9 @@ class Placeholders(Masker):
     def __init__(self, variables: Mapping[str, str]) -> None:
         self._names = {value: name for name, value in variables.items() if len(value) >= self.shortest}
         super().__init__(self._names)
+
+    def _remains(self) -> list[str]:
+        return []
 
     def _replacement(self, found: re.Match[str]) -> str:
         return "{{" + self._names[self.values[(found.lastindex or 1) - 1]] + "}}"
