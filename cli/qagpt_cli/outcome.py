@@ -15,6 +15,9 @@ from qagpt.files import write_binary_files, write_files
 from qagpt.results import CaseResult, Report
 from qagpt.runtime.messages import TRACES_FOLDER
 from qagpt.web.report import render_report
+from qagpt_cli.baseline import Comparison
+from qagpt_cli.exit_codes import ExitCode
+from qagpt_cli.summary import SUMMARY_FILE, proof_tally, render_summary, tally
 from qagpt_cli.terminal import plain
 
 REPORT_FILE = "verdict.report.json"
@@ -39,19 +42,32 @@ def write_results(out: Path, report: Report, result: JobResult, before: Files) -
     write_binary_files(out, result.traces)
 
 
-def print_outcome(report: Report, out: Path, as_json: bool = False) -> None:
+def conclude(report: Report, comparison: Comparison, out: Path, as_json: bool) -> ExitCode:
+    write_files(out, {SUMMARY_FILE: render_summary(report, comparison)})
+    print_outcome(report, out, as_json, comparison)
+    return exit_code(report.tests, comparison)
+
+
+def exit_code(tests: list[CaseResult], comparison: Comparison) -> ExitCode:
+    has_passed = not comparison.new and (tests or comparison.may_be_empty)
+    return ExitCode.PASSED if has_passed else ExitCode.NOT_PASSED
+
+
+def print_outcome(
+    report: Report, out: Path, as_json: bool = False, comparison: Comparison | None = None
+) -> None:
     """With `as_json` the report alone goes to stdout, and the summary to stderr."""
-    for line in _summary(report, out):
+    for line in _summary(report, out, comparison or Comparison([])):
         typer.echo(line, err=as_json)
     if as_json:
         typer.echo(report.model_dump_json(indent=2, ensure_ascii=True))
 
 
-def _summary(report: Report, out: Path) -> Iterator[str]:
-    counts = Counter(test.verdict for test in report.tests)
-    tally = ", ".join(f"{count} {verdict.replace('_', ' ')}" for verdict, count in counts.most_common())
-    yield f"{_styled(report.verdict)}  {tally or 'no tests'}"
+def _summary(report: Report, out: Path, comparison: Comparison) -> Iterator[str]:
+    yield f"{_styled(report.verdict)}  {tally(report.tests)}"
+    known = set(map(id, comparison.known))
     notable = [test for test in report.tests if test.verdict != "pass" or test.lacks_proof]
+    notable = [test for test in notable if id(test) not in known]
     notable.sort(key=lambda test: test.verdict not in ("fail", "error"))
     groups = _grouped(notable)
     for tests in groups[:MAX_LISTED]:
@@ -67,6 +83,7 @@ def _summary(report: Report, out: Path) -> Iterator[str]:
     yield ""
     yield from _requirements(report)
     yield from _proof(report)
+    yield from comparison.notes
     if report.isolation:
         yield f"Isolation: {report.isolation}"
     if (out / PATCH_FILE).exists():
@@ -85,7 +102,7 @@ def _grouped(tests: list[CaseResult]) -> list[list[CaseResult]]:
 
 
 def _heading(test: CaseResult) -> str:
-    name = test.tc_id + (f"[{test.row_id}]" if test.row_id else "")
+    name = f"{test.ticket} {test.name}".lstrip()
     requirements = f" ({', '.join(test.requirements)})" if test.requirements else ""
     state = "unproven" if test.verdict == "pass" else test.verdict
     return f"  {_styled(state)}  {plain(f'{name}{requirements} {test.title}').rstrip()}"
@@ -113,10 +130,8 @@ def _requirements(report: Report) -> Iterator[str]:
 
 
 def _proof(report: Report) -> Iterator[str]:
-    counts = Counter(test.proof for test in report.tests)
     seconds = report.metrics.get("t_proof_ms", 0) / 1000
-    tally = f"{counts['proven']} proven, {counts['unproven']} unproven, {counts['not_run']} not run"
-    yield f"Proof: {tally}" + (f", in {seconds:.1f} s" if seconds else "")
+    yield f"Proof: {proof_tally(report.tests)}" + (f", in {seconds:.1f} s" if seconds else "")
     reasons = Counter(test.proof_note for test in report.tests if test.proof == "not_run" and test.proof_note)
     yield from (f"  {count} not run: {plain(reason)}" for reason, count in reasons.most_common(3))
 

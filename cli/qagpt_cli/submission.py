@@ -28,12 +28,18 @@ def read_ticket_from(source: str, criteria_field: CriteriaField = lambda _: "") 
 def ticket_body(source: str) -> dict[str, Any]:
     """With the files that lie beside it. The instance looks for the others in the repository."""
     ticket = read_ticket_from(source, lambda key: read_profile().project(key).jira_criteria_field)
-    named: list[tuple[str, int]] = []
     # The instance reports the ticket's mistakes, since only it knows which variables are set.
-    with suppress(InputError):
-        parse_ticket(ticket.description, also_check=lambda parsed: named.extend(named_files(parsed)))
+    named = files_named_by(ticket)
     files = read_attachments(named, [folder_source(Path(source).parent)], ticket.file, remedy="")
     return {"title": ticket.title, "description": ticket.description, **({"files": files} if files else {})}
+
+
+def files_named_by(ticket: Ticket) -> list[tuple[str, int]]:
+    """Each with its line, whatever mistakes the ticket has."""
+    named: list[tuple[str, int]] = []
+    with suppress(InputError):
+        parse_ticket(ticket.description, also_check=lambda parsed: named.extend(named_files(parsed)))
+    return named
 
 
 def suite_body(path: Path) -> dict[str, Any]:

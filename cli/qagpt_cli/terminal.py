@@ -3,9 +3,11 @@
 import sys
 
 
-def say(text: str) -> None:
+def say(text: str, about: str = "") -> None:
     """Progress and advice go to stderr, which leaves stdout to the result."""
-    print("\n".join(map(plain, text.split("\n"))), file=sys.stderr, flush=True)
+    lines = (plain(f"{about}: {line}" if about and line else line) for line in text.split("\n"))
+    # One write, so that the lines of several tickets don't run into each other.
+    print("".join(f"{line}\n" for line in lines), end="", file=sys.stderr, flush=True)
 
 
 def plain(text: str) -> str:

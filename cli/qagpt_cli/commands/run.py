@@ -1,12 +1,21 @@
 """qagpt run"""
 
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from qagpt_cli.commands.options import AsJson, ProjectKey
+from qagpt_cli.commands.options import (
+    AsJson,
+    BaselineFile,
+    ProjectKey,
+    Shard,
+    UpdateBaseline,
+    Workers,
+    share_of,
+)
 
 
 class Approve(StrEnum):
@@ -16,8 +25,11 @@ class Approve(StrEnum):
 
 
 def run(
-    ticket: Annotated[
-        str, typer.Argument(help="Markdown, text or a tracker's JSON, or - for standard input.")
+    tickets: Annotated[
+        list[str],
+        typer.Argument(
+            help="Markdown, text or a tracker's JSON, a folder of those, or - for standard input."
+        ),
     ],
     out: Annotated[Path | None, typer.Option(help="The folder for documents, tests and results.")] = None,
     base_url: Annotated[str, typer.Option(help="The application under test.")] = "",
@@ -37,19 +49,35 @@ def run(
     approve: Annotated[
         Approve, typer.Option(help="Wait for a person, approve what the judge passed, or approve everything.")
     ] = Approve.ASK,
+    workers: Workers = 1,
+    shard: Shard = "",
+    baseline: BaselineFile = None,
+    update_baseline: UpdateBaseline = False,
     as_json: AsJson = False,
 ) -> None:
-    """Take a ticket through the whole pipeline, on this machine."""
+    """Take tickets through the whole pipeline, on this machine."""
     from qagpt.errors import InputError
-    from qagpt_cli.pipeline.inputs import Flags, read_inputs
+    from qagpt_cli.baseline import Baseline
+    from qagpt_cli.pipeline.inputs import Flags, read_inputs, shared_settings
+    from qagpt_cli.pipeline.tickets import given_tickets
 
     folder = out or revise
     if folder is None:
         raise InputError("The run needs a folder for its results.", "Name one with --out.")
     flags = Flags(base_url, api_url, repo, python, openapi, library, project)
-    inputs = read_inputs(ticket, flags, execute=not no_execute, prove=prove)
+    settings, share = shared_settings(flags), share_of(shard)
+    known = Baseline.read(baseline, update_baseline)
+    others = [folder, revise, library, baseline, openapi and Path(openapi)]
+    given = given_tickets(tickets, project, [path for path in others if path])
+    read = partial(read_inputs, flags=flags, execute=not no_execute, prove=prove)
+    is_single = len(given) == 1 and not any(Path(source).is_dir() for source in tickets)
+    inputs = read(given[0]) if is_single else None
 
     # Bad input has been refused by now, without waiting for moto to load.
-    from qagpt_cli.pipeline.session import run_pipeline
+    from qagpt_cli.pipeline.session import Options, run_pipeline
+    from qagpt_cli.pipeline.several import run_several
 
-    raise typer.Exit(run_pipeline(inputs, folder, revise, approve, as_json))
+    options = Options(folder, revise, approve, known, as_json)
+    if inputs:
+        raise typer.Exit(run_pipeline(inputs, options))
+    raise typer.Exit(run_several(given[share[0] :: share[1]], read, settings, options, workers=workers))

@@ -2,15 +2,25 @@
 
 import json
 from collections.abc import Callable
+from contextlib import ExitStack
 from importlib import import_module
-from threading import Event
-from typing import Any
+from threading import Event, Semaphore
+from typing import Any, Protocol
 
 from werkzeug.wrappers import Response
 
 from qagpt_lambdas.catalogue import MODULES
 
 Handler = Callable[[Any, object], Any]
+
+# How long a call waits for its turn before it is throttled. The runner's caller has this much time to spare.
+TURN_WAIT_S = 60
+
+
+class Watcher(Protocol):
+    def invoked(self, name: str, event: dict[str, Any]) -> None: ...
+
+    def changed_hands(self) -> None: ...
 
 
 class Functions:
@@ -23,6 +33,10 @@ class Functions:
         # Set whenever a run may have changed hands, so that a follower needn't poll often.
         self.activity = Event()
         self.on_invoke: Callable[[str, Any], None] = lambda _name, _event: None
+        # By the id of the run that each follows.
+        self.watchers: dict[str, Watcher] = {}
+        # As Lambda's reserved concurrency: how many calls of a function may run at once.
+        self.reserved: dict[str, Semaphore] = {}
 
     def deployed_name(self, name: str) -> str:
         return f"qagpt-{name}-{self._secret}"
@@ -38,7 +52,17 @@ class Functions:
         if deployed_name not in self._names:
             return Response("{}", 404, {"X-Amzn-ErrorType": "ResourceNotFoundException"})
         name, event = self._names[deployed_name], json.loads(payload)
+        with ExitStack() as stack:
+            if turns := self.reserved.get(name):
+                if not turns.acquire(timeout=TURN_WAIT_S):
+                    return Response("{}", 429, {"X-Amzn-ErrorType": "TooManyRequestsException"})
+                stack.callback(turns.release)
+            return self._call(name, event)
+
+    def _call(self, name: str, event: dict[str, Any]) -> Response:
         self.on_invoke(name, event)
+        if watcher := self._watcher_of(event):
+            watcher.invoked(name, event)
         try:
             return Response(json.dumps(self.handler(name)(event, None)))
         except Exception as error:
@@ -47,3 +71,8 @@ class Functions:
         finally:
             if name in ("gate", "finish"):
                 self.activity.set()
+                if watcher := self._watcher_of(event):
+                    watcher.changed_hands()
+
+    def _watcher_of(self, event: dict[str, Any]) -> Watcher | None:
+        return self.watchers.get(event.get("state", event).get("run_id", ""))

@@ -20,6 +20,8 @@ class Bookmark(BaseModel):
     provider: str = ""
     # The run of another folder that this one's data was copied from, to be revised.
     taken_from: str = ""
+    # Whether the run is one of several, whose data the folder above holds.
+    is_one_of_several: bool = False
     # Asked for again, so that the links already mailed still work.
     port: int = 0
     # The hash of each file as it was last written here.
@@ -33,6 +35,12 @@ class OutputFolder:
     @property
     def data(self) -> Path:
         return self.path / ".qagpt"
+
+    @property
+    def store(self) -> Path:
+        """The data folder of its run."""
+        above = self.path.resolve().parent / self.data.name
+        return above if self.bookmark.is_one_of_several and above.is_dir() else self.data
 
     @property
     def bookmark(self) -> Bookmark:
@@ -59,11 +67,34 @@ class OutputFolder:
                 "no run is here to revise.", "Name an earlier run's --out folder.", file=str(earlier.path)
             )
         if not self.bookmark.run_id:
-            shutil.copytree(earlier.data, self.data, dirs_exist_ok=True)
-            self.remember(written={}, taken_from=earlier.bookmark.run_id)
+            shutil.copytree(earlier.store, self.data, dirs_exist_ok=True)
+            self._take_run_of(earlier, is_one_of_several=False)
         elif earlier.bookmark.run_id not in (self.bookmark.run_id, self.bookmark.taken_from):
             problem = f"this folder holds another run than that of {earlier.path}."
             raise InputError(problem, "Give --out an empty folder.", file=str(self.path))
+
+    def take_over_all(self, earlier: "OutputFolder") -> None:
+        """The same for a folder of several tickets."""
+        if not any(earlier.path.glob("*/.qagpt/run.json")):
+            remedy = "Name the --out folder of an earlier run of several tickets."
+            raise InputError("no tickets are here to revise.", remedy, file=str(earlier.path))
+        source = str(earlier.path.resolve())
+        if not self.data.exists():
+            shutil.copytree(earlier.data, self.data)
+            self.remember(written={}, taken_from=source)
+        elif source not in (str(self.path.resolve()), self.bookmark.taken_from):
+            problem = f"this folder holds other runs than those of {earlier.path}."
+            raise InputError(problem, "Give --out an empty folder.", file=str(self.path))
+
+    def join_parent(self, earlier: "OutputFolder | None") -> None:
+        if earlier and not self.bookmark.run_id:
+            self._take_run_of(earlier, is_one_of_several=True)
+        else:
+            self.remember(is_one_of_several=True)
+
+    def _take_run_of(self, earlier: "OutputFolder", is_one_of_several: bool) -> None:
+        taken = earlier.bookmark.model_dump(include={"run_id", "provider"})
+        self.remember(**taken, written={}, taken_from=taken["run_id"], is_one_of_several=is_one_of_several)
 
     def write(self, files: Mapping[str, str | bytes]) -> None:
         """Replace the last run's files. Those that a person changed are moved aside."""

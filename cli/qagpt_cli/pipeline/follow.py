@@ -4,6 +4,7 @@ import sys
 import time
 from dataclasses import dataclass, field
 from http import HTTPStatus
+from threading import Event
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlencode
@@ -25,14 +26,21 @@ HEARTBEAT_S = 30
 class Follower:
     runtime: Runtime
     approve: Approve
+    # The ticket's key, where the lines of several are mixed.
+    about: str = ""
+    # Set after Ctrl-C, which only the main thread hears.
+    stopped: Event = field(default_factory=Event)
+    _activity: Event = field(default_factory=Event)
     _gates_seen: set[int] = field(default_factory=set)
     _last_line_at: float = field(default_factory=time.monotonic)
 
     def follow(self, run_id: str) -> Run:
         """Until the run ends, or needs a person who isn't there."""
-        self.runtime.functions.on_invoke = self._show_stage
+        self.runtime.functions.watchers[run_id] = self
         while True:
-            self.runtime.functions.activity.clear()
+            self._activity.clear()
+            if self.stopped.is_set():
+                raise KeyboardInterrupt
             if self.runtime.cloud.disk_error:
                 # A server would wait for room. This command can say so, and carries on when it is run again.
                 raise self.runtime.cloud.disk_error
@@ -44,9 +52,12 @@ class Follower:
                     return run
             elif time.monotonic() - self._last_line_at > HEARTBEAT_S:
                 self._say("        still working")
-            self.runtime.functions.activity.wait(POLL_S)
+            self._activity.wait(POLL_S)
 
-    def _show_stage(self, name: str, event: dict[str, Any]) -> None:
+    def changed_hands(self) -> None:
+        self._activity.set()
+
+    def invoked(self, name: str, event: dict[str, Any]) -> None:
         if name not in STAGES or event.get("action", "execute") != "execute":
             return
         file_number = f" (file {event['files_written'] + 1})" if name == "write_code" else ""
@@ -89,4 +100,4 @@ class Follower:
 
     def _say(self, text: str) -> None:
         self._last_line_at = time.monotonic()
-        say(text)
+        say(text, self.about)

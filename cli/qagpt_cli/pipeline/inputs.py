@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,7 @@ from qagpt.store.objects import RunRequest
 from qagpt.target import origin
 from qagpt.ticket import Ticket
 from qagpt_cli.environment import command_settings, read_project_context
-from qagpt_cli.submission import read_ticket_from
+from qagpt_cli.pipeline.tickets import GivenTicket
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,20 @@ class Inputs:
     context: TeamContext
 
 
-def read_inputs(source: str, flags: Flags, execute: bool, prove: bool | None) -> Inputs:
+ReadInputs = Callable[[GivenTicket], Inputs]
+
+
+def shared_settings(flags: Flags) -> Settings:
+    """Refuses, once, what would be wrong for every ticket."""
     settings = command_settings()
-    ticket = read_ticket_from(
-        source, lambda key: read_profile().project(flags.project or key).jira_criteria_field
-    )
+    _project(flags, Ticket(title="", description=""))
+    if settings.llm_provider != "rules":
+        _refuse_unusable(settings)
+    return settings
+
+
+def read_inputs(given: GivenTicket, flags: Flags, execute: bool, prove: bool | None) -> Inputs:
+    settings, ticket, source = command_settings(), given.ticket, given.source
     project = _project(flags, ticket)
     target = project.target()
     target.allowed.loopback = True

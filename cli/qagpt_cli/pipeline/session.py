@@ -1,6 +1,9 @@
 """One `qagpt run`, from the runtime's start to the exit code."""
 
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from qagpt.runs.artifacts import artifacts
@@ -8,15 +11,17 @@ from qagpt.runs.control import restart, resume
 from qagpt.runs.intake import close_for_revision
 from qagpt.runs.start import input_digest, new_run_id, start_run
 from qagpt.services import Services
+from qagpt.settings import Settings
 from qagpt.stages.authoring import RULES
 from qagpt.stages.clarify import gather_knowledge
 from qagpt.stages.work import Work
 from qagpt.store.records import ACTIVE, RESUMABLE, Run
+from qagpt_cli.baseline import Baseline
 from qagpt_cli.commands.run import Approve
 from qagpt_cli.exit_codes import ExitCode
-from qagpt_cli.local.runtime import local_runtime
+from qagpt_cli.local.runtime import Runtime, local_runtime
 from qagpt_cli.local.server import LOOPBACK
-from qagpt_cli.pipeline.ending import announce_ending
+from qagpt_cli.pipeline.ending import announce_ending, ending_of
 from qagpt_cli.pipeline.folder import OutputFolder
 from qagpt_cli.pipeline.follow import Follower
 from qagpt_cli.pipeline.inputs import Inputs
@@ -25,18 +30,42 @@ from qagpt_cli.terminal import say
 BY = "the command line"
 
 
-def run_pipeline(inputs: Inputs, out: Path, revise: Path | None, approve: Approve, as_json: bool) -> ExitCode:
-    folder = OutputFolder(out)
-    if revise:
-        folder.take_over(OutputFolder(revise))
+@dataclass(frozen=True)
+class Options:
+    out: Path
+    revise: Path | None
+    approve: Approve
+    baseline: Baseline
+    as_json: bool
+
+
+def run_pipeline(inputs: Inputs, options: Options) -> ExitCode:
+    folder = OutputFolder(options.out)
+    if options.revise:
+        folder.take_over(OutputFolder(options.revise))
+    with runtime_for(folder, inputs.settings) as runtime:
+        follower = Follower(runtime, options.approve)
+        run = take_through(runtime, inputs, folder, follower, revising=options.revise is not None)
+        ending = ending_of(runtime, run, inputs.request.ticket.key)
+        return announce_ending(runtime, ending, folder, options.baseline, options.as_json)
+
+
+@contextmanager
+def runtime_for(folder: OutputFolder, settings: Settings) -> Iterator[Runtime]:
     say("Starting the state machine")
-    with local_runtime(folder.data, inputs.settings, _if_free(folder.bookmark.port)) as runtime:
+    with local_runtime(folder.store, settings, _if_free(folder.bookmark.port)) as runtime:
         folder.remember(port=runtime.port)
-        run = _begin(runtime.services, inputs, folder, revising=revise is not None)
-        follower = Follower(runtime, approve)
-        run = follower.follow(run.run_id)
-        folder.write(artifacts(runtime.services, run))
-        return announce_ending(runtime, run, folder, as_json)
+        yield runtime
+
+
+def take_through(
+    runtime: Runtime, inputs: Inputs, folder: OutputFolder, follower: Follower, revising: bool
+) -> Run:
+    """One ticket, as far as it can go, and its files."""
+    run = _begin(runtime.services, inputs, folder, revising)
+    run = follower.follow(run.run_id)
+    folder.write(artifacts(runtime.services, run))
+    return run
 
 
 def _begin(services: Services, inputs: Inputs, folder: OutputFolder, revising: bool) -> Run:

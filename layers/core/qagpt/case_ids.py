@@ -18,7 +18,7 @@ def testrail_case(report: Report, test: CaseResult) -> int | None:
     found = (
         re.fullmatch(r"C(\d{1,12})(?:_\d+)?", test.tc_id)
         or re.search(r"(?<!\S)@C(\d{1,12})\b", test.title)
-        or re.fullmatch(rf"{TESTRAIL_KEY}-(\d+)", report.req_id)
+        or re.fullmatch(rf"{TESTRAIL_KEY}-(\d+)", test.ticket or report.req_id)
     )
     return int(found[1]) if found else None
 

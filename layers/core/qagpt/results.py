@@ -69,6 +69,8 @@ class Fault(DataModel):
 class CaseResult(DataModel):
     tc_id: str
     row_id: str | None = None
+    # The key of its ticket, in a report of several.
+    ticket: str = ""
     title: str = ""
     requirements: list[str] = []
     node_id: str = ""
@@ -91,6 +93,14 @@ class CaseResult(DataModel):
     duration_ms: int = 0
 
     @property
+    def name(self) -> str:
+        return self.tc_id + (f"[{self.row_id}]" if self.row_id else "")
+
+    @property
+    def is_green(self) -> bool:
+        return self.verdict in ("pass", "healed") and not self.lacks_proof
+
+    @property
     def lacks_proof(self) -> bool:
         is_owed = self.proof_asked and self.verdict in ("pass", "healed")
         return self.proof == "unproven" or (is_owed and self.proof == "not_run")
@@ -102,6 +112,21 @@ class RequirementCoverage(DataModel):
     text: str = ""
     # What no test checks, or why there is no test. Each is a sentence.
     gaps: list[str] = []
+
+
+class TicketOutcome(DataModel):
+    """What came of one ticket among several."""
+
+    key: str
+    title: str = ""
+    # Its folder beside the report, and its run. A ticket that was refused has neither.
+    folder: str = ""
+    run_id: str = ""
+    # Its run's status, or REFUSED.
+    status: str
+    verdict: RunVerdict | None = None
+    # Why it has no verdict.
+    problem: str = ""
 
 
 class Report(DataModel):
@@ -118,6 +143,7 @@ class Report(DataModel):
     suite_meta: dict[str, Any] = {}
     plan_sha256: str = ""
     requirements: list[RequirementCoverage] = []
+    tickets: list[TicketOutcome] = []
     tests: list[CaseResult]
     metrics: dict[str, int] = {}
 
@@ -132,6 +158,6 @@ def run_verdict(tests: list[CaseResult]) -> RunVerdict:
     verdicts = {test.verdict for test in tests}
     if verdicts & {"fail", "error"}:
         return "fail"
-    if not tests or verdicts - {"pass", "healed"} or any(test.lacks_proof for test in tests):
+    if not tests or not all(test.is_green for test in tests):
         return "incomplete"
     return "healed" if "healed" in verdicts else "pass"

@@ -17,21 +17,25 @@ TAGS = {
 NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
-def render_junit(report: Report) -> str:
-    tags = ["skipped" if test.lacks_proof else TAGS.get(test.verdict) for test in report.tests]
-    totals = {
+def render_junit(*reports: Report) -> str:
+    root = Element("testsuites", _totals([test for report in reports for test in report.tests]))
+    for report in reports:
+        suite = SubElement(root, "testsuite", _totals(report.tests), name=report.req_id)
+        _add_properties(suite, verdict=report.verdict, isolation=report.isolation)
+        suite.extend(_case(test, report) for test in report.tests)
+    indent(root)
+    return NOT_XML.sub("\ufffd", f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n')
+
+
+def _totals(tests: list[CaseResult]) -> dict[str, str]:
+    tags = ["skipped" if test.lacks_proof else TAGS.get(test.verdict) for test in tests]
+    return {
         "tests": str(len(tags)),
         "failures": str(tags.count("failure")),
         "errors": str(tags.count("error")),
         "skipped": str(tags.count("skipped")),
-        "time": _seconds(sum(test.duration_ms for test in report.tests)),
+        "time": _seconds(sum(test.duration_ms for test in tests)),
     }
-    root = Element("testsuites", totals)
-    suite = SubElement(root, "testsuite", totals, name=report.req_id)
-    _add_properties(suite, verdict=report.verdict, isolation=report.isolation)
-    suite.extend(_case(test, report) for test in report.tests)
-    indent(root)
-    return NOT_XML.sub("\ufffd", f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, "unicode")}\n')
 
 
 def _case(test: CaseResult, report: Report) -> Element:

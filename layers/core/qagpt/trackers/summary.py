@@ -36,7 +36,7 @@ def status_summary(
     summary = _summary(facts, {"Delivered in": request_url, "Run": run_url}, tests, COMMENT_ROWS)
     if refusal:
         summary.facts.update(
-            {"Status": _value(status, REASON_LENGTH), "Reason": _value(refusal, REASON_LENGTH)}
+            {"Status": one_line(status, REASON_LENGTH), "Reason": one_line(refusal, REASON_LENGTH)}
         )
     return summary
 
@@ -47,7 +47,7 @@ def request_summary(ticket: Ticket, report: Report) -> Summary:
 
 
 def request_title(ticket: Ticket) -> str:
-    title = _value(f"Tests for {ticket.req_id}: {ticket.title.removeprefix(ticket.req_id).lstrip(': ')}")
+    title = one_line(f"Tests for {ticket.req_id}: {ticket.title.removeprefix(ticket.req_id).lstrip(': ')}")
     # A title has no markup to escape with. An invisible word joiner stops mentions and "Fixes #1".
     return re.sub(r"[@#]", "\\g<0>\u2060", title)
 
@@ -65,7 +65,7 @@ def _summary(facts: dict[str, str], links: dict[str, str], tests: list[CaseResul
     if len(tests) > limit:
         facts = {**facts, "Not listed": f"{len(tests) - limit} more, which the run's report has"}
     return Summary(
-        facts={label: _value(value) for label, value in facts.items()},
+        facts={label: one_line(value) for label, value in facts.items()},
         links={label: url for label, url in links.items() if _is_plain_link(url)},
         rows=sorted(map(_row, shown)),
     )
@@ -91,11 +91,11 @@ def _row(test: CaseResult) -> list[str]:
     case = f"{test.tc_id} [{test.row_id}]" if test.row_id else test.tc_id
     cause = test.rca.cause if test.rca else test.reason
     return list(
-        map(_value, (", ".join(test.requirements), case, test.title, test.verdict, test.proof, cause))
+        map(one_line, (", ".join(test.requirements), case, test.title, test.verdict, test.proof, cause))
     )
 
 
-def _value(text: str, length: int = VALUE_LENGTH) -> str:
+def one_line(text: str, length: int = VALUE_LENGTH) -> str:
     line = " ".join(_REVIEW_LINK.sub("/review/…", text).split())
     return line if len(line) <= length else line[: length - 1] + "…"
 

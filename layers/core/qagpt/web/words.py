@@ -27,7 +27,7 @@ NAMES = {
 }
 TONES = {
     "good": "pass proven caught passed PASS COMPLETED completed approve edit",
-    "bad": "fail error critical failed survived FAILED reject",
+    "bad": "fail error critical failed survived FAILED REFUSED reject",
     "warn": "none partial incomplete flaky unproven warning NEEDS_HUMAN WAITING_APPROVAL defer down blocked",
     "info": "not_proven healed RUNNING answer",
 }
