@@ -9,6 +9,7 @@ import typer
 from qagpt.errors import InputError, QaGptError
 from qagpt_cli.commands import check, doctor, projects, run, runs, serve, suite, team, testrail, verify
 from qagpt_cli.exit_codes import ExitCode
+from qagpt_cli.interpreter import tune_interpreter
 
 app = typer.Typer(
     help="Turn a ticket into reviewed, executed tests that prove they can fail.",
@@ -41,6 +42,7 @@ app.add_typer(team.variables, name="vars")
 
 
 def main() -> None:
+    tune_interpreter()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A legacy Windows code page can't print every ticket.

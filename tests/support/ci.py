@@ -4,14 +4,12 @@ import json
 
 from tests.support.loopback import json_server
 
+CRITERION = '- Page {0} says its name.\n\n```http\nGET /{0}\n\nHTTP/1.1 200 OK\n\n{{"name": "{0}"}}\n```\n'
+
 
 def ticket(title, *pages):
     """Each criterion expects a page that names itself."""
-    criteria = (
-        f'- The page {page} says its name.\n\n```http\nGET /{page}\n\nHTTP/1.1 200 OK\n\n{{"name": "{page}"}}\n```\n'
-        for page in pages
-    )
-    return f"# {title}\n\n## Acceptance criteria\n\n" + "\n".join(criteria)
+    return f"# {title}\n\n## Acceptance criteria\n\n" + "\n".join(map(CRITERION.format, pages))
 
 
 def page_of(received):
