@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -77,13 +78,17 @@ def make_folder(folder: Path) -> None:
         raise InputError(problem, "Choose another path.", file=str(folder)) from None
 
 
-def text_files(folder: Path) -> Files:
-    files = {}
+def wanted_files(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if is_wanted(Path(parent, name))]
-        for path in filter(is_wanted, (Path(parent, name) for name in names)):
-            with suppress(UnicodeDecodeError):
-                files[path.relative_to(folder).as_posix()] = path.read_bytes().decode()
+        yield from filter(is_wanted, (Path(parent, name) for name in names))
+
+
+def text_files(folder: Path) -> Files:
+    files = {}
+    for path in wanted_files(folder):
+        with suppress(UnicodeDecodeError):
+            files[path.relative_to(folder).as_posix()] = path.read_bytes().decode()
     return files
 
 
