@@ -18,6 +18,13 @@ class SignIn(DataModel):
     browser_state: str = ""
 
 
+class Role(DataModel):
+    """Another user that tests may act as."""
+
+    sign_in: SignIn | None = None
+    headers: dict[str, str] = {}
+
+
 class AllowList(DataModel):
     urls: list[str] = []
     loopback: bool = False
@@ -40,6 +47,8 @@ class Target(DataModel):
     headers: dict[str, str] = {}
     ca_bundle_pem: str = ""
     sign_in: SignIn | None = None
+    # By name, spelt as a variable's is.
+    roles: dict[str, Role] = {}
     allowed: AllowList = Field(default_factory=AllowList)
 
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from qagpt.authors.rules.code import compile_project
 from qagpt.codegen.carried import support_source
 from qagpt.documents.kinds import Kind
+from qagpt.target import Target
 from tests.support.rules import brief_for, compiled
 
 TRICKY = [
@@ -48,7 +49,7 @@ exec(support_source(), SUPPORT)
 
 def generated_test(ticket):
     features = compiled(brief_for(ticket), Kind.TEST_CASES)[Kind.TEST_CASES]
-    source = compile_project(features, None, "tests", {}).module({"TC_ITEMS_001": "test"})
+    source = compile_project(features, Target(), "tests").module({"TC_ITEMS_001": "test"})
     namespace = dict(SUPPORT)
     exec(re.sub(r"(?m)^from \.http_support import .*", "", source), namespace)
     return namespace["test"]

@@ -51,6 +51,8 @@ class Player:
         target, region, value = (rendered(text, self.values) for text in step.texts)
         names: dict[str, Any] = {"target": target, "region": region, "value": value}
         verb, found = step.verb, Found()
+        if verb.target == "role":
+            raise InputError(f"`{step}` can't be played here.", "Change roles in a case's own steps.")
         if verb.value == "file":
             raise InputError(f"{value} can't be uploaded here.", "Upload it in a case's own steps.")
         if verb.target == "url":

@@ -1,6 +1,7 @@
 """The body of a test or a fixture, from its actions."""
 
 import ast
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from qagpt.codegen.cases import Walk
@@ -9,10 +10,11 @@ from qagpt.codegen.pages import PageObjects
 from qagpt.codegen.responses import exchange_lines
 from qagpt.codegen.scope import Scope, Surroundings
 from qagpt.codegen.statements import names_bound, names_read, statement_lines, trees_of
-from qagpt.notation.examples import Example
+from qagpt.notation.examples import Action, Example
 from qagpt.notation.http import Exchange
 from qagpt.notation.later_steps import answers_after, is_judged_next
 from qagpt.notation.pycon import Statement
+from qagpt.notation.roles import DEFAULT, acting, is_switch
 from qagpt.notation.steps import StepLine
 
 _OPEN_BASE_URL = StepLine("open", "./")
@@ -33,11 +35,13 @@ class Body:
         example: Example,
         around: Surroundings,
         library: Library,
-        is_on_page: bool = False,
+        on_a_page: Collection[str] = (),
         walk: Walk | None = None,
     ) -> None:
         trees = trees_of(example.actions)
-        self._example, self._library, self._is_on_page = example, library, is_on_page
+        self._example, self._library = example, library
+        # The roles whose page is open, and whether the name `page` stands for one yet.
+        self._on_a_page, self._is_turned = set(on_a_page), False
         self._read, self._bound = names_read(trees), names_bound(trees)
         self._imported = names_bound(library.imports)
         self.scope = Scope(around, example, self._read | self._bound)
@@ -48,12 +52,15 @@ class Body:
         """`must_succeed` applies to a request that states no response."""
         self._take_names()
         lines, actions = self._shared_columns(), self._example.actions
-        for at, (before, action) in enumerate(zip([None, *actions], actions, strict=False)):
+        for at, (role, action) in enumerate(acting(self._example)):
+            before, self.scope.role = actions[at - 1] if at else None, role
             if lines and (isinstance(action, Exchange) or type(action) is not type(before)):
                 lines.append("")
             self.scope.in_python = isinstance(action, Statement)
             if isinstance(action, Exchange):
                 lines += exchange_lines(action, self.scope, must_succeed)
+            elif is_switch(action):
+                lines += self._switch(action, actions[at + 1 :])
             else:
                 lines += self._statement(action) if isinstance(action, Statement) else self._step(action, at)
         function = self.scope.function
@@ -87,14 +94,29 @@ class Body:
         wanted = sorted(bound.intersection(self.scope.around.wanted_names))
         return lines + [f"{self.scope.shared(name)} = {name}" for name in wanted]
 
+    def _switch(self, step: StepLine, later: Sequence[Action]) -> list[str]:
+        role = self.scope.role
+        following = next((action for action in later if isinstance(action, StepLine)), None)
+        opens_itself = following is not None and following.action == "open"
+        is_blank = role not in self._on_a_page and not opens_itself
+        self._on_a_page.add(role)
+        self._is_turned = True
+        return self._browser.turning_to(step, self.scope.of_role("page"), is_blank)
+
     def _step(self, step: StepLine, at: int) -> list[str]:
-        self.scope.fixture("page")
-        lines = [] if self._is_on_page or step.action == "open" else self._browser.lines(_OPEN_BASE_URL)
-        self._is_on_page = True
+        role, lines = self.scope.role, []
+        if not self._is_turned and role != DEFAULT:
+            lines.append(f"page = {self.scope.of_role('page')}")
+        elif not self._is_turned:
+            self.scope.fixture("page")
+        if role not in self._on_a_page and step.action != "open":
+            lines += self._browser.lines(_OPEN_BASE_URL)
+        self._is_turned = True
+        self._on_a_page.add(role)
         lines += self._browser.answering(answers_after(step, self._example.actions))
         route, found = self._walk.steps.get(at, ("", None))
         lines += self._browser.lines(step, route, found, is_judged_next(step, self._example.actions))
-        for name in sorted(self._browser.fixtures):
+        for name in sorted(self._browser.fixtures - {"page"}):
             self.scope.fixture(name)
         if step.binds in self.scope.around.wanted:
             lines.append(f"{self.scope.shared(step.binds)} = {self.scope.value(step.binds).code}")

@@ -12,12 +12,13 @@ from qagpt.codegen.statements import names_bound, names_read, trees_of
 from qagpt.notation.binding import flow
 from qagpt.notation.examples import Action, Example
 from qagpt.notation.http import Exchange
+from qagpt.notation.roles import acting
 from qagpt.notation.variables import VARIABLE, unused
 
 
 def cleanup_fixtures(cleanup: Example, around: Surroundings, library: Library) -> dict[str, Function]:
     """`around` says what Setup and the cases may have left behind."""
-    parts = _independent_parts(cleanup.actions)
+    parts = _independent_parts(cleanup)
     functions: dict[str, Function] = {}
     for index, part in enumerate(parts):
         rest = Example(tuple(action for later in parts[index + 1 :] for action in later.actions))
@@ -50,12 +51,11 @@ def _fixture(part: Example, around: Surroundings, library: Library) -> Function:
     return function
 
 
-def _independent_parts(actions: Sequence[Action]) -> list[Example]:
+def _independent_parts(cleanup: Example) -> list[Example]:
     """Each request alone, and each run of statements or of steps together."""
-    runs = [(kind, tuple(run)) for kind, run in groupby(actions, type)]
-    return [
-        Example(part) for kind, run in runs for part in (zip(run, strict=True) if kind is Exchange else [run])
-    ]
+    runs = [(kind, list(run)) for kind, run in groupby(acting(cleanup), lambda each: type(each[1]))]
+    parts = (part for kind, run in runs for part in ([[each] for each in run] if kind is Exchange else [run]))
+    return [Example(tuple(action for _, action in part), role=part[0][0]) for part in parts]
 
 
 def _name_for(action: Action, taken: Collection[str]) -> str:

@@ -11,36 +11,38 @@ from qagpt.codegen.cleaning_up import cleanup_fixtures, followed_by
 from qagpt.codegen.function import Function, module
 from qagpt.codegen.helpers import FIXTURES, Snippet
 from qagpt.codegen.pages import PageObjects
+from qagpt.codegen.roles import role_fixtures
 from qagpt.codegen.scope import Surroundings
 from qagpt.codegen.signing_in import SignInCode
 from qagpt.codegen.statements import is_import, names_bound, single_imports, trees_of
 from qagpt.notation.binding import flow, text_captures
 from qagpt.notation.examples import Example
-from qagpt.notation.sign_in import sign_in_example
-from qagpt.notation.steps import StepLine
-from qagpt.target import SignIn
+from qagpt.notation.roles import DEFAULT, on_a_page, roles_of
+from qagpt.notation.sign_in import captured_by, sign_in_example
+from qagpt.target import Target
 
 
 class Fixtures:
     """The fixtures around every case, and what they share with it."""
 
-    def __init__(
-        self, scenarios: Scenarios, sign_in: SignIn | None, headers: dict[str, str], pages: PageObjects
-    ) -> None:
+    def __init__(self, scenarios: Scenarios, target: Target, pages: PageObjects) -> None:
+        sign_in, headers, self._target = target.sign_in, target.headers, target
         imports = list(takewhile(is_import, scenarios.setup.actions))
         self.library = Library(single_imports(trees_of(imports)), pages)
         self._scenarios = scenarios
         self.functions: dict[str, Function] = {}
         self._setup, self._cleanup = Example(scenarios.setup.actions[len(imports) :]), scenarios.cleanup
         self._cases = [case.example for case in scenarios.cases]
-        self.opens_page = any(isinstance(action, StepLine) for action in self._setup.actions)
+        self.on_a_page = on_a_page(self._setup)
         signing_in = sign_in_example(sign_in)
-        from_sign_in = flow(signing_in).captures
+        from_sign_in = self._from_sign_in = flow(signing_in).captures
+        of_roles = {name: captured_by(role.sign_in) for name, role in target.roles.items()}
         environment = {*scenarios.declared, *flow(signing_in).inputs, *flow(self._setup).inputs} - {
             *from_sign_in
         }
         untyped = text_captures(signing_in) | text_captures(self._setup, from_sign_in)
-        around = Surroundings(environment, inherited=from_sign_in, untyped=untyped)
+        untyped.update(*(text_captures(sign_in_example(role.sign_in)) for role in target.roles.values()))
+        around = Surroundings(environment, inherited=from_sign_in, untyped=untyped, of_roles=of_roles)
         inherited = {*from_sign_in, *flow(self._setup, environment).captures}
         after_setup = replace(
             around, inherited=inherited, inherited_names=names_bound(trees_of(self._setup.actions))
@@ -55,11 +57,13 @@ class Fixtures:
     def names_for(self, case: Case) -> list[str]:
         """The fixtures that a test uses without naming them as arguments."""
         around = "set_up" if self._setup else "clean_up"
-        return [
-            name
-            for name in ("signed_out" if case.signed_out else "start_signed_in", around)
-            if name in self.functions
-        ]
+        start = "signed_out" if case.signed_out else "start_signed_in"
+        names = [start, around] if self._needs_top_level(case) else [around]
+        return [name for name in names if name in self.functions]
+
+    def add_roles(self, tests: Iterable[Function]) -> None:
+        users = [*tests, *self.functions.values()]
+        self.functions |= role_fixtures(users, self._target, self.library, self._scenarios.api_url)
 
     def source(self, tests: Iterable[Function]) -> str:
         """The text of conftest.py, or nothing when the tests need no fixture."""
@@ -71,6 +75,14 @@ class Fixtures:
             return ""
         return module(
             "Fixtures that the tests share.", self.functions, [*snippets, Snippet("", ("import pytest",))]
+        )
+
+    def _needs_top_level(self, case: Case) -> bool:
+        """A case that is all another role's doesn't wait for the top level's sign-in."""
+        examples = [self._setup, case.example, self._cleanup]
+        mentioned = {use.name for example in examples for use in example.uses}
+        return any(DEFAULT in roles_of(each) for each in examples) or not mentioned.isdisjoint(
+            self._from_sign_in
         )
 
     def _add_setup(self, around: Surroundings) -> None:

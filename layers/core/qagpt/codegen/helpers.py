@@ -15,7 +15,7 @@ class Snippet:
 HELPERS = {
     "new_client": Snippet(
         '''
-def new_client(config, api_url=""):
+def new_client(config, api_url="", headers=None):
     """A client for the application. It keeps cookies, and follows no redirect."""
     base_url = (
         os.environ.get("QAGPT_API_URL")
@@ -23,12 +23,22 @@ def new_client(config, api_url=""):
         or config.getoption("base_url", default=None)
         or os.environ["QAGPT_BASE_URL"]
     )
-    headers = json.loads(os.environ.get("QAGPT_HEADERS", "{}"))
-    # A header that still holds a variable waits for the sign-in to capture it.
-    headers = {name: value for name, value in headers.items() if "{{" not in value}
+    if headers is None:
+        headers = json.loads(os.environ.get("QAGPT_HEADERS", "{}"))
+        # A header that still holds a variable waits for the sign-in to capture it.
+        headers = {name: value for name, value in headers.items() if "{{" not in value}
     return prepared(httpx.Client(base_url=base_url, headers=headers, timeout=30))
 ''',
         ("import json", "import os", "import httpx", support_import("prepared")),
+    ),
+    "common_headers": Snippet(
+        '''
+def common_headers(*names):
+    """Those of the profile's headers that every role sends."""
+    headers = json.loads(os.environ.get("QAGPT_HEADERS") or "{}")
+    return {name: headers[name] for name in names if name in headers}
+''',
+        ("import json", "import os"),
     ),
     "echoed": Snippet('''
 def echoed(value):

@@ -163,6 +163,14 @@ class CaseCode:
             self._built.clear()
         return [*before, step_comment(str(step)), verb.source(code.pop("region", ""), is_lenient, **code)]
 
+    def turning_to(self, step: StepLine, page: str, is_blank: bool) -> list[str]:
+        """The `as` step. `page` is the code for the role's page."""
+        self._built.clear()
+        if is_blank:
+            self._route = "/"
+            self.imports.add(f"from {self._pages.package}.sessions import at_home")
+        return [step_comment(str(step)), step.verb.source(role=f"at_home({page})" if is_blank else page)]
+
     def answering(self, answers: list[bool | str]) -> list[str]:
         """What goes before a step that may raise native dialogs, which later steps answer so."""
         names = {True: "OK", False: "CANCEL"}

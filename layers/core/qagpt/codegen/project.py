@@ -11,7 +11,7 @@ from qagpt.codegen.pages import PageObjects
 from qagpt.codegen.scope import Scope
 from qagpt.documents.kinds import Files
 from qagpt.notation.examples import Example
-from qagpt.target import SignIn
+from qagpt.target import Target
 
 # A relative import works under each of pytest's import modes, and can't find the team's own `pages`.
 _PAGES = ".pages"
@@ -34,12 +34,11 @@ class Project:
         return module(summary or f"{kind}: {self.scenarios.feature}", tests)
 
 
-def compile_cases(
-    scenarios: Scenarios, sign_in: SignIn | None, folder: str, headers: dict[str, str]
-) -> Project:
+def compile_cases(scenarios: Scenarios, target: Target, folder: str) -> Project:
     pages = PageObjects(folder=f"{folder}/pages", package=_PAGES, uploads=scenarios.uploads)
-    fixtures = Fixtures(scenarios, sign_in, headers, pages)
+    fixtures = Fixtures(scenarios, target, pages)
     tests = {case.id: _test(case, fixtures) for case in scenarios.cases}
+    fixtures.add_roles(tests.values())
     support, purposes = {}, {}
     if conftest := fixtures.source(tests.values()):
         support[f"{folder}/conftest.py"], purposes[f"{folder}/conftest.py"] = conftest, "shared fixtures"
@@ -56,7 +55,7 @@ def compile_cases(
 
 
 def _test(case: Case, fixtures: Fixtures) -> Function:
-    body = Body(case.example, fixtures.around_cases, fixtures.library, fixtures.opens_page, case.walk)
+    body = Body(case.example, fixtures.around_cases, fixtures.library, fixtures.on_a_page, case.walk)
     scope, function = body.scope, body.function(f"{case.id} ({', '.join(case.requirements)}): {case.title}")
     if used := fixtures.names_for(case):
         marker = f"@{scope.library('pytest')}.mark.usefixtures"

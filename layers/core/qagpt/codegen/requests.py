@@ -15,7 +15,7 @@ from qagpt.runtime.support.api.values import json_text
 
 
 def call(request: Request, scope: Scope) -> str:
-    client, request = scope.fixture("api"), _with_content_type(request, scope)
+    client, request = scope.of_role("api"), _with_content_type(request, scope)
     arguments = [_url(request.target, scope), *_headers(request, scope), *_body(request, scope)]
     takes_body = request.method in ("POST", "PUT", "PATCH")
     if request.method in METHODS and (takes_body or not request.body):

@@ -4,8 +4,8 @@ import builtins
 import keyword
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from qagpt.codegen.carried import support_import
 from qagpt.codegen.function import Function
@@ -13,7 +13,8 @@ from qagpt.codegen.helpers import FIXTURES, HELPERS
 from qagpt.codegen.naming import identifier
 from qagpt.notation.binding import text_captures
 from qagpt.notation.examples import Example
-from qagpt.notation.variables import ANY, UNIQUE, Variable, environment_name, split
+from qagpt.notation.roles import DEFAULT, role_key, roles_meant
+from qagpt.notation.variables import ANY, UNIQUE, Variable, environment_name, sole_variable, split
 from qagpt.runtime.verbs import VERBS
 
 # Names that the generated code uses for something else.
@@ -46,7 +47,7 @@ _RESERVED = {
     ),
     *(name for verb in VERBS.values() for name in verb.needs),
 }
-_BROWSER_NAME = re.compile(r"\w+_page")
+_BROWSER_NAME = re.compile(r"\w+_page|at_home|(signed_in|api|page)_as_\w*[^\W_]")
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,30}")
 
 
@@ -71,6 +72,8 @@ class Surroundings:
     # Those that later functions look for there.
     wanted: Collection[str] = ()
     wanted_names: Collection[str] = ()
+    # What each role's sign-in captures, but for the profile's top level.
+    of_roles: Mapping[str, Collection[str]] = field(default_factory=dict)
 
 
 class Scope:
@@ -83,6 +86,9 @@ class Scope:
         # Each argument's code for each data row.
         self.parameters: dict[str, list[str]] = {}
         self.table = example.table
+        # Who takes the action that is being compiled.
+        self.role = DEFAULT
+        self._example = example
         # In a `pycon` statement, a captured value is spelled as Python spells it.
         self.in_python = False
         self.mentions = Counter(use.name for use in example.uses)
@@ -100,6 +106,13 @@ class Scope:
             self.function.arguments.append(name)
             self.prologue[:0] = [f"{local} = {name}"] if local != name else []
         return local
+
+    def of_role(self, kind: str) -> str:
+        """The `api` or the `page` of whoever acts."""
+        # The name `page` follows the steps from role to role, so the first page needs another.
+        return self._by_role(
+            lambda role: self.fixture(kind if (kind, role) == ("api", DEFAULT) else f"{kind}_as_{role}")
+        )
 
     def helper(self, name: str) -> str:
         if name in HELPERS:
@@ -121,7 +134,8 @@ class Scope:
 
     def is_bound(self, name: str) -> bool:
         known = (self._locals, self.around.inherited, self.around.environment, [UNIQUE])
-        return name != ANY and (self.is_column(name) or any(name in names for names in known))
+        everywhere = (*known, *self.around.of_roles.values())
+        return name != ANY and (self.is_column(name) or any(name in names for names in everywhere))
 
     def is_untyped(self, name: str) -> bool:
         return name in self._untyped and not self.is_column(name)
@@ -146,11 +160,44 @@ class Scope:
         """A variable with its own type. `literal` gives the code for a cell; without it a cell is text."""
         if self.is_column(name):
             return self._column(name, literal)
-        if name not in self._locals:
+        if whose := self._captured_for(name):
+            key = f"{whose} {name}"
+            if key not in self._locals:
+                self._locals[key] = Value(self._identifier(key))
+                source = self._by_role(lambda role: self._source(name, role))
+                self.prologue.append(f"{self._locals[key].code} = {source}")
+            name = key
+        elif name not in self._locals:
             self._locals[name] = self._from_outside(name)
         if self._in_cells is not None:
             self._in_cells[self._locals[name].code] = None
         return self._locals[name]
+
+    def _by_role(self, code_for: Callable[[str], str]) -> str:
+        codes = {role: code_for(role) for role in roles_meant(self.role, self._example)}
+        column = sole_variable(self.role)
+        if not column or len(set(codes.values())) == 1:
+            return next(iter(codes.values()))
+        pairs = (f"{cell!r}: {codes[role_key(cell)]}" for cell in dict.fromkeys(self.cells(column)))
+        return f"{{{', '.join(pairs)}}}[{self.value(column).code}]"
+
+    def _owner(self, name: str, role: str) -> str:
+        """Whose capture the variable is for this role: its own, else the test's, else another role's."""
+        of_roles = self.around.of_roles
+        if name in of_roles.get(role, ()):
+            return role
+        is_the_tests = name in self.around.inherited or name in self._locals
+        return "" if is_the_tests else next((other for other in of_roles if name in of_roles[other]), "")
+
+    def _captured_for(self, name: str) -> str:
+        owners = {self._owner(name, role) for role in roles_meant(self.role, self._example)}
+        return owners.pop() if len(owners) == 1 else self.role
+
+    def _source(self, name: str, role: str) -> str:
+        owner = self._owner(name, role)
+        return (
+            f'{self.fixture(f"signed_in_as_{owner}")}["captured"][{name!r}]' if owner else self.shared(name)
+        )
 
     def _part(self, part: str | Variable, quote: bool) -> str | Value:
         if isinstance(part, str):

@@ -1,7 +1,7 @@
 """The profile's sign-in as fixtures: `signed_in` runs once, and `start_signed_in` hands it to each test."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from textwrap import indent
 
 from qagpt.codegen.bodies import Body, Library
@@ -14,17 +14,29 @@ from qagpt.notation.http import Exchange
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import names_in
 
-_SAVED_STATE = """state = json.loads(Path(os.environ["QAGPT_BROWSER_STATE"]).read_text("utf-8"))
-assert state["cookies"] or state["origins"], "the saved state is empty"
-return {"state": state}"""
-_TO_API = """for cookie in signed_in["state"]["cookies"]:
-    if f".{api.base_url.host}".endswith("." + cookie["domain"].lstrip(".")):
+_SAVED_STATE = """state = json.loads(Path(os.environ["{}"]).read_text("utf-8"))
+assert state["cookies"] or state["origins"], "the saved state is empty\""""
+_STATE = '"state": state'
+TO_API = """for cookie in {session}["state"]["cookies"]:
+    if f".{{api.base_url.host}}".endswith("." + cookie["domain"].lstrip(".")):
         api.cookies.set(cookie["name"], cookie["value"], path=cookie["path"])"""
-_TO_PAGE = """url, jar = signed_in["url"], signed_in["cookies"].jar
-page.context.add_cookies([{"name": c.name, "value": c.value, "url": url} for c in jar])"""
-_PREPARE = """headers = json.loads(os.environ.get("QAGPT_HEADERS") or "{}")
-prepare(page, browser_context_args["base_url"], headers)"""
+TO_PAGE = """url, jar = {session}["url"], {session}["cookies"].jar
+page.context.add_cookies([{{"name": c.name, "value": c.value, "url": url}} for c in jar])"""
+# The arguments of every context hold the saved session of the profile's top level, if it has one.
+NEW_CONTEXT = 'browser.new_context(**browser_context_args | {{"storage_state": {state}}})'
+_PROFILE_HEADERS = 'headers = json.loads(os.environ.get("QAGPT_HEADERS") or "{}")'
+_PREPARE = 'prepare(page, browser_context_args["base_url"], headers)'
 _HEADERS_TO_PAGE = 'send_headers(page, browser_context_args["base_url"], session_headers)'
+
+
+@dataclass(frozen=True)
+class OwnHeaders:
+    """The statements that give a role its `headers`, before its sign-in and after it."""
+
+    before: list[str]
+    after: list[str]
+    # Holds their imports and helpers.
+    needs: Function
 
 
 class SignInCode:
@@ -40,7 +52,10 @@ class SignInCode:
         self._wanted = self._captures & {*mentioned, *names_in("\n".join(self._headers.values()))}
 
     def fixtures(self, scenarios: Scenarios) -> dict[str, Function]:
-        once = self._by_its_actions(scenarios.api_url) if self._example else _from_saved_state()
+        if self._example:
+            once = signing_in_once(self._example, self._wanted, self._library, scenarios.api_url)
+        else:
+            once = from_saved_state("QAGPT_BROWSER_STATE")
         once.decorators.append('@pytest.fixture(scope="session")')
         functions = {"signed_in": once, "start_signed_in": self._for_each_test()}
         any_opts_out = any(case.signed_out for case in scenarios.cases)
@@ -51,33 +66,6 @@ class SignInCode:
                 "Drops the saved sign-in.", ["@pytest.fixture"], ["page"], body
             )
         return functions
-
-    def _by_its_actions(self, api_url: str) -> Function:
-        """A fixture of the session can't ask for a test's page or client, so it makes its own."""
-        body = Body(self._example, Surroundings(wanted=self._wanted), self._library)
-        function = body.function("Signs in once, as the team's profile says.")
-        asked, function.arguments = function.arguments, []
-        opened, before, kept = [], [], []
-        if "unique" in asked:
-            before.append(f"unique = {body.scope.library('uuid')}.uuid4().hex[:10]")
-        if "captured" in asked:
-            before.append("captured = {}")
-            kept.append('"captured": captured')
-        if "api" in asked:
-            function.arguments.append("pytestconfig")
-            arguments = f"pytestconfig, {api_url!r}" if api_url else "pytestconfig"
-            opened.append(f"{body.scope.helper('new_client')}({arguments}) as api")
-            kept += ['"url": str(api.base_url.join("/"))', '"cookies": api.cookies']
-        if "page" in asked:
-            function.arguments += ["browser", "browser_context_args"]
-            opened.append("browser.new_context(**browser_context_args) as context")
-            before += ["page = context.new_page()", _PREPARE]
-            last = self._example.actions[-1]
-            if isinstance(last, StepLine) and not last.is_assertion:
-                function.body.append(f"{self._support(function, 'wait_until_signed_in')}(page)")
-            kept.append(f'"state": {self._support(function, "save_session")}(page)')
-        lines = [*before, *function.body, f"return {{{', '.join(kept)}}}"]
-        return replace(function, body=[f"with {', '.join(opened)}:", indent("\n".join(lines), "    ")])
 
     def _for_each_test(self) -> Function:
         """Hands the cookies also to whichever of the client and the browser did not sign in itself."""
@@ -92,13 +80,13 @@ class SignInCode:
             lines.append(f'{scope.fixture("api")}.cookies.update(signed_in["cookies"])')
         elif Exchange in self._tests_use:
             scope.fixture("api")
-            lines.append(_TO_API)
+            lines.append(TO_API.format(session="signed_in"))
         if has_page and StepLine in self._by:
             restore = self._support(function, "restore_session")
             lines.append(f'{restore}({scope.fixture("page")}, signed_in["state"])')
         elif has_page and self._by:
             scope.fixture("page")
-            lines.append(_TO_PAGE)
+            lines.append(TO_PAGE.format(session="signed_in"))
         if self._headers:
             self._send_headers(scope, has_page)
         return function
@@ -121,9 +109,44 @@ class SignInCode:
         return name
 
 
-def _from_saved_state() -> Function:
+def signing_in_once(
+    example: Example, wanted: Collection[str], library: Library, api_url: str, own: OwnHeaders | None = None
+) -> Function:
+    """A fixture of the session can't ask for a test's page or client, so it makes its own."""
+    body = Body(example, Surroundings(wanted=wanted), library)
+    function = body.function("Signs in once, as the team's profile says.")
+    asked, function.arguments = function.arguments, []
+    opened, before, kept = [], [], ['"headers": headers'] if own else []
+    if "unique" in asked:
+        before.append(f"unique = {body.scope.library('uuid')}.uuid4().hex[:10]")
+    if "captured" in asked:
+        before.append("captured = {}")
+        kept.append('"captured": captured')
+    if "api" in asked:
+        function.arguments.append("pytestconfig")
+        arguments = ["pytestconfig", *[repr(api_url)] * bool(api_url), *["headers=headers"] * bool(own)]
+        opened.append(f"{body.scope.helper('new_client')}({', '.join(arguments)}) as api")
+        kept += ['"url": str(api.base_url.join("/"))', '"cookies": api.cookies']
+    if "page" in asked:
+        function.arguments += ["browser", "browser_context_args"]
+        context = NEW_CONTEXT.format(state=None) if own else "browser.new_context(**browser_context_args)"
+        opened.append(f"{context} as context")
+        before += ["page = context.new_page()", *([] if own else [_PROFILE_HEADERS]), _PREPARE]
+        names, last = ["save_session"], example.actions[-1]
+        if isinstance(last, StepLine) and not last.is_assertion:
+            names.append("wait_until_signed_in")
+            function.body.append("wait_until_signed_in(page)")
+        function.imports |= {f"from {library.pages.package}.sessions import {name}" for name in names}
+        kept.append('"state": save_session(page)')
+    lines = [*before, *function.body, *(own.after if own else []), f"return {{{', '.join(kept)}}}"]
+    opening = [*(own.before if own else []), f"with {', '.join(opened)}:"]
+    return replace(function, body=[*opening, indent("\n".join(lines), "    ")])
+
+
+def from_saved_state(variable: str, *kept: str) -> Function:
+    body = [_SAVED_STATE.format(variable), f"return {{{', '.join([_STATE, *kept])}}}"]
     imports = {"import json", "import os", "from pathlib import Path"}
-    return Function("The session that the team's profile has saved.", body=[_SAVED_STATE], imports=imports)
+    return Function("The session that the team's profile has saved.", body=body, imports=imports)
 
 
 def _kinds(examples: Collection[Example]) -> set[type]:

@@ -13,7 +13,6 @@ from qagpt.codegen.naming import short_name
 from qagpt.codegen.project import Project, compile_cases
 from qagpt.codegen.tidy import tidy
 from qagpt.documents.kinds import Files
-from qagpt.notation.examples import DataTable, Example, Row
 from qagpt.notation.suites import plan
 from qagpt.notation.variables import unused
 from qagpt.runtime.verbs import STEP_COMMENT
@@ -79,7 +78,7 @@ def _compile(suite: plan.Suite, cases: list[Case], target: Target, timeout_ms: i
         uploads=UPLOADS,
     )
     sign_in = target.sign_in if any(case.sign_in for case in suite.cases) or _is_saved(target) else None
-    return compile_cases(scenarios, sign_in, suite.folder, target.headers)
+    return compile_cases(scenarios, target.model_copy(update={"sign_in": sign_in}), suite.folder)
 
 
 def _is_saved(target: Target) -> bool:
@@ -105,15 +104,11 @@ def _cases(suite: plan.Suite, walks: Sequence[Walk]) -> list[Case]:
 
 def _case(rows: Sequence[plan.Case], walks: Sequence[Walk]) -> Case:
     first, last = rows[0], rows[0].steps[-1]
-    columns = tuple(dict.fromkeys(name for row in rows for name in row.data))
-    # A row that lacks a column leaves it to the environment.
-    cells = (tuple(row.data.get(name, "{{" + name + "}}") for name in columns) for row in rows)
-    table = DataTable(0, columns, tuple(Row(0, each) for each in cells)) if columns else None
     return Case(
         first.tc_id,
         first.title or (f"shows {last.target}" if last.action == "expect_text" else str(last)),
         (first.req_id,),
-        Example((*first.opening, *first.steps), table),
+        plan.example_of(rows),
         signed_out=not first.sign_in,
         row_ids=tuple(row.row_id for row in rows if row.row_id is not None),
         walk=_agreed(walks),

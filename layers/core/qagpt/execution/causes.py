@@ -70,6 +70,9 @@ TABLE: list[tuple[Callable[[Facts], object], CauseClass, float, str]] = [
         ENV, 0.95, "Install what is missing in the tests' Python, or name the repository."),
     (lambda f: f.failure.missing_variable, ENV, 0.95, "The variable {} was not given to the tests."),
     (lambda f: "signed_in" in f.failure.functions, ENV, 0.9, "The sign-in failed."),
+    (lambda f: next((name.partition("_as_")[2] for name in f.failure.functions
+        if name.startswith("signed_in_as_")), ""),
+        ENV, 0.9, "The sign-in as {} failed."),
     (lambda f: "launch" in f.failure.functions and not f.raised(ASSERTIONS) and not f.failure.in_source,
         ENV, 0.95, "The browser did not start. Set QAGPT_CHROMIUM to its path."),
     # The failing step's own request.

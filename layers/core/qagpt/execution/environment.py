@@ -12,7 +12,9 @@ from qagpt.browser.chromium import find_chromium
 from qagpt.execution.job import Job
 from qagpt.execution.variables import PREFIX
 from qagpt.execution.workspace import PUSHED_PACKAGES, Workspace
+from qagpt.notation.role_headers import headers_of, headers_variable, state_variable
 from qagpt.notation.variables import names_in
+from qagpt.target import Target
 
 # The only variables that pass from our own environment: what programs need in order to start.
 INHERITED = (
@@ -66,7 +68,18 @@ def _target_variables(job: Job, workspace: Workspace) -> dict[str, str]:
         **dict.fromkeys(("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"), bundle),
         "QAGPT_HEADERS": json.dumps(headers) if headers else "",
         "QAGPT_BROWSER_STATE": _as_file(state, workspace.folder / "browser-state.json"),
+        **_role_variables(target, workspace),
     }
+
+
+def _role_variables(target: Target, workspace: Workspace) -> dict[str, str]:
+    """What a role has that can't be written into its tests."""
+    variables = {}
+    for number, (name, role) in enumerate(target.roles.items(), 1):
+        hidden, state = headers_of(role, target).hidden, role.sign_in.browser_state if role.sign_in else ""
+        variables[headers_variable(name)] = json.dumps(hidden) if hidden else ""
+        variables[state_variable(name)] = _as_file(state, workspace.folder / f"browser-state-{number}.json")
+    return variables
 
 
 def _display() -> dict[str, str]:

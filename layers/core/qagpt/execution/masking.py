@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from qagpt.execution.job import Job
+from qagpt.notation.role_headers import headers_of
 from qagpt.results import CaseResult
 from qagpt.runtime.secrets import Masker, is_distinctive, secrets_in
 
@@ -48,8 +49,10 @@ def with_masked_explanations(result: CaseResult, *groups: list[str]) -> CaseResu
 
 def _tokens(job: Job) -> Iterator[str]:
     target = job.target
-    candidates = [word for value in target.headers.values() for word in value.split()[-1:]]
-    if target.sign_in and target.sign_in.browser_state:
-        candidates += re.findall(r'"value"\s*:\s*"((?:[^"\\]|\\.)*)"', target.sign_in.browser_state)
+    roles = target.roles.values()
+    hidden = (value for role in roles for value in headers_of(role, target).hidden.values())
+    candidates = [word for value in (*target.headers.values(), *hidden) for word in value.split()[-1:]]
+    for sign_in in filter(None, [target.sign_in, *(role.sign_in for role in roles)]):
+        candidates += re.findall(r'"value"\s*:\s*"((?:[^"\\]|\\.)*)"', sign_in.browser_state)
     yield from (candidate for candidate in candidates if len(candidate) >= SHORTEST_TOKEN)
     yield from (urlsplit(url).password or "" for url in (target.base_url, target.api_url))

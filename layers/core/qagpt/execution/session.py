@@ -113,7 +113,12 @@ class PytestSession:
             pace=self._job.pace,
             test_time_limit_s=self._job.test_time_limit_s,
             secrets=Secrets(self._job).values,
-            secret_headers=[name.lower() for name, value in target.headers.items() if names_in(value)],
+            secret_headers=[
+                name.lower()
+                for headers in (target.headers, *(role.headers for role in target.roles.values()))
+                for name, value in headers.items()
+                if names_in(value)
+            ],
             last_start=self._last_start,
             collect_only=self._job.collect_only,
             can_be_cancelled=bool(self._job.cancelled_url),

@@ -8,12 +8,13 @@ from qagpt.execution.masking import Secrets
 from qagpt.execution.progress import Progress
 from qagpt.execution.suite_results import CaseRun
 from qagpt.execution.workers import Run, run_by_workers
+from qagpt.notation.roles import roles_of
+from qagpt.notation.sign_in import profile_variables
 from qagpt.notation.suites.literal_passwords import secrets_of, without_secrets
-from qagpt.notation.suites.plan import Suite
+from qagpt.notation.suites.plan import Suite, example_of
 from qagpt.notation.suites.plan_hash import plan_hash
 from qagpt.notation.suites.preflight import check_suite
-from qagpt.notation.variables import fill, names_in
-from qagpt.target import SignIn
+from qagpt.notation.variables import fill
 
 # The code is our own, so it needs none of the other plugins that are installed beside us.
 PYTEST_INI = """[pytest]
@@ -35,9 +36,8 @@ def run_suite(job: Job, progress: Progress, run: Run) -> JobResult:
 
 def _used(job: Job, suite: Suite) -> dict[str, str]:
     """Another project's variable must not be mistaken for a text of this suite or its pages."""
-    way = job.target.sign_in or SignIn()
-    in_profile = names_in("\n".join([way.steps, way.http, *job.target.headers.values()]))
-    named = suite.variables | {name.upper() for name in in_profile}
+    roles = {role for case in suite.cases for role in roles_of(example_of([case]))}
+    named = suite.variables | profile_variables(job.target, roles)
     return {name: value for name, value in job.variables.items() if name in named}
 
 

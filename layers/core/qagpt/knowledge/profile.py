@@ -8,7 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 from qagpt.datamodel import DataModel
 from qagpt.errors import InputError
 from qagpt.knowledge.schedule import checked_schedule, checked_timezone
-from qagpt.target import AllowList, SignIn, Target, origin
+from qagpt.notation.variables import name_of
+from qagpt.target import AllowList, Role, SignIn, Target, origin
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
@@ -82,6 +83,30 @@ class SignInSection(SignIn, Section):
             raise ValueError("give only one of steps, http and browser_state")
         return self
 
+    def way(self) -> SignIn | None:
+        given = self.model_dump()
+        return SignIn(**given) if any(given.values()) else None
+
+
+class RoleSection(Section):
+    sign_in: SignInSection = Field(default_factory=SignInSection)
+    headers: Annotated[dict[str, str], AfterValidator(_headers)] = {}
+
+
+def _named_roles(roles: dict[str, RoleSection]) -> dict[str, RoleSection]:
+    if not roles:
+        return roles
+    from qagpt.notation.roles import DEFAULT, NOBODY, ORDINARY_WORDS
+
+    taken = {DEFAULT, NOBODY, *ORDINARY_WORDS}
+    for name in roles:
+        if not re.fullmatch(r"[^\W_][\w -]{0,39}", name) or not f"as_{name_of(name)}".isidentifier():
+            raise ValueError(f"{name!r} can't name a role: use up to 40 letters, digits and hyphens")
+        if name_of(name) in taken:
+            raise ValueError(f'"(as {name})" already means something else, so the role needs another name')
+        taken.add(name_of(name))
+    return roles
+
 
 class Delivery(Section):
     """Where approved tests are proposed. An empty field is taken from the ticket or the tracker."""
@@ -113,6 +138,7 @@ class Project(Section):
     signed_in_reviewers: bool = False
     sign_in: SignInSection = Field(default_factory=SignInSection)
     headers: Annotated[dict[str, str], AfterValidator(_headers)] = {}
+    roles: Annotated[dict[str, RoleSection], AfterValidator(_named_roles)] = {}
     # The certificates themselves, in PEM.
     ca_bundle: str = ""
     allowed_urls: Annotated[list[Url], BeforeValidator(_listed)] = []
@@ -125,7 +151,6 @@ class Project(Section):
     jira_criteria_field: str = ""
 
     def target(self) -> Target:
-        sign_in = self.sign_in.model_dump()
         return Target(
             base_url=self.base_url,
             api_url=self.api_url,
@@ -133,7 +158,11 @@ class Project(Section):
             python=self.python,
             headers=self.headers,
             ca_bundle_pem=self.ca_bundle,
-            sign_in=SignIn(**sign_in) if any(sign_in.values()) else None,
+            sign_in=self.sign_in.way(),
+            roles={
+                name_of(name): Role(sign_in=role.sign_in.way(), headers=role.headers)
+                for name, role in self.roles.items()
+            },
             allowed=AllowList(urls=[url for url in (self.base_url, self.api_url, *self.allowed_urls) if url]),
         )
 

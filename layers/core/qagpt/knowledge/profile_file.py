@@ -17,11 +17,13 @@ from qagpt.knowledge.profile import (
     Profile,
     Project,
     Reviewers,
+    RoleSection,
     SignInSection,
     TestRailSection,
 )
 from qagpt.knowledge.sign_in_secrets import literal_secret
 from qagpt.limits import DOCUMENT_BYTES
+from qagpt.notation.variables import environment_name, name_of
 from qagpt.target import origin
 
 PROFILE_FILE = Path("qagpt.toml")
@@ -90,17 +92,37 @@ def _project(table: Table, place: list[str], text: str, path: Path) -> Project:
         else:
             problem, remedy = f"{name}: {first['msg'].removeprefix('Value error, ')}.", "Correct it."
         raise InputError(problem, remedy, file=str(path), line=_line_of(place + keys, text)) from None
-    if field := literal_secret(project.sign_in):
-        raise InputError(
-            f'the sign-in gives "{field}" in the open, where prompts and generated tests would show it.',
-            "Write a variable such as {{password}} in its place, and set QAGPT_VAR_PASSWORD.",
-            file=str(path),
-            line=_line_of([*place, "sign_in"], text),
-        )
+    _refuse_bad_sign_in(project.sign_in, "", path, _line_of([*place, "sign_in"], text))
+    for name, role in project.roles.items():
+        _refuse_bad_sign_in(role.sign_in, name, path, _line_of([*place, "roles", name], text))
     return _with_files(project, path.absolute().parent)
 
 
+def _refuse_bad_sign_in(sign_in: SignInSection, role: str, path: Path, line: int | None) -> None:
+    whose, name = (f" of {role}", name_of(f"{role} password")) if role else ("", "password")
+    try:
+        field = literal_secret(sign_in)
+    except InputError as error:
+        if not role:
+            raise
+        problem = f"line {error.line} of the sign-in{whose}: {error.problem}"
+        raise InputError(problem, error.remedy, file=str(path), line=line) from None
+    if field:
+        raise InputError(
+            f'the sign-in{whose} gives "{field}" in the open, '
+            "where prompts and generated tests would show it.",
+            f"Write a variable such as {{{{{name}}}}} in its place, and set {environment_name(name)}.",
+            file=str(path),
+            line=line,
+        )
+
+
 def _known_keys(keys: list[str]) -> str:
+    if keys[0] == "roles" and len(keys) > 2:
+        inner = f"roles.{keys[1]}.sign_in"
+        if len(keys) == 3 and keys[2] in SignInSection.model_fields:
+            return f"Move it under [{inner}]."
+        return f"Use one of: {', '.join((RoleSection if len(keys) == 3 else SignInSection).model_fields)}."
     section = Project if len(keys) == 1 else SECTIONS[keys[0]] if len(keys) == 2 else GateReviewers
     known = [*section.model_fields, *(["projects"] if section is Project else [])]
     if close := get_close_matches(keys[-1].lower(), known, n=1):
@@ -124,6 +146,9 @@ def _with_files(project: Project, folder: Path) -> Project:
     def located(name: str) -> Path:
         return folder / Path(name).expanduser()
 
+    def with_state(way: SignInSection) -> SignInSection:
+        return SignInSection(browser_state=_state(located(way.browser_state))) if way.browser_state else way
+
     paths = {"repo": project.repo, "library": project.library}
     if origin(project.openapi) is None:
         paths["openapi"] = project.openapi
@@ -132,8 +157,11 @@ def _with_files(project: Project, folder: Path) -> Project:
     changes: Table = {key: str(located(name)) for key, name in paths.items() if name}
     if project.ca_bundle:
         changes["ca_bundle"] = _certificates(located(project.ca_bundle))
-    if project.sign_in.browser_state:
-        changes["sign_in"] = SignInSection(browser_state=_state(located(project.sign_in.browser_state)))
+    changes["sign_in"] = with_state(project.sign_in)
+    changes["roles"] = {
+        name: role.model_copy(update={"sign_in": with_state(role.sign_in)})
+        for name, role in project.roles.items()
+    }
     return project.model_copy(update=changes)
 
 

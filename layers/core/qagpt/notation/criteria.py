@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from qagpt.limits import NESTING_LEVELS
 from qagpt.notation.outline import Item, Node, Text
+from qagpt.notation.roles import role_in
 from qagpt.notation.sections import FIXTURES, Role, Section, by_heading, plain
 from qagpt.notation.sign_in import SIGNED_OUT
 
@@ -113,6 +114,10 @@ def _ungrouped(section: Section, depth: int = 0) -> list[Section]:
         item.context = "\n".join(filter(None, [*words, item.context]))
         if (signed_out := SIGNED_OUT.search(section.heading)) and not SIGNED_OUT.search(item.heading):
             item.heading += f" {signed_out[0]}"
+        if (role := role_in(section.heading)) and not (
+            role_in(item.heading) or SIGNED_OUT.search(item.heading)
+        ):
+            item.heading += f" (as {role})"
     return items
 
 

@@ -9,6 +9,7 @@ from qagpt.errors import InputError
 from qagpt.notation.http import Exchange, Request, Response
 from qagpt.notation.json_body import values_within
 from qagpt.notation.matchers import Check
+from qagpt.notation.variables import VARIABLE
 
 LONGEST_WAIT_S = 100
 _DIRECTIVE = re.compile(r"(?:#+|//)\s*@([\w-]+)[\s:=]*(.*)")
@@ -54,7 +55,7 @@ def directed(request: Request, comments: list[tuple[int, str]], file: str) -> Re
         if found and found[1].lower() == "within":
             request = replace(request, within=seconds_in(found[2], file, line))
         elif found and found[1].lower() == "as":
-            if not re.fullmatch(r"[\w-]+", found[2]):
+            if not (re.fullmatch(r"\w[\w -]*", found[2]) or VARIABLE.fullmatch(found[2])):
                 raise InputError("@as names no role.", f"Write `{_KNOWN['as']}`.", file=file, line=line)
             request = replace(request, role=found[2])
     return replace(request, comments=tuple(comments))

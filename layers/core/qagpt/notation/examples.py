@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from qagpt.errors import InputError
 from qagpt.notation.blocks import Block, blocks_among, holds_example, refuse_misspelt
@@ -65,6 +66,8 @@ class Example:
     table: DataTable | None = None
     # The blocks and the table as Markdown.
     source: str = ""
+    # Whom it starts as, if not the profile's top level: a role's name, or a column in braces.
+    role: str = ""
 
     def __bool__(self) -> bool:
         return bool(self.actions)
@@ -77,7 +80,8 @@ class Example:
     def uses(self) -> Iterator[Use]:
         """Each mention of a variable in the order of execution; a column's brings those in its cells."""
         seen = set()
-        for use in (use for action in self.actions for use in uses_of(action)):
+        of_role = uses_in(self.role, self.actions[0].line) if self else ()
+        for use in chain(of_role, *map(uses_of, self.actions)):
             if self.table and use.name in self.columns and use.name not in seen:
                 seen.add(use.name)
                 for row, cell in zip(self.table.rows, self.table.column(use.name), strict=True):
@@ -95,7 +99,9 @@ def uses_of(action: Action) -> Iterator[Use]:
         yield from uses_in(" ".join(action.texts), action.line)
 
 
-def read_example(nodes: Sequence[Node], file: str, is_fixture: bool = False) -> tuple[Example, list[Node]]:
+def read_example(
+    nodes: Sequence[Node], file: str, is_fixture: bool = False, role: str = ""
+) -> tuple[Example, list[Node]]:
     """The example among the nodes, and the nodes that are only prose."""
     actions: list[Action] = []
     with Mistakes() as mistakes:
@@ -108,7 +114,7 @@ def read_example(nodes: Sequence[Node], file: str, is_fixture: bool = False) -> 
                 actions += _parse(block, file, is_fixture)
     if not blocks:
         return Example(), list(nodes)
-    example = Example(tuple(actions))
+    example = Example(tuple(actions), role=role)
     table = None if is_fixture else _table_among(nodes, example, file)
     tables = [table] if table else []
     source = "\n\n".join([*(block.markdown for block in blocks), *(each.source for each in tables)])

@@ -133,6 +133,7 @@ class Exchange:
 
     @property
     def uses(self) -> Iterator[Use]:
+        yield from uses_in(self.request.role, self.line)
         for line, text in self.request.lines(str(self.request)):
             yield from uses_in(text, line)
         for line, text in self.response.lines(self.response.status) if self.response else ():

@@ -1,15 +1,17 @@
 """What a ticket needs from outside itself, so that it can be refused before anything runs."""
 
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 
 from qagpt.errors import InputError
 from qagpt.notation.examples import Example
 from qagpt.notation.http import Exchange
+from qagpt.notation.known_roles import role_mistakes
 from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.parsed_ticket import ParsedTicket, environment_variables
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import Variable, environment_name, fill, names_in, split
+from qagpt.target import Target
 
 
 def refuse_unavailable(ticket: ParsedTicket, is_allowed: Callable[[str], bool], will_run: bool) -> None:
@@ -37,13 +39,12 @@ def refuse_unbound(ticket: ParsedTicket) -> None:
                 )
 
 
-def refuse_unknown_roles(ticket: ParsedTicket, roles: Container[str] = ()) -> None:
+def refuse_unknown_roles(ticket: ParsedTicket, target: Target) -> None:
     with Mistakes() as mistakes:
-        for request in (each.request for each in exchanges_of(ticket) if each.request.role):
-            if request.role not in roles:
-                problem = f"the profile has no role named {request.role}."
-                remedy = "Correct the name after @as, or remove that line."
-                mistakes.add(InputError(problem, remedy, file=ticket.file, line=request.line))
+        for fixture in (ticket.setup, ticket.cleanup):
+            mistakes.found += role_mistakes(fixture, target, ticket.file)
+        for criterion in ticket.criteria:
+            mistakes.found += role_mistakes(criterion.example, target, ticket.file, criterion.line)
 
 
 def exchanges_of(ticket: ParsedTicket) -> Iterator[Exchange]:

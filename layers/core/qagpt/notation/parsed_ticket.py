@@ -1,8 +1,9 @@
 """A ticket's criteria and their examples."""
 
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from qagpt.errors import InputError
 from qagpt.limits import TICKET_BYTES, refuse_if_larger
@@ -13,9 +14,13 @@ from qagpt.notation.examples import Action, Example, read_example
 from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.outline import Fence, Heading, Node, Text, outline
 from qagpt.notation.pycon import Statement
+from qagpt.notation.roles import plainly, role_in
 from qagpt.notation.sections import FIXTURES, Role, Section, plain, role_of
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import Use, environment_name
+
+if TYPE_CHECKING:
+    from qagpt.target import Target
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,7 @@ def parse_ticket(
     file: str = "ticket",
     environment: Container[str] = (),
     also_check: Callable[[ParsedTicket], object] = lambda _: None,
+    target: "Target | None" = None,
 ) -> ParsedTicket:
     """`environment` holds the QAGPT_VAR_ names that are set: in a response they compare, not capture.
 
@@ -65,7 +71,7 @@ def parse_ticket(
     """
     refuse_if_larger(len(text.encode(errors="replace")), TICKET_BYTES, "ticket", "Split it up.", file)
     with Mistakes() as mistakes:
-        ticket = replace(_read(text, file, mistakes), environment=environment)
+        ticket = replace(_read(text, file, mistakes, target), environment=environment)
         with mistakes.noted():
             if mistakes.found:
                 # Setup and Cleanup may share their variables with a criterion that could not be read.
@@ -90,11 +96,12 @@ def environment_variables(ticket: ParsedTicket) -> dict[str, Use]:
     return environment_of(ticket.examples, ticket.setup, ticket.cleanup, declared)
 
 
-def _read(text: str, file: str, mistakes: Mistakes) -> ParsedTicket:
+def _read(text: str, file: str, mistakes: Mistakes, target: "Target | None") -> ParsedTicket:
     nodes = outline(text, file, reads_quotes=True)
     if not nodes:
         remedy = "Describe the feature, and list its acceptance criteria."
         raise InputError("the ticket is empty.", remedy, file=file, line=1)
+    nodes = [_with_plain_roles(node, target.roles) for node in nodes] if target and target.roles else nodes
     title = _title(nodes)
     headed, others = divide(nodes[1:] if title and isinstance(nodes[0], Heading) else nodes)
     if not headed:
@@ -123,6 +130,10 @@ def _read(text: str, file: str, mistakes: Mistakes) -> ParsedTicket:
     )
     illustrated = tuple(other.heading for other in others if other.has_example)
     return ParsedTicket(title, file, tuple(criteria), setup, cleanup, passages, illustrated)
+
+
+def _with_plain_roles(node: Node, roles: Collection[str]) -> Node:
+    return replace(node, text=plainly(node.text, roles)) if isinstance(node, Text | Heading) else node
 
 
 def _take_fixture(others: list[Section], role: Role, file: str) -> Example:
@@ -169,7 +180,8 @@ def _title(nodes: list[Node]) -> str:
 
 
 def _criterion(section: Section, file: str) -> Criterion:
-    example, prose = read_example(section.nodes, file)
+    role = role_in(section.heading, file, section.line)
+    example, prose = read_example(section.nodes, file, role=role)
     if example:
         refuse_if_unchecked(example, file)
         _refuse_plain_python((node for node in prose if re.search(r"(?m)^\s*assert\b", node.source)), file)

@@ -1,6 +1,7 @@
 """The profile's sign-in, and how a criterion opts out of it."""
 
 import re
+from collections.abc import Container
 from typing import TYPE_CHECKING
 
 from qagpt.errors import InputError
@@ -8,10 +9,12 @@ from qagpt.notation.binding import flow
 from qagpt.notation.examples import Example
 from qagpt.notation.http import Exchange
 from qagpt.notation.http_blocks import parse_http
+from qagpt.notation.roles import DEFAULT, is_switch
 from qagpt.notation.steps import parse_steps
+from qagpt.notation.variables import names_in
 
 if TYPE_CHECKING:
-    from qagpt.target import SignIn
+    from qagpt.target import Role, SignIn, Target
 
 SIGNED_OUT = re.compile(r"\(signed[ -]out\)", re.IGNORECASE)
 _FILE = "the profile's sign-in"
@@ -21,7 +24,10 @@ def sign_in_example(sign_in: "SignIn | None") -> Example:
     """Empty for a saved browser state."""
     if sign_in is None:
         return Example()
-    return Example((*sign_in_exchanges(sign_in.http, _FILE), *parse_steps(sign_in.steps, _FILE)))
+    steps = parse_steps(sign_in.steps, _FILE)
+    for step in filter(is_switch, steps):
+        raise InputError("a sign-in can name no role.", "Remove the `as` step.", file=_FILE, line=step.line)
+    return Example((*sign_in_exchanges(sign_in.http, _FILE), *steps))
 
 
 def sign_in_exchanges(text: str, file: str = "") -> list[Exchange]:
@@ -36,3 +42,20 @@ def sign_in_exchanges(text: str, file: str = "") -> list[Exchange]:
 def captured_by(sign_in: "SignIn | None") -> set[str]:
     """Variables such as {{token}}, which every case can use."""
     return set(flow(sign_in_example(sign_in)).captures)
+
+
+def captures_by_role(target: "Target") -> dict[str, set[str]]:
+    own = {name: captured_by(role.sign_in) for name, role in target.roles.items()}
+    return {DEFAULT: captured_by(target.sign_in), **own}
+
+
+def captured_by_anyone(target: "Target") -> set[str]:
+    return {name for captured in captures_by_role(target).values() for name in captured}
+
+
+def profile_variables(target: "Target", roles: Container[str]) -> set[str]:
+    """The NAME of each QAGPT_VAR_<NAME> in the sign-ins and headers of the top level and of these roles."""
+    users: list[Target | Role] = [target, *(role for name, role in target.roles.items() if name in roles)]
+    texts = [text for user in users for text in user.headers.values()]
+    texts += [f"{user.sign_in.steps}\n{user.sign_in.http}" for user in users if user.sign_in]
+    return {name.upper() for name in names_in("\n".join(texts))}

@@ -9,7 +9,7 @@ from qagpt.notation.binding import check_variables
 from qagpt.notation.examples import Example
 from qagpt.notation.outside import named_files, refuse_unavailable, refuse_unknown_roles
 from qagpt.notation.parsed_ticket import Criterion, ParsedTicket, environment_variables
-from qagpt.notation.sign_in import captured_by
+from qagpt.notation.sign_in import captured_by_anyone
 from qagpt.notation.variables import environment_name
 from qagpt.stages.work import Work
 
@@ -27,7 +27,7 @@ def refuse_unrunnable(
     ticket = ParsedTicket("", file, criteria, setup, cleanup, (), ())
     ticket = replace(ticket, environment=_environment(work, ticket))
     check_variables(ticket.examples, setup, cleanup, environment_variables(ticket), file)
-    refuse_unknown_roles(ticket)
+    refuse_unknown_roles(ticket, work.target)
     read_attachments(named_files(ticket), [encoded_source(work.request.ticket.files)], file, NO_FILE)
     project = work.request.project
     will_run = work.request.execute and bool(project.base_url or project.api_url or project.repo)
@@ -40,7 +40,7 @@ def refuse_unrunnable(
 
 def provided(work: Work) -> set[str]:
     """The QAGPT_VAR_ names that the ticket could use."""
-    return {*work.request.environment, *map(environment_name, captured_by(work.target.sign_in))}
+    return {*work.request.environment, *map(environment_name, captured_by_anyone(work.target))}
 
 
 def _environment(work: Work, ticket: ParsedTicket) -> set[str]:

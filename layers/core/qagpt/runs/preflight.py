@@ -8,7 +8,7 @@ from qagpt.notation.http import Exchange
 from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.outside import exchanges_of, named_files, refuse_unavailable, refuse_unknown_roles
 from qagpt.notation.parsed_ticket import ParsedTicket, parse_ticket
-from qagpt.notation.sign_in import captured_by
+from qagpt.notation.sign_in import captured_by_anyone
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import environment_name
 from qagpt.store.objects import RunRequest
@@ -40,12 +40,12 @@ def check_ticket(
             with mistakes.noted():
                 refuse_unavailable(parsed, target.allowed.allows, will_run)
             with mistakes.noted():
-                refuse_unknown_roles(parsed)
+                refuse_unknown_roles(parsed, target)
             every_source = [encoded_source(ticket.files), *sources]
             files.update(read_attachments(named_files(parsed), every_source, ticket.file))
 
-    from_sign_in = map(environment_name, captured_by(target.sign_in))
-    parsed = parse_ticket(ticket.description, ticket.file, {*environment, *from_sign_in}, check)
+    from_sign_in = map(environment_name, captured_by_anyone(target))
+    parsed = parse_ticket(ticket.description, ticket.file, {*environment, *from_sign_in}, check, target)
     for remark in (remark for exchange in exchanges_of(parsed) for remark in remarks_on(exchange)):
         warn(f"{ticket.file}:{remark.line}: warning: {remark.problem} {remark.remedy}")
     return ticket.model_copy(update={"files": files})
@@ -58,5 +58,7 @@ def lacks_address(request: RunRequest) -> bool:
         return False
     if not (project.repo or request.source_key):
         return True
-    examples = parse_ticket(request.ticket.description, environment=request.environment).examples
+    target = project.target()
+    provided = {*request.environment, *map(environment_name, captured_by_anyone(target))}
+    examples = parse_ticket(request.ticket.description, environment=provided, target=target).examples
     return any(isinstance(action, Exchange | StepLine) for example in examples for action in example.actions)

@@ -3,7 +3,7 @@
 A verb's statement is the line of Python that a generated test holds, and that the player runs. Its slots say
 what the step's cells are:
 
-    the target   {element} an element's name   {target} text   {url} an address
+    the target   {element} an element's name   {target} text   {url} an address   {role} a role's page
     the value    {value} text   {file} a file's path   {variable} a name to bind   {other} a second element
     {region}     ", region=..." or nothing: the value cell after a text, else what follows the target's @
     {lenient}    ", read_back=False" where the next step checks the field's value, or nothing
@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from string import Formatter
 
-TARGET_SLOTS = ("element", "target", "url")
+TARGET_SLOTS = ("element", "target", "url", "role")
 VALUE_SLOTS = ("value", "file", "variable", "other")
 # In generated code, this comment gives the next statement's step in the ticket's own words.
 STEP_COMMENT = "# step: "
@@ -89,6 +89,7 @@ _TABLE = (
     Verb("reload", "the user reloads the page", "tab(page).reload()"),
     Verb("back", "the user goes back", "go_back(page)"),
     Verb("switch_tab", 'the user switches to the tab "{}"', "switch_tab(page, {target})"),
+    Verb("as", 'the user is now signed in as "{}"', "page = {role}"),
     Verb("click", 'the user clicks "{}"', "{element}.click()", "clickable"),
     Verb("double_click", 'the user double-clicks "{}"', "{element}.dblclick()", "anything"),
     Verb("right_click", 'the user right-clicks "{}"', '{element}.click(button="right")', "anything"),

@@ -8,10 +8,10 @@ from botocore.exceptions import HTTPClientError
 
 from qagpt.errors import QaGptError
 from qagpt.execution.job import Job, JobResult
-from qagpt.notation.variables import fill, names_in
+from qagpt.notation.sign_in import profile_variables
+from qagpt.notation.variables import fill
 from qagpt.observability import logger
 from qagpt.stages.work import Work
-from qagpt.target import SignIn
 
 
 class RunnerError(QaGptError):
@@ -32,10 +32,10 @@ def snapshot_pages(work: Work, paths: list[str]) -> dict[str, str]:
 
 
 def new_job(work: Work, variable_names: Collection[str] = ()) -> Job:
-    """The target, with just the secrets that the tests, the sign-in and the profile's headers name."""
-    target, sign_in = work.target, work.target.sign_in or SignIn()
-    in_profile = names_in("\n".join([sign_in.steps, sign_in.http, *target.headers.values()]))
-    variables = work.services.test_variables(work.run.team, {*variable_names, *map(str.upper, in_profile)})
+    """The target, with just the secrets that the tests, the sign-ins and the profile's headers name."""
+    target = work.target
+    in_profile = profile_variables(target, target.roles)
+    variables = work.services.test_variables(work.run.team, {*variable_names, *in_profile})
     values = {name.lower(): value for name, value in variables.items()}
     headers = {name: fill(text, values) for name, text in target.headers.items()}
     return Job(target=target.model_copy(update={"headers": headers}), variables=variables)

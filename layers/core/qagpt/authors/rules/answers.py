@@ -19,7 +19,8 @@ from qagpt.notation.parsed_ticket import (
     parse_ticket,
     refuse_if_unchecked,
 )
-from qagpt.notation.sign_in import captured_by
+from qagpt.notation.roles import role_in
+from qagpt.notation.sign_in import captured_by_anyone
 from qagpt.notation.variables import environment_name
 
 
@@ -36,9 +37,9 @@ class Gap:
 
 def answered_ticket(brief: Brief) -> tuple[ParsedTicket, list[Gap]]:
     ticket, answers = brief.ticket, [*(brief.baseline.answers if brief.baseline else []), *brief.answers]
-    provided = map(environment_name, captured_by(brief.target.sign_in))
+    provided = map(environment_name, captured_by_anyone(brief.target))
     text = ticket.description if ticket.description.strip() else ticket.title
-    parsed = parse_ticket(text, ticket.file, {*brief.environment, *provided})
+    parsed = parse_ticket(text, ticket.file, {*brief.environment, *provided}, target=brief.target)
     latest = {answer.question.id: answer.text for answer in answers}
     criteria, gaps = [], []
     for question_id, criterion in zip(_question_ids(parsed), parsed.criteria, strict=True):
@@ -66,7 +67,8 @@ def _question_ids(ticket: ParsedTicket) -> list[str]:
 
 
 def _with_answer(criterion: Criterion, answer: str, ticket: ParsedTicket) -> Criterion:
-    example, prose = read_example(outline(_fenced(answer.strip()), reads_quotes=True), "")
+    nodes = outline(_fenced(answer.strip()), reads_quotes=True)
+    example, prose = read_example(nodes, "", role=role_in(criterion.text))
     if example:
         _check(example, ticket)
     details = "\n\n".join(filter(None, [criterion.details, *(node.source for node in prose)]))

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from qagpt.documents.ids import requirement_ids
 from qagpt.documents.kinds import SPEC_FILE, Files
-from qagpt.documents.spec import parse_spec
+from qagpt.documents.spec import Requirement, parse_spec
 from qagpt.errors import InputError
 from qagpt.notation.binding import check_variables, environment_of
 from qagpt.notation.blocks import language_of
 from qagpt.notation.examples import Example, read_example
 from qagpt.notation.outline import Heading, Node, outline
 from qagpt.notation.parsed_ticket import refuse_if_unchecked
+from qagpt.notation.roles import role_in
 from qagpt.notation.sections import Role, role_of
 from qagpt.notation.sign_in import SIGNED_OUT
 from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of
@@ -35,7 +36,7 @@ def read_spec(files: Files) -> ApprovedSpec:
     setup, cleanup = (
         read_example(owned.get(role, []), SPEC_FILE, True)[0] for role in (Role.SETUP, Role.CLEANUP)
     )
-    examples = {each.id: read_example(owned.get(each.id, []), SPEC_FILE)[0] for each in spec.requirements}
+    examples = {each.id: _example(each, owned.get(each.id, [])) for each in spec.requirements}
     requirements = [each for each in spec.requirements if each.is_functional or examples[each.id]]
     automated = list(filter(None, examples.values()))
     for example in automated:
@@ -54,6 +55,11 @@ def read_spec(files: Files) -> ApprovedSpec:
         cleanup=cleanup,
         environment=sorted(outside - from_sign_in),
     )
+
+
+def _example(requirement: Requirement, nodes: list[Node]) -> Example:
+    role = role_in(f"{requirement.title} {requirement.text}", SPEC_FILE, requirement.line)
+    return read_example(nodes, SPEC_FILE, role=role)[0]
 
 
 def _nodes_by_owner(nodes: list[Node]) -> dict[str | Role | None, list[Node]]:

@@ -9,15 +9,15 @@ from qagpt.codegen.project import Project, compile_cases
 from qagpt.documents.code import is_test_file
 from qagpt.documents.kinds import PLAN_FILE, Files
 from qagpt.errors import InputError
-from qagpt.target import SignIn
+from qagpt.target import Target
 
 _Pairs = tuple[tuple[str, str], ...]
 
 
-def draft_file(path: str, features: Files, plan: str, sign_in: SignIn | None, headers: dict[str, str]) -> str:
+def draft_file(path: str, features: Files, plan: str, target: Target) -> str:
     """Not yet formatted."""
     folder, layout = read_layout(plan)
-    project = compile_project(features, sign_in, folder, headers)
+    project = compile_project(features, target, folder)
     if path in project.support:
         return project.support[path]
     if is_test_file(path) or PurePosixPath(path).name in ("__init__.py", "conftest.py"):
@@ -28,13 +28,11 @@ def draft_file(path: str, features: Files, plan: str, sign_in: SignIn | None, he
     raise InputError(f"the rules author has nothing to put in {path}.", remedy, file=PLAN_FILE)
 
 
-def compile_project(features: Files, sign_in: SignIn | None, folder: str, headers: dict[str, str]) -> Project:
-    as_text = sign_in.model_dump_json() if sign_in else ""
-    return _compile(tuple(features.items()), as_text, folder, tuple(headers.items()))
+def compile_project(features: Files, target: Target, folder: str) -> Project:
+    return _compile(tuple(features.items()), target.model_dump_json(), folder)
 
 
 # Code is written one file at a time, and each file would otherwise compile every scenario again.
 @lru_cache(maxsize=4)
-def _compile(features: _Pairs, sign_in: str, folder: str, headers: _Pairs) -> Project:
-    way = SignIn.model_validate_json(sign_in) if sign_in else None
-    return compile_cases(read_scenarios(dict(features)), way, folder, dict(headers))
+def _compile(features: _Pairs, target: str, folder: str) -> Project:
+    return compile_cases(read_scenarios(dict(features)), Target.model_validate_json(target), folder)

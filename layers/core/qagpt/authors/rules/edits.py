@@ -7,11 +7,11 @@ from qagpt.authors.rules.scenarios import read_scenarios
 from qagpt.documents.kinds import PLAN_FILE, STRATEGY_FILE, Files, Kind
 from qagpt.documents.plan import parse_plan
 from qagpt.documents.strategy import parse_strategy
-from qagpt.target import SignIn
+from qagpt.target import Target
 
 
 def refuse_uncompilable(
-    kind: Kind, files: Files, approved: dict[Kind, Files], sign_in: SignIn | None = None
+    kind: Kind, files: Files, approved: dict[Kind, Files], target: Target | None = None
 ) -> None:
     if kind is Kind.SPEC:
         read_spec(files)
@@ -21,4 +21,4 @@ def refuse_uncompilable(
         read_scenarios(files)
     elif kind is Kind.CODE_PLAN:
         for path in parse_plan(files[PLAN_FILE]).new_files:
-            draft_file(path, approved[Kind.TEST_CASES], files[PLAN_FILE], sign_in, {})
+            draft_file(path, approved[Kind.TEST_CASES], files[PLAN_FILE], target or Target())

@@ -15,6 +15,7 @@ from qagpt.notation.examples import Action, Example
 from qagpt.notation.http import Exchange, Header, Response
 from qagpt.notation.matchers import in_words, sole_matcher
 from qagpt.notation.pycon import Statement
+from qagpt.notation.roles import is_switch
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import environment_name, fill, sole_variable
 
@@ -49,7 +50,12 @@ def _in_turn(examples: list[Example], case: Case) -> Example:
         raise InputError(
             problem, "Give that requirement a case of its own.", file=STRATEGY_FILE, line=case.line
         )
-    return Example(tuple(action for example in examples for action in example.actions), examples[0].table)
+    if any(example.role != examples[0].role for example in examples) or any(
+        is_switch(action) for example in examples[:-1] for action in example.actions
+    ):
+        problem = f"{case.id} joins examples that run as different roles."
+        raise InputError(problem, "Give each a case of its own.", file=STRATEGY_FILE, line=case.line)
+    return replace(examples[0], actions=tuple(action for example in examples for action in example.actions))
 
 
 def _background(spec: ApprovedSpec) -> list[str]:
@@ -73,7 +79,10 @@ def _scenario(case: Case, example: Example, signed_out: bool) -> list[str]:
         sentences.append(Sentence(phrases.NO_ERROR, is_outcome=True))
     headers = _headers(example, " ".join([case.title, *(f"{s.text} {s.doc_string}" for s in sentences)]))
     sentences = [_with_placeholders(sentence, headers) for sentence in sentences]
-    given = [Sentence(phrases.SIGNED_OUT)] if signed_out else []
+    given = [Sentence(phrases.SIGNED_OUT)] if signed_out and not example.role else []
+    given += [_with_placeholders(Sentence(phrases.AS_ROLE.format(example.role)), headers)] * bool(
+        example.role
+    )
     keywords = ["Given"] * len(given) + _keywords(sentences)
     return head + _steps(given + sentences, keywords) + _examples(example, headers)
 

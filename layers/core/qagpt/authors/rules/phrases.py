@@ -11,6 +11,7 @@ APPLICATION = "the application is running"
 CODE = "the code under test can be imported"
 SECRET = "the environment provides {}"
 SIGNED_OUT = "nobody is signed in"
+AS_ROLE = "the user is signed in as {}"
 SETUP = "this set-up runs before each scenario"
 CLEANUP = "this clean-up runs after each scenario, even a failed one"
 

@@ -33,7 +33,7 @@ def write_plan(brief: Brief, earlier_plan: str) -> str:
     features = brief.approved[Kind.TEST_CASES]
     feature = read_scenarios(features).feature
     folder, earlier = read_layout(earlier_plan) if earlier_plan else (_folder(feature, brief), {})
-    project = compile_project(features, brief.target.sign_in, folder, brief.target.headers)
+    project = compile_project(features, brief.target, folder)
     earlier_features = brief.baseline.approved.get(Kind.TEST_CASES, {}) if brief.baseline else {}
     names = name_tests(project.scenarios.cases, _kept_names(project, earlier, earlier_features))
     layout = lay_out(names, _sizes(project, names), f"{folder}/test_{slug(feature)}", earlier)

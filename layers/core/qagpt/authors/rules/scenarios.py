@@ -12,6 +12,7 @@ from qagpt.errors import InputError
 from qagpt.notation.binding import check_case, flow
 from qagpt.notation.examples import DataTable, Example, data_table
 from qagpt.notation.parsed_ticket import refuse_if_unchecked
+from qagpt.notation.roles import role_key
 from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of
 
 
@@ -54,14 +55,15 @@ def _background(scenario: Scenario) -> tuple[Example, Example, set[str]]:
 def _case(scenario: Scenario) -> Case:
     headers = scenario.examples[0].header if scenario.examples else ()
     steps = [_with_variables(step, headers) for step in scenario.steps if step.text != phrases.SIGNED_OUT]
-    example = Example(read_actions(steps, scenario.file), _table(scenario))
+    signed_out = len(steps) < len(scenario.steps)
+    role = phrases.slots(phrases.AS_ROLE, steps[0].text) if steps else None
+    actions = read_actions(steps[1:] if role else steps, scenario.file)
+    example = Example(actions, _table(scenario), role=role_key(role[0]) if role else "")
     if not example or not scenario.tc_id:
         remedy = "Give it steps and a @TC_ tag, or tag it @not_automated."
         raise InputError("this scenario can't become a test.", remedy, file=scenario.file, line=scenario.line)
     refuse_if_unchecked(example, scenario.file)
-    return Case(
-        scenario.tc_id, scenario.name, scenario.requirements, example, len(steps) < len(scenario.steps)
-    )
+    return Case(scenario.tc_id, scenario.name, scenario.requirements, example, signed_out)
 
 
 def _with_variables(step: Step, headers: Sequence[str]) -> Step:

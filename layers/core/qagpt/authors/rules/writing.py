@@ -21,7 +21,7 @@ from qagpt.documents.ids import case_ids
 from qagpt.documents.kinds import PLAN_FILE, SPEC_FILE, STRATEGY_FILE, Files, Kind
 from qagpt.documents.strategy import parse_strategy
 from qagpt.notation.parsed_ticket import ParsedTicket
-from qagpt.notation.sign_in import captured_by
+from qagpt.notation.sign_in import captured_by_anyone
 
 
 def write_document(kind: Kind, brief: Brief) -> Files:
@@ -49,11 +49,11 @@ def write_code_file(path: str, brief: Brief) -> str:
 
 def _compile(kind: Kind, brief: Brief, earlier: Files) -> tuple[str, str]:
     """The document's one file. It keeps the ids and the names of its earlier version."""
-    approved, sign_in = brief.approved, brief.target.sign_in
+    approved = brief.approved
     if kind is Kind.SPEC:
         ticket = answered_ticket(brief)[0]
         ids = [f"FR-{number:03}" for number in range(1, len(ticket.criteria) + 1)]
-        return SPEC_FILE, write_spec(ticket, ids, captured_by(sign_in))
+        return SPEC_FILE, write_spec(ticket, ids, captured_by_anyone(brief.target))
     if kind is Kind.CODE_PLAN:
         return PLAN_FILE, write_plan(brief, earlier.get(PLAN_FILE, ""))
     spec = read_spec(approved[Kind.SPEC])
@@ -66,7 +66,7 @@ def _compile(kind: Kind, brief: Brief, earlier: Files) -> tuple[str, str]:
 
 def _draft(path: str, brief: Brief) -> str:
     plan = brief.approved[Kind.CODE_PLAN][PLAN_FILE]
-    return draft_file(path, brief.approved[Kind.TEST_CASES], plan, brief.target.sign_in, brief.target.headers)
+    return draft_file(path, brief.approved[Kind.TEST_CASES], plan, brief.target)
 
 
 def _as_it_was(brief: Brief, baseline: Baseline) -> Brief:
@@ -86,7 +86,7 @@ def _counterpart(path: str, text: str, earlier: Files) -> str | None:
 
 def _revised_spec(before: Brief, brief: Brief, earlier: Files) -> str:
     old, new = answered_ticket(before)[0], answered_ticket(brief)[0]
-    provided = captured_by(brief.target.sign_in)
+    provided = captured_by_anyone(brief.target)
     approved = read_spec(earlier)
     in_spec = [(title, approved.examples[name].source) for name, title in approved.titles.items()]
     old_ids = carried_ids(list(approved.titles), in_spec, _wordings(old), _first_free(list(approved.titles)))

@@ -1,12 +1,13 @@
 """A suite, ready to run, whichever format it came in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from qagpt.datamodel import DataModel
 from qagpt.errors import InputError
 from qagpt.limits import SUITE_CASES
+from qagpt.notation.examples import DataTable, Example, Row
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import UNIQUE, fill, names_in
 
@@ -22,6 +23,8 @@ class Case(DataModel):
     steps: list[StepLine]
     data: dict[str, str] = {}
     sign_in: bool = True
+    # Whom it starts as, if not the profile's top level.
+    role: str = ""
     # Where it was written, such as "row 7", for messages.
     place: str = ""
     line: int = 0
@@ -73,6 +76,16 @@ class Suite(DataModel):
 
     def refusal(self, case: Case, step: StepLine, problem: str, remedy: str) -> InputError:
         return InputError(f"{case.place}: {problem}", remedy, file=self.file, line=step.line or None)
+
+
+def example_of(rows: Sequence[Case]) -> Example:
+    """The runs of one test case, as a ticket would give them."""
+    first = rows[0]
+    columns = tuple(dict.fromkeys(name for row in rows for name in row.data))
+    # A row that lacks a column leaves it to the environment.
+    cells = (tuple(row.data.get(name, "{{" + name + "}}") for name in columns) for row in rows)
+    table = DataTable(0, columns, tuple(Row(0, each) for each in cells)) if columns else None
+    return Example((*first.opening, *first.steps), table, role=first.role)
 
 
 def refuse_if_too_many(cases: int, file: str) -> None:

@@ -22,6 +22,7 @@ def whole_hash(parts: Iterable[str]) -> str:
 
 def _case_hash(number: int, case: Case, suite: Suite, passwords: Collection[str]) -> str:
     layout = {"place": True, "line": True, "steps": {"__all__": {"line"}}}
+    layout |= {} if case.role else {"role": True}
     written = case.model_dump(exclude=layout)  # type: ignore[arg-type]
     uploads = [
         suite.uploads.get(case.with_data(step.value)) for step in case.steps if step.action == "upload"

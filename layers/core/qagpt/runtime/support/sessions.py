@@ -23,6 +23,12 @@ def save_session(page: Page) -> dict[str, Any]:
     return {**page.context.storage_state(indexed_db=True), "tab": tab}
 
 
+def at_home(page: Page) -> Page:
+    """A role's page is blank until it is first turned to."""
+    page.goto("./")
+    return page
+
+
 def restore_session(page: Page, saved: dict[str, Any]) -> None:
     if saved["origins"]:
         page.context.set_storage_state({"cookies": saved["cookies"], "origins": saved["origins"]})
