@@ -73,9 +73,15 @@ def test_a_role_sends_none_of_the_top_levels_credentials():
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ('[roles.a.sign_in]\nsteps = "Password | fill | hunter2"', "1: .* of a gives .* QAGPT_VAR_A_PASSWORD"),
+        (
+            '[roles.a.sign_in]\nsteps = "Password | fill | hunter2"',
+            "1: .* of a gives .* QAGPT_VAR_A_PASSWORD",
+        ),
         ('[roles.a]\nsteps = "Go"', r"2: .* Move it under \[roles.a.sign_in\]"),
-        ('\n[roles.a.sign_in]\nsteps = "b | as"', "2: line 1 of the sign-in of a: a sign-in can name no role"),
+        (
+            '\n[roles.a.sign_in]\nsteps = "b | as"',
+            "2: line 1 of the sign-in of a: a sign-in can name no role",
+        ),
         ("[roles.default]", "needs another name"),
         ("[roles.a-b]\n[roles.A_B]", "needs another name"),
     ],
