@@ -37,9 +37,9 @@ class Fixtures:
         signing_in = sign_in_example(sign_in)
         from_sign_in = self._from_sign_in = flow(signing_in).captures
         of_roles = {name: captured_by(role.sign_in) for name, role in target.roles.items()}
-        environment = {*scenarios.declared, *flow(signing_in).inputs, *flow(self._setup).inputs} - {
-            *from_sign_in
-        }
+        environment = {*scenarios.declared, *flow(signing_in).inputs, *flow(self._setup).inputs}
+        # What a role captured is as settled as a secret is: no example captures it again.
+        environment = environment.union(*of_roles.values()) - {*from_sign_in}
         untyped = text_captures(signing_in) | text_captures(self._setup, from_sign_in)
         untyped.update(*(text_captures(sign_in_example(role.sign_in)) for role in target.roles.values()))
         around = Surroundings(environment, inherited=from_sign_in, untyped=untyped, of_roles=of_roles)

@@ -92,7 +92,8 @@ class Scope:
         # In a `pycon` statement, a captured value is spelled as Python spells it.
         self.in_python = False
         self.mentions = Counter(use.name for use in example.uses)
-        self._untyped = {*around.environment, *around.untyped, *text_captures(example, around.inherited)}
+        secrets = {*around.environment}.difference(*around.of_roles.values())
+        self._untyped = {*secrets, *around.untyped, *text_captures(example, around.inherited)}
         self._taken = set(taken)
         self._locals: dict[str, Value] = {}
         self._columns: dict[tuple[str, tuple[str, ...]], str] = {}

@@ -28,6 +28,8 @@ class ApprovedSpec:
     setup: Example
     cleanup: Example
     environment: list[str]
+    # What the examples use of the values that signing in captures.
+    from_sign_in: list[str]
 
 
 def read_spec(files: Files) -> ApprovedSpec:
@@ -54,6 +56,9 @@ def read_spec(files: Files) -> ApprovedSpec:
         setup=setup,
         cleanup=cleanup,
         environment=sorted(outside - from_sign_in),
+        from_sign_in=sorted(
+            from_sign_in & {use.name for each in (setup, *automated, cleanup) for use in each.uses}
+        ),
     )
 
 

@@ -63,6 +63,7 @@ def _background(spec: ApprovedSpec) -> list[str]:
     is_unit = bool(actions) and all(isinstance(action, Statement) for action in actions)
     sentences = [Sentence(phrases.CODE if is_unit else phrases.APPLICATION)]
     sentences += [Sentence(phrases.SECRET.format(environment_name(name))) for name in spec.environment]
+    sentences += [Sentence(phrases.FROM_SIGN_IN.format(f"{{{{{name}}}}}")) for name in spec.from_sign_in]
     for phrase, example in ((phrases.SETUP, spec.setup), (phrases.CLEANUP, spec.cleanup)):
         sentences += [Sentence(phrase), *_sentences(example.actions)] if example else []
     return _steps(sentences, ["Given"] * len(sentences))

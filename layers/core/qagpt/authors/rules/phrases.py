@@ -10,6 +10,7 @@ from qagpt.runtime.verbs import VERBS
 APPLICATION = "the application is running"
 CODE = "the code under test can be imported"
 SECRET = "the environment provides {}"
+FROM_SIGN_IN = "signing in gives {}"
 SIGNED_OUT = "nobody is signed in"
 AS_ROLE = "the user is signed in as {}"
 SETUP = "this set-up runs before each scenario"

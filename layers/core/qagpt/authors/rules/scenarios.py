@@ -13,7 +13,7 @@ from qagpt.notation.binding import check_case, flow
 from qagpt.notation.examples import DataTable, Example, data_table
 from qagpt.notation.parsed_ticket import refuse_if_unchecked
 from qagpt.notation.roles import role_key
-from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of
+from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of, names_in
 
 
 def read_scenarios(files: Files) -> Scenarios:
@@ -29,6 +29,8 @@ def read_scenarios(files: Files) -> Scenarios:
     setup, cleanup, declared = _background(first)
     cases = [_case(scenario) for scenario in automated]
     bound = {*declared, *flow(setup).captures, *flow(setup).inputs}
+    from_sign_in = (step.text for step in first.background if phrases.slots(phrases.FROM_SIGN_IN, step.text))
+    bound.update(*map(names_in, from_sign_in))
     for scenario, case in zip(automated, cases, strict=True):
         check_case(case.example, bound, cleanup, scenario.file)
     return Scenarios(first.feature, cases, setup, cleanup, declared)
@@ -46,7 +48,7 @@ def _background(scenario: Scenario) -> tuple[Example, Example, set[str]]:
             part = step.text
         elif secret := phrases.slots(phrases.SECRET, step.text):
             declared.add(name_of(secret[0].removeprefix(ENVIRONMENT_PREFIX)))
-        else:
+        elif not phrases.slots(phrases.FROM_SIGN_IN, step.text):
             steps[part].append(step)
     setup, cleanup = (Example(read_actions(each, scenario.file, is_fixture=True)) for each in steps.values())
     return setup, cleanup, declared
