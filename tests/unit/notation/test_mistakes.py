@@ -83,7 +83,7 @@ def test_every_mistake_is_reported_at_once():
     with pytest.raises(InputError) as raised:
         checked(text)
     lines = [int(each.split(":")[1]) for each in str(raised.value).split("\n")]
-    assert lines == [3, 7, 11, 12, 20, 25, 25, 25, 27]
+    assert lines == [3, 7, 11, 12, 20, 24, 25, 25, 27]
     assert raised.value.line == 3
 
 
