@@ -35,7 +35,7 @@ def test_browser(page):
 
 def test_the_fixtures_in_the_prompt_reach_the_application_with_the_profiles_headers(httpbin, tmp_path):
     prompt = build_prompt("write", Kind.CODE, BRIEF, path="tests/conftest.py", others={})
-    fixtures = re.findall(r"```python\n(.*?)```", prompt.stable, re.DOTALL)
+    fixtures = re.findall(r"```python\n(.*?)```", prompt.task, re.DOTALL)
     (tmp_path / "conftest.py").write_text("\n".join([IMPORTS, *fixtures]), encoding="utf-8")
     (tmp_path / "test_it.py").write_text(TESTS.format(arguments=launch_arguments()), encoding="utf-8")
     variables = {

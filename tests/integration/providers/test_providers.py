@@ -222,6 +222,32 @@ def test_bedrock_caches_the_stable_part_and_applies_the_guardrail(connect):
     assert usage.cost_usd < Meter("aws", provider.model_id).read(5010, 5).cost_usd / 2
 
 
+def test_bedrock_marks_each_opening_that_is_repeated_and_no_empty_one(connect):
+    provider, requests = connect("bedrock", converse("end_turn"))
+
+    provider.complete(replace(REQUEST, shared_lengths=(0, 3, 3)))
+
+    blocks = requests[0].body["messages"][0]["content"]
+    assert [block.get("text", "mark") for block in blocks] == ["Sta", "mark", "ble. ", "mark", "Task."]
+
+
+@pytest.mark.parametrize(
+    ("vendor", "model", "is_marked"),
+    [("openai", "gpt-5.6", True), ("openai", "gpt-5", False), (None, "gpt-5.6", False)],
+)
+def test_openai_gets_breakpoints_only_where_they_are_known(connect, monkeypatch, vendor, model, is_marked):
+    monkeypatch.setattr("qagpt.providers.openai.vendor_at", lambda _: vendor)
+    provider, requests = connect("openai", ANSWERS["openai"]["success"], openai_model_id=model)
+
+    provider.complete(REQUEST)
+
+    marked = [
+        {"type": "text", "text": "Stable. ", "prompt_cache_breakpoint": {"mode": "explicit"}},
+        {"type": "text", "text": "Task."},
+    ]
+    assert requests[0].body["messages"][1]["content"] == (marked if is_marked else "Stable. Task.")
+
+
 def test_bedrock_uses_the_users_credentials_and_stays_in_their_geography(connect, monkeypatch):
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "users-own-id")
     monkeypatch.setenv("AWS_DEFAULT_REGION", "eu-west-1")

@@ -81,6 +81,24 @@ def test_what_the_ticket_is_about_is_shown_in_full_within_the_budget(tmp_path, b
     assert budget * 0.5 < tokens(shown) <= budget
 
 
+def test_methods_that_the_ticket_names_are_shown_in_full_and_deprecated_wrappers_are_not(tmp_path):
+    wrappers = "".join(
+        f"@deprecated\ndef bump_{part}(version):\n    return Version(version).bump_{part}() or 'wrapped'\n"
+        for part in ("major", "minor", "patch", "build")
+    )
+    work = "".join(f"        self.step_{number} = self.step_{number} + 1\n" for number in range(12))
+    names = ["raise_version_number", "version_part", "next_version", "reset_version"]
+    names += ["bump_major", "bump_minor", "bump_patch", "bump_build"]
+    methods = "".join(f"    def {name}(self):\n{work}        return '{name} done'\n" for name in names)
+    repository = indexed(tmp_path, {"old.py": wrappers, "versions.py": f"class Version:\n{methods}"})
+    ticket = "`bump_major`, `bump_minor`, `bump_patch` and `bump_build` raise the next version number's part."
+
+    shown = codebase_map(repository, ticket, 2000)
+
+    assert all(f"'{name} done'" in shown for name in names[4:])
+    assert "wrapped" not in shown
+
+
 def test_a_long_ring_of_imports_ends():
     own = [Definition(name="x", kind="constant", stub="x = 1")]
     imports = ([Import(module=f"m{(n + 1) % 1500}", name="x", bound_as="y")] for n in range(1500))
@@ -135,6 +153,7 @@ def test_secret_values_are_hidden(line):
         "token = os.environ.get('API_TOKEN')",
         "page.get_by_role('textbox', name='Password').fill(password)",
         "form.fill('Username', 'admin')",
+        "version.bump(token='rc')",
         "fields = ['password', 'email']",
         "headers = {'Authorization': f'Bearer {token}'}",
     ],

@@ -66,6 +66,20 @@ def test_swagger_has_its_base_path_and_body(load, dump):
     assert knowledge.api_outline == "- `POST /v1/pets`\n  - body: [].name (string)"
 
 
+def test_the_whole_of_a_named_resource_comes_before_what_only_shares_its_words(load):
+    wordy = {"summary": "Posting notes with a title", "parameters": [{"in": "query", "name": "title" * 60}]}
+    paths = {f"/reports{number}": {"get": wordy} for number in range(300)}
+    paths |= {"/notes": {"post": {}}, "/notes/{id}": {"get": {}, "patch": {}, "delete": {}}}
+
+    outline = load(
+        json.dumps({"openapi": "3.0.3", "paths": paths}), "Posting a title: POST /notes"
+    ).api_outline
+
+    listed = [line.split("`")[1] for line in outline.splitlines() if line.startswith("- ")]
+    assert listed[:4] == ["POST /notes", "GET /notes/{id}", "PATCH /notes/{id}", "DELETE /notes/{id}"]
+    assert len(listed) == 14
+
+
 def test_a_large_document_is_ranked_and_cut_but_the_checks_see_all_of_it(load):
     paths = {f"/reports{number}/{{id}}": {"get": {}, "put": {}} for number in range(600)}
     knowledge = load(json.dumps({"openapi": "3.0.3", "paths": paths}), "PUT /reports577/9 is refused.")

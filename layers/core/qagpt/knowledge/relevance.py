@@ -43,6 +43,12 @@ def scores(query: str, documents: Sequence[tuple[str, str]]) -> list[float]:
     return [TITLE_WEIGHT * fit(title) + fit(body) for title, body in found]
 
 
+def names_in(ticket: str) -> set[str]:
+    """Words written as code: in backticks, called, dotted, in snake_case or in CamelCase."""
+    as_code = re.findall(r"`[^`\n]+`|\b\w+(?:\.\w+)+|\b\w+\(|\b\w+[_A-Z]\w*", ticket)
+    return set(re.findall(r"\w+", " ".join(as_code)))
+
+
 def best_first(ranks: Sequence[float]) -> list[int]:
     return sorted(range(len(ranks)), key=lambda index: -ranks[index])
 

@@ -98,10 +98,9 @@ class BedrockProvider:
         return arguments
 
     def _content(self, request: Request) -> list[dict[str, Any]]:
-        stable, rest = request.prompt[: request.stable_length], request.prompt[request.stable_length :]
-        if stable and self._settings.bedrock_prompt_caching:
-            return [{"text": stable}, CACHE_POINT, {"text": rest}]
-        return [{"text": request.prompt}]
+        *repeated, rest = request.parts if self._settings.bedrock_prompt_caching else [request.prompt]
+        marked: list[dict[str, Any]] = [block for part in repeated for block in ({"text": part}, CACHE_POINT)]
+        return [*marked, {"text": rest}]
 
 
 @contextmanager

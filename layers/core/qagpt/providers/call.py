@@ -1,6 +1,7 @@
 """One call to a model, whichever service answers it."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Protocol, runtime_checkable
 
 from qagpt.datamodel import DataModel
@@ -19,6 +20,14 @@ class Request:
     stable_length: int = 0
     # Thinking shares the output limit and can fill it, so a reply that was cut short gets more of both.
     thinking_factor: int = 1
+    # Shorter openings of the prompt, which calls for other documents repeat too.
+    shared_lengths: tuple[int, ...] = ()
+
+    @property
+    def parts(self) -> list[str]:
+        """The prompt, cut after each opening that is worth caching."""
+        cuts = sorted({0, *self.shared_lengths, self.stable_length, len(self.prompt)})
+        return [self.prompt[start:end] for start, end in pairwise(cuts)] or [""]
 
     def output_limit(self, thinking_tokens: int) -> int:
         return self.max_tokens + self.thinking_factor * thinking_tokens

@@ -10,6 +10,8 @@ GEMINI_MODEL = "gemini-3.8-flash"
 THINKING_TOKENS = 8192
 EFFORT = "medium"
 OPENAI_REASONING_MODELS = re.compile(r"(?:^|/)(?:o\d|gpt-[5-9](?![\d.]*-chat))")
+# Earlier ones find a repeated opening by themselves.
+OPENAI_BREAKPOINT_MODELS = re.compile(r"gpt-(?:5\.(?:[6-9]|\d\d)|[6-9])")
 # Others answer 400 to an effort.
 ADAPTIVE_MODELS = re.compile(
     rf"claude-[a-z]+-(?:4-[6-9]|[5-9])(?!\d)|gemini-[3-9]|{OPENAI_REASONING_MODELS.pattern}"

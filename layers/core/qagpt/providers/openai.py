@@ -8,7 +8,12 @@ import openai
 from openai.types.chat import ChatCompletion
 
 from qagpt.providers.call import Completion, Request
-from qagpt.providers.defaults import OPENAI_REASONING_MODELS, effort, thinking_tokens
+from qagpt.providers.defaults import (
+    OPENAI_BREAKPOINT_MODELS,
+    OPENAI_REASONING_MODELS,
+    effort,
+    thinking_tokens,
+)
 from qagpt.providers.failures import ProviderSetupError, Service, required, required_key
 from qagpt.providers.metering import Meter, vendor_at, vendor_of
 from qagpt.settings import Settings
@@ -34,6 +39,8 @@ class OpenAIProvider:
         # Reasoning models refuse the older name on any host, and some compatible servers ignore the newer.
         self._limit_name = NEWER_LIMIT if reasons else OLDER_LIMIT
         self._thinking = thinking_tokens(settings) if reasons else thinking_tokens(settings, default=0)
+        # A compatible server may refuse a field that it doesn't know.
+        self._marks_cache = hosted and bool(OPENAI_BREAKPOINT_MODELS.match(self.model_id))
         self._settings = settings
         self._service = Service(
             "The OpenAI endpoint", "OPENAI_API_KEY", "OPENAI_BASE_URL, OPENAI_MODEL_ID", key
@@ -50,8 +57,9 @@ class OpenAIProvider:
         if used is None:
             usage = meter.read(0, 0).model_copy(update={"cost_usd": None})
         else:
-            cached = used.prompt_tokens_details.cached_tokens if used.prompt_tokens_details else 0
-            usage = meter.read(used.prompt_tokens, used.completion_tokens, cache_read=cached or 0)
+            cache = used.prompt_tokens_details
+            read, written = (cache.cached_tokens, cache.cache_write_tokens) if cache else (0, 0)
+            usage = meter.read(used.prompt_tokens, used.completion_tokens, read or 0, written or 0)
         filtered = "content_filter" if choice.finish_reason == "content_filter" else ""
         return Completion(
             content=choice.message.content or "",
@@ -85,7 +93,7 @@ class OpenAIProvider:
             "model": self.model_id,
             "messages": [
                 {"role": "system", "content": request.system},
-                {"role": "user", "content": request.prompt},
+                {"role": "user", "content": _marked(request) if self._marks_cache else request.prompt},
             ],
             self._limit_name: request.output_limit(self._thinking),
             "extra_headers": {CALL_HEADER: quote(request.label)},
@@ -98,6 +106,11 @@ class OpenAIProvider:
             schema = {"name": "reply", "schema": request.json_schema}
             arguments["response_format"] = {"type": "json_schema", "json_schema": schema}
         return arguments
+
+
+def _marked(request: Request) -> list[dict[str, Any]]:
+    *repeated, rest = ({"type": "text", "text": part} for part in request.parts)
+    return [*({**part, "prompt_cache_breakpoint": {"mode": "explicit"}} for part in repeated), rest]
 
 
 def connect(settings: Settings) -> OpenAIProvider:

@@ -93,7 +93,7 @@ def test_a_writer_and_its_judge_share_a_prefix_that_can_be_cached():
     requests = clean_run(BRIEF)
 
     for writer, judge in zip(requests[1::2], requests[2::2], strict=True):
-        assert "Reading a note" in writer.prompt[: writer.stable_length]
+        assert "200" in writer.prompt[: writer.stable_length]
         assert writer.prompt[: writer.stable_length] == judge.prompt[: judge.stable_length]
         assert writer.system == judge.system
 
@@ -103,6 +103,7 @@ def test_knowledge_reaches_the_stages_that_use_it():
     knowledge = Knowledge(
         tech_context="TECH", codebase_map="MAP!", library=library, past_feedback=["PAST"], pages={"/": "PAGE"}
     )
+    knowledge.api_outline = "OUTLINE"
     target = Target(sign_in=SignIn(steps="Enter here"))
 
     requests = clean_run(replace(BRIEF, knowledge=knowledge, target=target))
@@ -113,7 +114,11 @@ def test_knowledge_reaches_the_stages_that_use_it():
     assert stages("TECH") == stages("PAST") == list(range(1, 12))
     assert stages("MAP!") == stages("Enter here") == stages("`signed_in`") == [8, 9, 10, 11]
     assert stages("STD-1") == [1, 2, 3]
-    assert stages("PAGE") == [1, 2, 3, 6, 7, 8, 9, 10, 11]
+    assert stages("PAGE") == stages("OUTLINE") == [8, 9, 10, 11]
+    assert stages("Reading a note answers") == [1, 2, 3]
+    assert stages("# Rules") == [2, 4, 6, 8, 10]
+    assert len({each.parts[0] for each in requests}) == 1
+    assert len({tuple(each.parts[:2]) for each in requests[7:]}) == 1
 
 
 def test_prompts_hold_no_address_or_secret_and_so_do_not_vary_with_them():

@@ -10,7 +10,7 @@ from qagpt.authors.model.exchange import Exchange
 from qagpt.authors.model.prompts import build_prompt
 from qagpt.authors.model.replies import file_text, json_object, without_thinking
 from qagpt.authors.model.revision import all_answers, approved_before, diff, upstream_changes
-from qagpt.authors.model.shapes import AnalysisReply, judge_reply
+from qagpt.authors.model.shapes import AnalysisReply, judge_reply, schema_of
 from qagpt.authors.test_kind import preset_test_kind
 from qagpt.documents.code import is_copied
 from qagpt.documents.findings import Finding
@@ -40,7 +40,7 @@ class ModelAuthor:
         return self._exchange("clarify").ask(
             prompt,
             lambda reply: json_object(reply, AnalysisReply).analysis(threshold, len(all_answers(brief))),
-            AnalysisReply.model_json_schema(),
+            schema_of(AnalysisReply),
         )
 
     def write(self, kind: Kind, brief: Brief) -> Files:
@@ -72,7 +72,7 @@ class ModelAuthor:
         )
         shape = judge_reply(kind)
         return self._exchange(f"judge_{kind}").ask(
-            prompt, lambda reply: json_object(reply, shape).assessment(files), shape.model_json_schema()
+            prompt, lambda reply: json_object(reply, shape).assessment(files), schema_of(shape)
         )
 
     def _exchange(self, stage: str, file: str = "-") -> Exchange:

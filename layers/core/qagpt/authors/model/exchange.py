@@ -87,6 +87,7 @@ class Exchange:
             temperature=self._temperature,
             json_schema=schema,
             stable_length=len(prompt.stable),
+            shared_lengths=prompt.shared_lengths,
             thinking_factor=2 if self._doubled else 1,
         )
         completion = self._complete(request)

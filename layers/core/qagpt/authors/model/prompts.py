@@ -1,21 +1,26 @@
 """Builds each stage's prompt from the templates. The same brief always gives the same prompt."""
 
-import re
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any
 from urllib.parse import urlsplit
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from qagpt.authors.base import Brief
+from qagpt.authors.model.excerpts import excerpts
+from qagpt.authors.model.needs import notation_in, standard_fixtures, uses_of
 from qagpt.authors.model.quoting import quoted, without_addresses
 from qagpt.authors.model.revision import all_answers, answers_text, ticket_text
-from qagpt.documents.kinds import Kind
+from qagpt.documents.kinds import Files, Kind
 from qagpt.knowledge.matching import related
 
 LIBRARY_ENTRIES = 12
 TEST_PATHS = 200
-MATCHERS = re.compile(r"\{\{ *\$|@within|\.\.\.\s*\]|\d{16}")
+# From what every call of a run repeats to what only one document's calls do.
+MATERIAL = ("team", "application", "documents")
+SPEC_WORDS_PER_TICKET_WORD = 1.5
+SPEC_HEADING_WORDS = 60
 
 TEMPLATES = Environment(
     loader=PackageLoader("qagpt.authors.model"),
@@ -32,6 +37,8 @@ class Prompt:
     # The same for a document's writer, its judge and each of its files, so that a service can cache it.
     stable: str
     task: str
+    # Where the openings of `stable` end that other documents' calls repeat too.
+    shared_lengths: tuple[int, ...] = ()
 
     def again(self, reply: str, problem: str) -> "Prompt":
         retry = TEMPLATES.get_template("tasks/retry.md.j2").render(reply=reply, problem=problem, data=quoted)
@@ -40,34 +47,60 @@ class Prompt:
 
 def build_prompt(task: str, kind: Kind | None, brief: Brief, **details: Any) -> Prompt:
     """`kind` is the document that the task is about, or None for the ticket itself."""
-    values = _values(kind, brief) | details
-    names = ("system.md.j2", "context.md.j2", f"tasks/{task}.md.j2")
-    return Prompt(*(TEMPLATES.get_template(name).render(values) for name in names))
+    values = _values(kind, brief, details.get("others", {})) | details
+
+    def render(name: str) -> str:
+        return TEMPLATES.get_template(f"{name}.md.j2").render(values)
+
+    material = [render(f"material/{name}") for name in MATERIAL]
+    shared_lengths = tuple(accumulate(map(len, material[:-1])))
+    return Prompt(render("system"), "".join(material), render(f"tasks/{task}"), shared_lengths)
 
 
-def _values(kind: Kind | None, brief: Brief) -> dict[str, Any]:
-    ticket, target = ticket_text(brief.ticket), brief.target
-    earlier = [brief.approved.get(each, {}) for each in kind.earlier] if kind else []
-    reads_library = kind in (None, Kind.SPEC)
-    standards = related(ticket, brief.knowledge.library, LIBRARY_ENTRIES) if reads_library else []
+def _values(kind: Kind | None, brief: Brief, others: Files) -> dict[str, Any]:
+    ticket, target, knowledge = ticket_text(brief.ticket), brief.target, brief.knowledge
+    answers = answers_text(all_answers(brief))
+    approved = excerpts(kind, brief.approved) if kind else {}
+    # Once there is a spec, it stands for the ticket.
+    reads_ticket = not approved
+    text = "\n".join(approved.values()) or ticket + answers
+    notation = notation_in(text, brief)
+    # The plan is left out, so that it and its code are given the same pages and operations.
+    uses = uses_of("\n".join([ticket, *excerpts(Kind.CODE_PLAN, brief.approved).values()]), notation, brief)
+    standards = related(ticket, knowledge.library, LIBRARY_ENTRIES) if reads_ticket else []
+    sources = {
+        "the API's operations and fields": knowledge.api_outline,
+        "the pages' controls": knowledge.pages,
+        "the repository's code": knowledge.codebase_map,
+    }
     return {
         "data": lambda text, name: quoted(without_addresses(text, target), name),
         "kind": kind,
+        "about_code": kind in (Kind.CODE_PLAN, Kind.CODE),
+        "reads_ticket": reads_ticket,
         "ticket": ticket,
-        "answers": answers_text(all_answers(brief)),
+        "answers": answers,
+        "spec_words": _spec_words(ticket + answers),
         "test_kind": brief.analysis.test_kind if brief.analysis else "unknown",
-        "knowledge": brief.knowledge,
+        "knowledge": knowledge,
+        "looked_up": [name for name, source in sources.items() if source],
         "library": "".join(f"- {standard.id}: {standard.text}\n" for standard in standards),
-        "approved": {path: files[path] for files in earlier for path in sorted(files)},
-        "has_repository": bool(brief.knowledge.codebase or brief.knowledge.codebase_map),
+        "approved": approved,
+        "notation": notation,
+        "uses": uses,
+        "standard_fixtures": standard_fixtures(uses, brief, others),
+        "has_variables": "{{" in text,
+        "has_repository": bool(knowledge.codebase or knowledge.codebase_map),
         "taken_paths": _test_paths(brief),
         "api_path": urlsplit(target.api_url or target.base_url).path.rstrip("/"),
         "sign_in": target.sign_in,
-        "has_matchers": bool(brief.ticket.files or MATCHERS.search(ticket + str(earlier))),
-        "has_headers": bool(target.headers),
         "feedback": brief.feedback,
         "walks": brief.walks,
     }
+
+
+def _spec_words(ticket: str) -> int:
+    return round(int(len(ticket.split()) * SPEC_WORDS_PER_TICKET_WORD) + SPEC_HEADING_WORDS, -1)
 
 
 def _test_paths(brief: Brief) -> str:

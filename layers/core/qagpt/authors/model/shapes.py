@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, Field, create_model
+from pydantic.json_schema import GenerateJsonSchema, SkipJsonSchema
 
 from qagpt.authors.base import Analysis, Assessment, Proposal
 from qagpt.documents.findings import Finding, Severity
@@ -46,7 +47,8 @@ class JudgeReply(BaseModel):
     findings: list[Remark] = []
     points: BaseModel
     feedback: str = ""
-    recommendations: list[str] = []
+    # Not asked for, since they repeat the findings, but kept when a model gives them.
+    recommendations: SkipJsonSchema[list[str]] = []
     question: str = ""
 
     def assessment(self, files: Files) -> Assessment:
@@ -61,3 +63,21 @@ def judge_reply(kind: Kind) -> type[JudgeReply]:
     if kind is Kind.SPEC:
         fields["proposal"] = (Proposal, ...)
     return create_model("Evaluation", __base__=JudgeReply, **fields)
+
+
+class _Bare(GenerateJsonSchema):
+    """A schema is paid for as input, and the prompt already says what each field is."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def default_schema(self, schema: Any) -> dict[str, Any]:
+        return self.generate_inner(schema["schema"])
+
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        described = super().model_schema(schema)
+        return {key: value for key, value in described.items() if key not in ("title", "description")}
+
+
+def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
+    return shape.model_json_schema(schema_generator=_Bare)

@@ -12,7 +12,9 @@ from qagpt.documents.values import values_in
 
 NEGATIVE = Rule("no-negative-case", "error", "Add a case of type negative.")
 SECURITY = Rule(
-    "no-security-case", "error", "Add a case of type security, such as access without permission."
+    "no-security-case",
+    "error",
+    "Give the type security to the case of refused access. If the spec states none, ask for it.",
 )
 BOUNDARY = Rule("no-boundary-case", "warning", "Add a case at the limit, and one just past it.")
 
@@ -20,6 +22,11 @@ _REFUSAL = re.compile(r"(?i)\b(reject|refus|den(y|ie)|raise|invalid|4[0-2]\d (?!
 _AUTH = re.compile(
     r"(?i)\b(password|(log|sign)(ged|ed|s)?[ -]?in\b|(un)?authenticat|(un)?authori[sz]ed|oauth|credential"
     r"|permission|(access|bearer|api) (token|key)|session (cookie|token|expir))"
+)
+_NO_ACCESS = re.compile(
+    r"(?i)\b(40[13]\b|unauthori[sz]ed|unauthenticated|forbidden|anonymous|not (sign|logg)ed[ -]in|locked"
+    r"|(wrong|incorrect|invalid|expired|missing|without|no) (\w+ ){0,2}"
+    r"(password|credential|token|session|permission|authenticat))"
 )
 _STORED_DATA = re.compile(r"(?i)\b(stor(e[ds]?|age)|persist|database|personal data|session)")
 _LIMIT = re.compile(
@@ -42,7 +49,9 @@ def check(strategy: Strategy, basis: Basis) -> Iterator[Finding]:
     if "security" not in types:
         if auth := _first(requirements, _AUTH):
             message = f"{auth.id} involves authentication, but there is no security case."
-            yield SECURITY.at(strategy.file, line, message, sure=sure)
+            # Without a stated outcome, such a case would have nothing to check.
+            is_stated = any(_NO_ACCESS.search(" ".join([each.text, *each.then])) for each in requirements)
+            yield SECURITY.at(strategy.file, line, message, sure=sure and is_stated)
         elif stored := _first(requirements, _STORED_DATA):
             message = f"{stored.id} involves stored data, but there is no security case."
             yield SECURITY.at(strategy.file, line, message, sure=False)

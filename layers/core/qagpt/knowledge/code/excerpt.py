@@ -5,7 +5,15 @@ from textwrap import indent
 
 from qagpt.knowledge.code.symbols import absolute
 from qagpt.knowledge.context import Definition, Import, Module
-from qagpt.knowledge.relevance import best_first, fitting, scores, tokens
+from qagpt.knowledge.relevance import best_first, fitting, names_in, scores, tokens
+
+DEPRECATED = re.compile(r"@[\w.]*deprecat|\.\. deprecated::|['\"]{3}\W*Deprecated\b", re.IGNORECASE)
+WARNS = re.compile(r"^ {4}[\w.]*warn\(.*DeprecationWarning", re.MULTILINE)
+
+
+def is_deprecated(definition: Definition) -> bool:
+    text = definition.code or definition.stub
+    return bool(DEPRECATED.search(text) or WARNS.search(text))
 
 
 def outline(definition: Definition, budget: int) -> str:
@@ -16,17 +24,22 @@ def outline(definition: Definition, budget: int) -> str:
 
 def in_full(definition: Definition, ticket: str, budget: int) -> str:
     """The code. A long class keeps the bodies of the methods that the ticket is most about."""
-    if not definition.methods:
-        return definition.code if definition.code and tokens(definition.code) <= budget else definition.stub
-    methods = definition.methods
+    methods, named = definition.methods, names_in(ticket)
+    if not methods:
+        is_shown = definition.code and not is_deprecated(definition) and tokens(definition.code) <= budget
+        return definition.code if is_shown else definition.stub
     ranks = scores(ticket, [(method.name, method.code or method.stub) for method in methods])
-    order = sorted(best_first(ranks), key=lambda index: methods[index].name != "__init__")
+    order = sorted(
+        best_first(ranks), key=lambda at: (methods[at].name not in named, methods[at].name != "__init__")
+    )
+    current = [index for index in order if methods[index].name in named or not is_deprecated(methods[index])]
+    first = max(3, sum(method.name in named or method.name == "__init__" for method in methods))
     room = budget - tokens(definition.stub)
     shown: dict[int, str] = {}
-    # The three best in full, then every public signature, then as many more bodies as fit.
-    wishes = [(index, methods[index].code) for index in order[:3]]
+    # The named or the three best in full, then every public signature, then as many more bodies as fit.
+    wishes = [(index, methods[index].code) for index in current[:first]]
     wishes += [(index, methods[index].stub) for index in order if _is_public(methods[index])]
-    wishes += [(index, methods[index].code) for index in order]
+    wishes += [(index, methods[index].code) for index in current]
     for index, text in wishes:
         wish = indent(text, "    ")
         cost = tokens(wish) - (tokens(shown[index]) if index in shown else 0)

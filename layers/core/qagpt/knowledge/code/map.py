@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from qagpt.knowledge.code.excerpt import excerpt, in_full, outline
+from qagpt.knowledge.code.excerpt import excerpt, in_full, is_deprecated, outline
 from qagpt.knowledge.code.layout import layout_lines
 from qagpt.knowledge.code.symbols import absolute
 from qagpt.knowledge.context import Definition, Module, Repository, Role
-from qagpt.knowledge.relevance import best_first, fitting, scores, tokens
+from qagpt.knowledge.relevance import best_first, fitting, names_in, scores, tokens
 
 # Each section's share of what the sections before it left.
 SECTIONS: tuple[tuple[Role, str, float], ...] = (
@@ -20,6 +20,7 @@ LAYOUT_SHARE = 0.12
 DEFINITION_TOKENS = 1500
 # The rest of a section is for signatures, so that a few long bodies can't crowd out everything else.
 FULL_CODE_SHARE = 0.7
+NAMED_METHODS_SHARE = 0.6
 NAMED_IN_TICKET = 100
 CANDIDATES = 200
 EXAMPLE_TESTS = 3
@@ -45,19 +46,17 @@ def codebase_map(repository: Repository, ticket: str, budget: int) -> str:
 def _ranked(modules: list[Module], ticket: str) -> list[_Entry]:
     entries = [_Entry(module, definition) for module in modules for definition in module.definitions]
     documents = [(f"{e.definition.name} {e.module.path}", _text(e.definition)) for e in entries]
-    named = _names_in(ticket)
+    named = names_in(ticket)
     ranks = [
-        (score + NAMED_IN_TICKET * (entry.definition.name in named)) * _weight(entry.definition)
+        (score + NAMED_IN_TICKET * _is_named(entry.definition, named)) * _weight(entry.definition)
         + (entry.definition.kind in ("fixture", "page_object"))
         for entry, score in zip(entries, scores(ticket, documents), strict=True)
     ]
     return _with_dependencies([entries[index] for index in best_first(ranks)])
 
 
-def _names_in(ticket: str) -> set[str]:
-    """Words written as code: in backticks, called, dotted, in snake_case or in CamelCase."""
-    as_code = re.findall(r"`[^`\n]+`|\b\w+(?:\.\w+)+|\b\w+\(|\b\w+[_A-Z]\w*", ticket)
-    return set(re.findall(r"\w+", " ".join(as_code)))
+def _is_named(definition: Definition, named: set[str]) -> bool:
+    return any(each.name in named and not is_deprecated(each) for each in [definition, *definition.methods])
 
 
 def _text(definition: Definition) -> str:
@@ -65,7 +64,8 @@ def _text(definition: Definition) -> str:
 
 
 def _weight(definition: Definition) -> float:
-    return 0.3 if definition.kind == "constant" or definition.name.startswith("_") else 1
+    is_minor = definition.kind == "constant" or definition.name.startswith("_") or is_deprecated(definition)
+    return 0.3 if is_minor else 1
 
 
 def _with_dependencies(ranked: list[_Entry]) -> list[_Entry]:
@@ -87,9 +87,11 @@ def _with_dependencies(ranked: list[_Entry]) -> list[_Entry]:
 def _excerpts(entries: list[_Entry], ticket: str, budget: int) -> list[str]:
     chosen: dict[str, list[str]] = defaultdict(list)
     excerpts: dict[str, str] = {}
-    spent = 0
+    spent, named = 0, names_in(ticket)
     for entry in entries:
         path, most = entry.module.path, min(DEFINITION_TOKENS, budget // 2)
+        if any(method.name in named for method in entry.definition.methods):
+            most = max(most, int(budget * NAMED_METHODS_SHARE))
         before = tokens(excerpts[path]) + 1 if path in excerpts else 0
         choices = (
             (in_full(entry.definition, ticket, most), budget * FULL_CODE_SHARE),

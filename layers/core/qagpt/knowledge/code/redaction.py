@@ -20,6 +20,7 @@ SECRET_TEXT = re.compile(
     r"|(?<![A-Za-z\d+])(?=[A-Za-z+]*\d)(?=[a-z\d+]*[A-Z])(?=[A-Z\d+]*[a-z])[A-Za-z\d+]{24,}"
 )
 SELECTOR = re.compile(r"(?:[#.\[]|//|input\b|css=|xpath=|id_).*(?:pass|pwd|token|secret|key)", re.IGNORECASE)
+SHORT_WORD = re.compile(r"'[A-Za-z]{1,5}'")
 SIGN_IN = re.compile(r"(log_?in(_as)?|sign_?in(_as)?|authenticate|create_(super)?user|Auth)$")
 # Calls whose first argument says where to look, and so is no secret.
 LOOKUP = re.compile(r"get|find|query|locator|pop|env|config|str$", re.ASCII)
@@ -38,8 +39,13 @@ def hide_secrets(tree: ast.AST) -> None:
                 _hide(node.args[-1])
         else:
             for holder, value in _bindings(node):
-                if value and is_secret_name(_name(holder)):
+                if value and is_secret_name(_name(holder)) and not _is_a_word(holder, value):
                     _hide(value)
+
+
+def _is_a_word(holder: ast.AST | None, value: ast.expr) -> bool:
+    """A parser's token, as in token="rc", is shorter than any that is issued."""
+    return _name(holder).lower() == "token" and bool(SHORT_WORD.fullmatch(ast.unparse(value)))
 
 
 def _bindings(node: ast.AST) -> Iterator[tuple[ast.AST | None, ast.expr | None]]:

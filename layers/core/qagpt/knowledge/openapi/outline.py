@@ -7,25 +7,41 @@ from qagpt.knowledge.relevance import best_first, fitting, scores, tokens
 
 DETAILED_SHARE = 0.75
 CLOSING_TOKENS = 25
-PATH_NAMED = 100
+TIED = 100
+# Beside the operations of the resources that a ticket names.
+OTHERS_DESCRIBED, OTHERS_LISTED = 2, 10
+ITEM = re.compile(r"(?:/\{[^/]*\})?/?$")
 REQUEST = re.compile(r"(?:\b([A-Z]{3,7})[ `]+)?(?:https?://[^/\s]+)?(/[^\s`\"'?#),]*)")
 
 
 def api_outline(endpoints: list[Endpoint], ticket: str, budget: int) -> str:
-    named = {(method, path.rstrip("./")) for method, path in REQUEST.findall(ticket)}
     documents = [(f"{_title(one)} {one.keywords}", " ".join(one.details)) for one in endpoints]
-    ranks = [
-        score + PATH_NAMED * _named(endpoint, named)
-        for endpoint, score in zip(endpoints, scores(ticket, documents), strict=True)
-    ]
+    ties = _ties(endpoints, ticket)
+    ranks = [score + TIED * tie for tie, score in zip(ties, scores(ticket, documents), strict=True)]
     ranked = [endpoints[index] for index in best_first(ranks)]
-    detailed = set(fitting(map(_in_detail, ranked), int(budget * DETAILED_SHARE)))
-    room = budget - CLOSING_TOKENS - sum(tokens(text) + 1 for text in detailed)
-    lines = [text for text in map(_in_detail, ranked) if text in detailed]
-    lines += fitting((_title(one) for one in ranked if _in_detail(one) not in detailed), room)
+    described = ranked
+    if own := sum(map(bool, ties)):
+        ranked, described = ranked[: own + OTHERS_LISTED], ranked[: own + OTHERS_DESCRIBED]
+    # Details never crowd out an operation of the ticket's own, which a test may need to clean up.
+    room = budget - CLOSING_TOKENS
+    reserved = sum(tokens(_title(one)) + 1 for one in ranked[:own])
+    detailed = set(fitting(map(_in_detail, described), min(int(budget * DETAILED_SHARE), room - reserved)))
+    room -= sum(tokens(text) + 1 for text in detailed)
+    listed = set(fitting((_title(one) for one in ranked if _in_detail(one) not in detailed), room))
+    lines = [_in_detail(one) for one in ranked if _in_detail(one) in detailed]
+    lines += [_title(one) for one in ranked if _title(one) in listed]
     if len(lines) < len(endpoints):
         lines.append(f"\n{len(endpoints) - len(lines)} less relevant operations are not shown.")
     return "\n".join(lines)
+
+
+def _ties(endpoints: list[Endpoint], ticket: str) -> list[int]:
+    """How closely the ticket names each. A collection and its items are one resource."""
+    named = {(method, path.rstrip("./")) for method, path in REQUEST.findall(ticket)}
+    levels = [_named(endpoint, named) for endpoint in endpoints]
+    resources = [ITEM.sub("", endpoint.operations[0].path) for endpoint in endpoints]
+    own = {resource for resource, level in zip(resources, levels, strict=True) if level}
+    return [level + (resource in own) for resource, level in zip(resources, levels, strict=True)]
 
 
 def _named(endpoint: Endpoint, named: set[tuple[str, str]]) -> int:

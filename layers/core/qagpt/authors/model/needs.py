@@ -1,0 +1,82 @@
+"""Which rules a ticket's prompts need, so that a model reads none that don't concern it."""
+
+import re
+from dataclasses import dataclass
+
+from qagpt.authors.base import Brief
+from qagpt.documents.examples import LANGUAGES
+from qagpt.documents.kinds import Files
+from qagpt.runtime.verbs import VERBS, Verb
+
+MATCHERS = re.compile(r"\{\{ *\$|@within|\.\.\.\s*\]|\d{16}")
+REQUEST = re.compile(r"\b(?:GET|HEAD|POST|PUT|PATCH|DELETE)\W{1,4}/|\b(?:HTTP|API)\b")
+BROWSING = re.compile(r"(?i)\b(?:browser|clicks?|clicked|clicking|buttons?)\b")
+LATER = re.compile(r"(?i)\b(?:eventually|poll(?:s|ed|ing)?|(?:within|after) (?:\d+ ?s|\w+ (?:sec|min)\w*))\b")
+
+
+@dataclass(frozen=True)
+class Notation:
+    """What of a ticket's notation the text holds."""
+
+    languages: frozenset[str]
+    verbs: list[Verb]
+    has_matchers: bool
+    has_unique: bool
+
+    def __bool__(self) -> bool:
+        return bool(self.languages or self.has_matchers or self.has_unique)
+
+
+@dataclass(frozen=True)
+class Uses:
+    """What the tests will drive."""
+
+    api: bool
+    browser: bool
+    units: bool
+    # The module of matchers, polling and files.
+    support: bool
+
+
+def notation_in(text: str, brief: Brief) -> Notation:
+    languages = frozenset(re.findall(r"(?:```|~~~) *(\w+)", text.lower())).intersection(LANGUAGES)
+    actions = set(re.findall(r"\| *(\w+)", text.lower()))
+    return Notation(
+        languages=languages,
+        verbs=[verb for name, verb in VERBS.items() if name in actions],
+        has_matchers=bool(
+            brief.ticket.files or "{{$" in text or ("http" in languages and MATCHERS.search(text))
+        ),
+        has_unique="{{unique}}" in text,
+    )
+
+
+def uses_of(text: str, notation: Notation, brief: Brief) -> Uses:
+    """The analysis names the main kind of test, and a ticket may hold others beside it."""
+    kind = brief.analysis.test_kind if brief.analysis else "unknown"
+    # A browser test sets up through the API where the team has described one.
+    calls_too = kind == "ui_e2e" and bool(brief.knowledge.api_outline or REQUEST.search(text))
+    browses_too = kind == "api" and bool(BROWSING.search(text))
+    api = kind in ("api", "unknown") or calls_too or "http" in notation.languages
+    return Uses(
+        api=api,
+        browser=kind in ("ui_e2e", "unknown") or browses_too or "steps" in notation.languages,
+        units=kind in ("unit", "unknown") or "pycon" in notation.languages,
+        support=api and (notation.has_matchers or bool(LATER.search(text))),
+    )
+
+
+def standard_fixtures(uses: Uses, brief: Brief, others: Files) -> list[str]:
+    """Those that the tests need, and that neither the repository nor another file of theirs has."""
+    wanted = {
+        "base_url": uses.api or uses.browser,
+        "api": uses.api,
+        "browser_type_launch_args": uses.browser,
+        "page": uses.browser and bool(brief.target.headers),
+    }
+    symbols = brief.knowledge.codebase.symbols if brief.knowledge.codebase else ()
+    shared = "".join(text for path, text in others.items() if path.endswith("conftest.py"))
+    present = {each.name for each in symbols if each.kind == "fixture"} | set(
+        re.findall(r"def (\w+)", shared)
+    )
+    return [name for name, is_wanted in wanted.items() if is_wanted and name not in present]
