@@ -56,7 +56,7 @@ def uses_of(text: str, notation: Notation, brief: Brief) -> Uses:
     kind = brief.analysis.test_kind if brief.analysis else "unknown"
     # A browser test sets up through the API where the team has described one.
     calls_too = kind == "ui_e2e" and bool(brief.knowledge.api_outline or REQUEST.search(text))
-    browses_too = kind == "api" and bool(BROWSING.search(text))
+    browses_too = bool(brief.walks or (kind == "api" and BROWSING.search(text)))
     api = kind in ("api", "unknown") or calls_too or "http" in notation.languages
     return Uses(
         api=api,

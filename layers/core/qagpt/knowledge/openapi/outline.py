@@ -1,6 +1,7 @@
 """The operations that a ticket is about, within a budget of tokens."""
 
 import re
+from itertools import filterfalse
 
 from qagpt.knowledge.context import Endpoint
 from qagpt.knowledge.relevance import best_first, fitting, scores, tokens
@@ -11,6 +12,8 @@ TIED = 100
 # Beside the operations of the resources that a ticket names.
 OTHERS_DESCRIBED, OTHERS_LISTED = 2, 10
 ITEM = re.compile(r"(?:/\{[^/]*\})?/?$")
+# It says no more than the path does.
+PLAIN_PATH = re.compile(r"path: (?:[\w-]+ \(string, required\)(?:, )?)+")
 REQUEST = re.compile(r"(?:\b([A-Z]{3,7})[ `]+)?(?:https?://[^/\s]+)?(/[^\s`\"'?#),]*)")
 
 
@@ -66,4 +69,4 @@ def _title(endpoint: Endpoint) -> str:
 
 
 def _in_detail(endpoint: Endpoint) -> str:
-    return "\n  - ".join([_title(endpoint), *endpoint.details])
+    return "\n  - ".join([_title(endpoint), *filterfalse(PLAIN_PATH.fullmatch, endpoint.details)])
