@@ -107,6 +107,18 @@ def wagtail(version: str = "7.0") -> Iterator[str]:
         yield url
 
 
+def itsdangerous(version: str = "2.2.0") -> tuple[Path, Path]:
+    """A library's source with its own tests, and a Python that can run them."""
+    python = environment("itsdangerous", "pytest", "freezegun")
+
+    def unpack(folder: Path) -> None:
+        source = ["--no-binary", "itsdangerous", f"itsdangerous=={version}"]
+        _run(python, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder, *source)
+        shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder)
+
+    return _cached(f"itsdangerous-{version}-source", unpack) / f"itsdangerous-{version}", python
+
+
 def _migrate(python: Path, folder: Path) -> None:
     _run(python, "manage.py", "migrate", "-v0", cwd=folder)
     _run(python, "manage.py", "shell", "-c", SAMPLE_USERS, cwd=folder)

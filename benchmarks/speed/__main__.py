@@ -9,6 +9,7 @@ from benchmarks.speed.measuring import QAGPT, ROOT, Command, Row, cost_of, media
 from benchmarks.speed.stored import multiply, run_id_in
 from benchmarks.speed.waiting import serve_runs
 from examples import applications
+from qagpt.files import write_files
 from qagpt.state import RunState
 from qagpt_lambdas.catalogue import MODULES, STAGES
 
@@ -36,6 +37,31 @@ def run(work: Path, url: str) -> Iterator[Row]:
     yield Row(
         "`qagpt run`, against moto with empty handlers and one pytest run", ours, machine + tests, "s", 1.5
     )
+
+
+def tickets(work: Path, url: str) -> Iterator[Row]:
+    write_files(work / "tickets", {f"{number}.md": ticket_of(2) for number in range(10)})
+    ten, one = medians(3, *(timer(*run_command(work / name, url)) for name in ("tickets", "tickets/0.md")))
+    yield Row("ten small tickets in one command, against one", ten, one, "s", 4)
+
+
+def workers(work: Path, _url: str) -> Iterator[Row]:
+    source, python = applications.itsdangerous()
+    known = ["--baseline", work / "baseline.json"]
+    verify: Command = [
+        QAGPT,
+        "verify",
+        source / "tests",
+        "--out",
+        "out",
+        "--python",
+        python,
+        "--prove",
+        *known,
+    ]
+    cost_of([*verify, "--update-baseline"])
+    two, one = medians(5, timer(*verify, "--workers", "2"), timer(*verify))
+    yield Row("`verify --prove --workers 2` on itsdangerous's tests, against one worker", two, one, "s", 0.65)
 
 
 def imports(_work: Path, _url: str) -> Iterator[Row]:
@@ -110,7 +136,7 @@ def waiting(_work: Path, url: str) -> Iterator[Row]:
 
 
 def main() -> None:
-    groups = {group.__name__: group for group in (run, imports, commands, growth, waiting)}
+    groups = {group.__name__: group for group in (run, tickets, workers, imports, commands, growth, waiting)}
     if unknown := set(sys.argv[1:]) - set(groups):
         sys.exit(f"There is no measure {unknown.pop()}. Choose from {', '.join(groups)}.")
     with tempfile.TemporaryDirectory() as folder, applications.kinto() as url:

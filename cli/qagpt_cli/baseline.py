@@ -81,8 +81,8 @@ class Baseline:
         flawed = [test for test in tests if not test.is_green]
         if self.path is None:
             return Comparison(flawed)
-        if tests and all(test.verdict == "error" for test in tests):
-            return Comparison(flawed, notes=["Every test ended in an error, so the baseline was left aside."])
+        if self.update and all(test.verdict == "error" for test in tests):
+            return Comparison(flawed, notes=["No test ran to its end, so the baseline was not updated."])
         named = {_name(test, owner): test for test in tests}
         entries = self._updated(named, whole) if self.update else self.entries
         if self.update:

@@ -1,6 +1,7 @@
 """The job that runs a user's own folder of tests."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
-from qagpt.execution.job import Job
+from qagpt.execution.job import Job, JobResult
 from qagpt.execution.variables import PREFIX
 from qagpt.execution.workspace import is_wanted
 from qagpt.target import AllowList, Target, origin
@@ -22,6 +23,7 @@ PROJECT_FILES = (
     "setup.py",
     "conftest.py",
 )
+USAGE_ERROR = re.compile(r"pytest ended with exit code 4 before it ran a test\. (.*)")
 # No Lambda bounds a local job. Each test still has its own limit.
 TIME_LIMIT_S = 24 * 60 * 60
 
@@ -56,6 +58,15 @@ def job_for(tests: Path, repo: Path | None, target: Target) -> Job:
         variables=environment_variables(),
         time_limit_s=TIME_LIMIT_S,
     )
+
+
+def refuse_misuse(result: JobResult) -> None:
+    """pytest is the judge of its own options."""
+    for test in result.tests:
+        if test.rca and (said := USAGE_ERROR.search(test.rca.notes)):
+            raise InputError(
+                f"pytest can't use what follows `--`: {said[1]}", "`pytest --help` lists its options."
+            )
 
 
 def environment_variables() -> dict[str, str]:

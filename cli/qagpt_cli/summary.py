@@ -7,7 +7,7 @@ from qagpt import coverage
 from qagpt.markdown.writing import code_span, table
 from qagpt.results import CaseResult, Report, TicketOutcome
 from qagpt.trackers.summary import one_line
-from qagpt_cli.baseline import Comparison
+from qagpt_cli.baseline import Baseline, Comparison
 
 SUMMARY_FILE = "summary.md"
 # GitHub shows no summary of over 1 MiB.
@@ -34,6 +34,11 @@ def render_summary(report: Report, comparison: Comparison) -> str:
         *_section("In the baseline", ["Result", "Test", "Why"], list(map(_test_row, comparison.known))),
     ]
     return "\n\n".join(parts) + "\n"
+
+
+def summary_of_stored(report_json: bytes) -> str:
+    report = Report.model_validate_json(report_json)
+    return render_summary(report, Baseline().compare(report.tests))
 
 
 def summary_without_verdict(title: str, status: str, why: str) -> str:

@@ -71,13 +71,13 @@ def run(
     given = given_tickets(tickets, project, [path for path in others if path])
     read = partial(read_inputs, flags=flags, execute=not no_execute, prove=prove)
     is_single = len(given) == 1 and not any(Path(source).is_dir() for source in tickets)
-    inputs = read(given[0]) if is_single else None
+    inputs = read(given[0]).dealt_out(workers, share) if is_single else None
 
     # Bad input has been refused by now, without waiting for moto to load.
     from qagpt_cli.pipeline.session import Options, run_pipeline
     from qagpt_cli.pipeline.several import run_several
 
-    options = Options(folder, revise, approve, known, as_json)
+    options = Options(folder, revise, approve, known, as_json, share)
     if inputs:
         raise typer.Exit(run_pipeline(inputs, options))
-    raise typer.Exit(run_several(given[share[0] :: share[1]], read, settings, options, workers=workers))
+    raise typer.Exit(run_several(given, read, settings, options, workers=workers))

@@ -78,11 +78,15 @@ def download(
     run_id: RunId, out: Annotated[Path, typer.Option(help="The folder to write to.")], url: Url = ""
 ) -> None:
     """Download a run's documents, tests and results."""
+    from qagpt_cli.outcome import REPORT_FILE
     from qagpt_cli.pipeline.folder import OutputFolder
+    from qagpt_cli.summary import SUMMARY_FILE, summary_of_stored
 
     remote = instance(url)
     names = [artifact["name"] for artifact in remote.json("GET", f"{_path(run_id)}/artifacts")["artifacts"]]
     files = {name: remote.send("GET", f"{_path(run_id)}/artifact", name=name).content for name in names}
+    if REPORT_FILE in files:
+        files[SUMMARY_FILE] = summary_of_stored(files[REPORT_FILE]).encode()
     OutputFolder(out).write(files)
     print(f"1 file is in {out}" if len(files) == 1 else f"{len(files)} files are in {out}")
 

@@ -6,8 +6,15 @@ from typing import Annotated
 
 import typer
 
-from qagpt_cli.commands.options import AsJson, ProjectKey
-from qagpt_cli.exit_codes import ExitCode
+from qagpt_cli.commands.options import (
+    AsJson,
+    BaselineFile,
+    ProjectKey,
+    Shard,
+    UpdateBaseline,
+    Workers,
+    share_of,
+)
 
 
 def suite(
@@ -22,29 +29,35 @@ def suite(
         Path | None, typer.Option(help="A folder that remembers elements, so that later runs can heal.")
     ] = None,
     headed: Annotated[bool, typer.Option("--headed", help="Show the browser.")] = False,
-    workers: Annotated[int, typer.Option(min=1, max=32, help="How many cases run at once.")] = 1,
+    workers: Workers = 1,
+    shard: Shard = "",
     pace: Annotated[bool, typer.Option("--pace", help="Pause 200-800 ms between actions.")] = False,
     timeout: Annotated[float, typer.Option(min=1, help="The seconds to wait for an element or a text.")] = 10,
     prove: Annotated[
         bool, typer.Option(help="Inject faults to see each case fail. This repeats the cases' writes.")
     ] = False,
+    baseline: BaselineFile = None,
+    update_baseline: UpdateBaseline = False,
     as_json: AsJson = False,
 ) -> None:
     """Run a suite in a browser, and write it out as pytest-playwright tests."""
-    from qagpt.execution.job import Job
+    from qagpt.execution.job import Job, JobResult
     from qagpt.execution.progress import Progress
     from qagpt.execution.runner import run_job
     from qagpt.notation.suites.load import load_suite
     from qagpt.notation.suites.preflight import check_suite
     from qagpt_cli import suite_files
+    from qagpt_cli.baseline import EMPTY_SHARD, Baseline
     from qagpt_cli.environment import command_settings
     from qagpt_cli.existing_tests import TIME_LIMIT_S, environment_variables
-    from qagpt_cli.outcome import print_outcome
+    from qagpt_cli.outcome import conclude
 
     command_settings()
     plan = load_suite(file, [one.strip() for ids in req or [] for one in ids.split(",") if one.strip()])
     target, variables = suite_files.target_for(project, base_url), environment_variables()
     check_suite(plan, target, variables)
+    known, (first, step) = Baseline.read(baseline, update_baseline), share_of(shard)
+    plan.cases = plan.cases[first::step]
     remembered = suite_files.prepare_folders(out, memory)
     typer.echo(f"Running {file} ...", err=True)
     job = Job(
@@ -61,9 +74,11 @@ def suite(
         time_limit_s=TIME_LIMIT_S,
     )
     started_at = datetime.now(UTC)
-    outcome = run_job(job, Progress(suite_files.show_progress))
+    outcome = run_job(job, Progress(suite_files.show_progress)) if plan.cases else JobResult(tests=[])
     report = suite_files.write_outcome(plan, outcome, target, out, memory, started_at)
-    print_outcome(report, out, as_json)
+    whole = [plan.req_id] if step == 1 and not req else []
+    comparison = known.compare(report.tests, plan.req_id, whole) if plan.cases else EMPTY_SHARD
+    code = conclude(report, comparison, out, as_json)
     if names := sorted({*outcome.variables} - plan.variables):
         needed = ", ".join(f"QAGPT_VAR_{name}" for name in names)
         typer.echo(
@@ -72,4 +87,4 @@ def suite(
     if target.sign_in and target.sign_in.browser_state:
         remedy = "To run those signed in, set QAGPT_BROWSER_STATE to its file."
         typer.echo(f"The profile's saved session was left out of {out / 'tests'}. {remedy}", err=True)
-    raise typer.Exit(ExitCode.of_verdict(report.verdict))
+    raise typer.Exit(code)

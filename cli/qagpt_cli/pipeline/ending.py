@@ -10,7 +10,7 @@ from qagpt.errors import InputError
 from qagpt.files import write_files
 from qagpt.results import Report, TicketOutcome
 from qagpt.store.records import Run, Status
-from qagpt_cli.baseline import Baseline, Comparison
+from qagpt_cli.baseline import Comparison
 from qagpt_cli.exit_codes import ExitCode
 from qagpt_cli.local.runtime import Runtime
 from qagpt_cli.outcome import exit_code, print_outcome
@@ -54,11 +54,10 @@ def ending_of(runtime: Runtime, run: Run, key: str, folder_name: str = "") -> En
 
 
 def announce_ending(
-    runtime: Runtime, ending: Ending, folder: OutputFolder, baseline: Baseline, as_json: bool
+    runtime: Runtime, ending: Ending, folder: OutputFolder, comparison: Comparison, as_json: bool
 ) -> ExitCode:
-    run, report, key = ending.run, ending.report, ending.outcome.key
+    run, report = ending.run, ending.report
     assert run is not None
-    comparison = baseline.compare(report.tests, key, whole=[key]) if report else Comparison([])
     write_summary(ending, folder, comparison)
     if as_json:
         print(json.dumps(_result(runtime, run, report), indent=2))

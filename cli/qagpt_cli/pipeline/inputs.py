@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -39,6 +39,13 @@ class Inputs:
     settings: Settings
     request: RunRequest
     context: TeamContext
+
+    def dealt_out(self, workers: int, share: tuple[int, int]) -> "Inputs":
+        """For a single ticket, whose tests the workers and shards then share."""
+        if share[1] > 1 and self.request.project.delivery:
+            problem = "Each shard would deliver this ticket, with a part of its results."
+            raise InputError(problem, "Run it without --shard.")
+        return replace(self, request=self.request.model_copy(update={"workers": workers, "share": share}))
 
 
 ReadInputs = Callable[[GivenTicket], Inputs]

@@ -16,12 +16,12 @@ from qagpt.stages.authoring import RULES
 from qagpt.stages.clarify import gather_knowledge
 from qagpt.stages.work import Work
 from qagpt.store.records import ACTIVE, RESUMABLE, Run
-from qagpt_cli.baseline import Baseline
+from qagpt_cli.baseline import EMPTY_SHARD, Baseline, Comparison
 from qagpt_cli.commands.run import Approve
 from qagpt_cli.exit_codes import ExitCode
 from qagpt_cli.local.runtime import Runtime, local_runtime
 from qagpt_cli.local.server import LOOPBACK
-from qagpt_cli.pipeline.ending import announce_ending, ending_of
+from qagpt_cli.pipeline.ending import Ending, announce_ending, ending_of
 from qagpt_cli.pipeline.folder import OutputFolder
 from qagpt_cli.pipeline.follow import Follower
 from qagpt_cli.pipeline.inputs import Inputs
@@ -37,6 +37,7 @@ class Options:
     approve: Approve
     baseline: Baseline
     as_json: bool
+    share: tuple[int, int]
 
 
 def run_pipeline(inputs: Inputs, options: Options) -> ExitCode:
@@ -47,7 +48,16 @@ def run_pipeline(inputs: Inputs, options: Options) -> ExitCode:
         follower = Follower(runtime, options.approve)
         run = take_through(runtime, inputs, folder, follower, revising=options.revise is not None)
         ending = ending_of(runtime, run, inputs.request.ticket.key)
-        return announce_ending(runtime, ending, folder, options.baseline, options.as_json)
+        return announce_ending(runtime, ending, folder, _compared(ending, options), options.as_json)
+
+
+def _compared(ending: Ending, options: Options) -> Comparison:
+    key, is_whole = ending.outcome.key, options.share[1] == 1
+    if ending.report is None:
+        return Comparison([])
+    if not ending.report.tests and not is_whole:
+        return EMPTY_SHARD
+    return options.baseline.compare(ending.report.tests, key, whole=[key] if is_whole else [])
 
 
 @contextmanager
@@ -107,10 +117,11 @@ def _now_has_a_model(last: Run, inputs: Inputs, folder: OutputFolder) -> bool:
 def _was_tested_otherwise(services: Services, last: Run, inputs: Inputs) -> bool:
     state, objects = last.checkpoint, services.objects(last.run_id)
     before, now = objects.request.get(), inputs.request
-    same = (before.project.target(), before.execute, before.prove) == (
+    same = (before.project.target(), before.execute, before.prove, before.share) == (
         now.project.target(),
         now.execute,
         now.prove,
+        now.share,
     )
     return not same and any(objects.shard_result(state.test_runs, shard).find() for shard in state.shards)
 

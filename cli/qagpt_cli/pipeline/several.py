@@ -32,7 +32,7 @@ def run_several(
     in_turn: bool = False,
 ) -> ExitCode:
     """With `in_turn`, a ticket's inputs are read only once the ticket before it has ended."""
-    folder = OutputFolder(options.out)
+    folder, (first, step) = OutputFolder(options.out), options.share
     if options.revise:
         folder.take_over_all(OutputFolder(options.revise))
     with (
@@ -43,7 +43,7 @@ def run_several(
         runtime.functions.reserved["runner"] = Semaphore(workers)
         batch = _Batch(runtime, read_inputs, options)
         try:
-            endings = list(pool.map(batch.take, tickets))
+            endings = list(pool.map(batch.take, tickets[first::step]))
         finally:
             batch.stopped.set()
         return announce_all(endings, folder, options)

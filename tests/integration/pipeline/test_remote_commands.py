@@ -48,6 +48,7 @@ def test_a_team_is_set_up_and_its_unit_ticket_runs_in_the_source_that_it_pushed(
     assert "approve code by reviewer@example.test" in qagpt("show", run_id)
     qagpt("download", run_id, "--out", "out")
     assert (tmp_path / "out/spec.md").read_text(encoding="utf-8") == pipeline.driven(run_id).files["spec.md"]
+    assert (tmp_path / "out/summary.md").read_text(encoding="utf-8").startswith("# QA-GPT: pass")
     (tmp_path / "repository").mkdir()
     (tmp_path / "repository/other.py").write_text("VALUE = 1\n", encoding="utf-8")
     qagpt("context", "push", "--repo", "repository")

@@ -19,6 +19,9 @@ class Job(DataModel):
     binary_files: dict[str, str] = {}
     # The pytest node ids to run. Empty means every test in `files`.
     node_ids: list[str] = []
+    # Which share of those tests to run, counted from 0, and of how many.
+    share: tuple[int, int] = (0, 1)
+    pytest_arguments: list[str] = []
     # A planned suite as JSON, in place of `files`.
     suite: str = ""
     target: Target = Field(default_factory=Target)
@@ -43,6 +46,8 @@ class Job(DataModel):
     step_timeout_ms: int = 10_000
     # None is the default: prove, but off loopback only the tests that change nothing.
     prove: bool | None = None
+    # Node ids or their prefixes. None proves every test.
+    prove_only: list[str] | None = None
     # Run nothing, and only say what there is to run.
     collect_only: bool = False
     time_limit_s: int = 780
@@ -52,6 +57,8 @@ class Job(DataModel):
 
 class JobResult(DataModel):
     tests: list[CaseResult]
+    # Of a job that ran one share: the node ids of all shares, in pytest's order.
+    all_shares: list[str] = []
     isolation: str = ""
     # Summed over shards: t_exec_ms, t_proof_ms, selectors_resolved and so on.
     metrics: dict[str, int] = {}

@@ -39,6 +39,8 @@ class Records:
     uncollected: dict[str, Outcome] = field(default_factory=dict)
     deselected: set[str] = field(default_factory=set)
     in_browser: set[str] = field(default_factory=set)
+    # The tests of all shares, where the job runs only one.
+    all_shares: list[str] = field(default_factory=list)
     collected: bool = False
     finished: bool = False
     proof_ms: int = 0
@@ -53,6 +55,8 @@ class Records:
                 self.collected = True
                 self.in_browser.update(message.in_browser)
                 self.tests.update({name: Record() for name in message.node_ids if name not in self.tests})
+            case "dealt":
+                self.all_shares = message.node_ids
             case "deselected":
                 self.deselected.update(message.node_ids)
             case "uncollected":

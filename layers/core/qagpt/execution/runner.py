@@ -53,7 +53,7 @@ def _run_in(workspace: Workspace, job: Job, selected: list[str], progress: Progr
     start = time.monotonic()
     fill(workspace, job)
     session = PytestSession(job, workspace, start + job.time_limit_s, progress)
-    records = session.run(selected, heal=may_use_browser(job))
+    records = session.run(selected, heal=may_use_browser(job), share=job.share)
     if job.collect_only:
         return JobResult(tests=[], collected=sizes_of(records))
     patch = patch_and_prove(records, job, workspace, session)
@@ -62,6 +62,7 @@ def _run_in(workspace: Workspace, job: Job, selected: list[str], progress: Progr
     tests, traces = _masked(results_of(records, selected, job, workspace), records, job, workspace)
     return JobResult(
         tests=tests,
+        all_shares=records.all_shares,
         traces=traces,
         unfinished=unfinished(records, job) if session.is_out_of_time else [],
         literal_secrets=literal_secrets(patch.before, [*Secrets(job).values, *records.secrets]),

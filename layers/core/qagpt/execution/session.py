@@ -3,7 +3,7 @@
 import json
 import time
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -52,11 +52,11 @@ class PytestSession:
     def is_out_of_time(self) -> bool:
         return time.time() >= self._last_start
 
-    def run(self, selected: list[str], *, heal: bool) -> Records:
+    def run(self, selected: list[str], *, heal: bool, share: tuple[int, int] = (0, 1)) -> Records:
         """A test that ends its process, or has to be stopped, costs only its own result."""
         records = Records()
         while True:
-            order = self._order(selected, records, heal)
+            order = replace(self._order(selected, records, heal), share=share)
             with self._cancellation.answering(self._workspace.folder):
                 ending = self._run_pytest(order)
             with Path(order.messages).open("rb") as lines:
@@ -80,7 +80,8 @@ class PytestSession:
         Path(order.messages).write_bytes(b"")
         paths = dict.fromkeys(f"./{selector.partition('::')[0]}" for selector in order.selected)
         loaded = ("-p", f"{RUNTIME_PACKAGE}.hooks")
-        command = [*self._sandbox, self._python, "-m", "pytest", *loaded, *OPTIONS, "--rootdir=.", *paths]
+        arguments = [*loaded, *self._job.pytest_arguments, *OPTIONS, "--rootdir=.", *paths]
+        command = [*self._sandbox, self._python, "-m", "pytest", *arguments]
         environment = self._environment | {ORDER_VARIABLE: str(order_file)}
         try:
             messages = Path(order.messages)
@@ -100,6 +101,7 @@ class PytestSession:
             selected=selected,
             base_url=target.base_url,
             prove=self._job.prove,
+            prove_only=self._job.prove_only,
             heal=heal,
             allowed=_addresses(target.allowed.urls),
             own=_addresses(target.allowed.own_urls),

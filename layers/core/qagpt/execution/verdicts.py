@@ -13,7 +13,7 @@ from qagpt.execution.records import STOPPED, Record, Records
 from qagpt.execution.steps import steps_of
 from qagpt.execution.workspace import Workspace
 from qagpt.results import CaseResult, Heal, RootCause
-from qagpt.runtime.messages import ROW_SLICE, Outcome, is_within
+from qagpt.runtime.messages import ROW_SLICE, UNCHANGED, Outcome, is_within
 
 NO_ADDRESS = "There is no application to run against. Give its address with --base-url."
 NO_SOURCE = "There is no code to run against. Name its repository with --repo."
@@ -51,10 +51,11 @@ def _uncollected(wanted: str, records: Records) -> dict[str, Outcome | None]:
             found[wanted] = outcome
         elif is_within(node_id, wanted):
             found[node_id] = outcome
-    heard_of = [*records.tests, *records.deselected]
+    dealt = [*records.tests, *records.all_shares]
+    heard_of = [*dealt, *records.deselected]
     if found or (any(is_within(node_id, wanted) for node_id in heard_of) and "::" not in wanted):
         return found
-    if any(is_within(node_id, wanted) for node_id in records.tests):
+    if any(is_within(node_id, wanted) for node_id in dealt):
         return {}
     blocker = next((outcome for outcome in records.uncollected.values() if outcome.failure), None)
     unseen = Outcome(skipped="pytest found no such test, or the repository's configuration deselects it.")
@@ -117,7 +118,7 @@ def _verdict(record: Record, outcome: Outcome, job: Job) -> dict[str, Any]:
         "verdict": verdict,
         "proof": record.proof or "unproven",
         "proof_note": note,
-        "proof_asked": outcome.may_be_repeated(job.prove),
+        "proof_asked": outcome.may_be_repeated(job.prove) and note != UNCHANGED,
         "faults": record.faults,
     }
 

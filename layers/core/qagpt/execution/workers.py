@@ -3,13 +3,10 @@
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import zip_longest
 
-from qagpt.execution.inventory import files_with_tests
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.progress import Progress
 from qagpt.execution.shards import merged_heals
-from qagpt.runtime.messages import ROW_SLICE
 
 Run = Callable[[Job, Progress], JobResult]
 
@@ -27,23 +24,21 @@ def run_by_workers(job: Job, progress: Progress, run: Run) -> JobResult:
 
 
 def _parts(job: Job) -> list[Job]:
-    """The tests of a file or a folder are dealt out in turn, and so are those that are named one by one."""
-    selected, count = job.node_ids or files_with_tests(job.files), job.workers
-    single = [selector for selector in selected if "::" in selector]
-    whole = [selector for selector in selected if "::" not in selector]
-    shares = (
-        [*(f"{one}{ROW_SLICE}{at}/{count}" for one in whole), *single[at::count]] for at in range(count)
-    )
-    return [job.model_copy(update={"node_ids": share}) for share in shares if share]
+    """Each worker takes a share of the job's own share."""
+    first, step = job.share
+    shares = ((first + step * worker, step * job.workers) for worker in range(job.workers))
+    return [job.model_copy(update={"share": share}) for share in shares]
 
 
 def merged(job: Job, results: list[JobResult]) -> JobResult:
-    in_turn = (test for tests in zip_longest(*(result.tests for result in results)) for test in tests if test)
+    places = {node_id: place for result in results for place, node_id in enumerate(result.all_shares)}
+    # Every worker reports a file that can't be collected.
+    tests = {test.node_id: test for result in results for test in result.tests}
     metrics = sum((Counter(result.metrics) for result in results), Counter())
     slowest = max(result.metrics.get("t_exec_ms", 0) for result in results)
     return JobResult(
-        # Every worker reports a file that can't be collected.
-        tests=list({test.node_id: test for test in in_turn}.values()),
+        tests=sorted(tests.values(), key=lambda test: places.get(test.node_id, len(places))),
+        all_shares=list(places),
         isolation=results[0].isolation,
         metrics={name: metrics[name] for result in results for name in result.metrics}
         | {"t_exec_ms": slowest},

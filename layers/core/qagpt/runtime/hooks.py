@@ -72,7 +72,7 @@ def pytest_deselected(items: list[pytest.Item]) -> None:
 
 
 def pytest_runtestloop(session: pytest.Session) -> bool:
-    items = _selected(session.items)
+    items = _own_share(_selected(session.items))
     sources.collected.update(item.path for item in items)
     sources.side_of.cache_clear()
     in_browser = [item.nodeid for item in items if ORDER.collect_only and uses_browser(item)]
@@ -158,6 +158,15 @@ def _selected(items: list[pytest.Item]) -> list[pytest.Item]:
 def _in_time(items: list[pytest.Item]) -> Iterator[pytest.Item]:
     """The first is always begun, so that every job gets somewhere."""
     return (item for at, item in enumerate(items) if not at or time() < ORDER.last_start)
+
+
+def _own_share(items: list[pytest.Item]) -> list[pytest.Item]:
+    """Dealt out by name, since a plugin may shuffle the tests anew in each process."""
+    first, step = ORDER.share
+    if step > 1:
+        send(Message("dealt", node_ids=[item.nodeid for item in items]))
+    own = set(sorted(items, key=lambda item: item.nodeid)[first::step])
+    return [item for item in items if item in own]
 
 
 def _run_once(items: list[pytest.Item], session: pytest.Session) -> dict[str, Outcome]:

@@ -13,6 +13,7 @@ GO_ON, CANCELLED = b"y", b"n"
 WAITING_FILE = "waiting.json"
 TRACES_FOLDER = "traces"
 ROW_SLICE = "::rows:"
+UNCHANGED = "Only the changed tests were to be proven."
 
 
 @dataclass
@@ -43,6 +44,9 @@ class Order:
     step_timeout_ms: int = 0
     pace: bool = False
     pictures: bool = False
+    # Which share of the selected tests to run, counted from 0, and of how many.
+    share: tuple[int, int] = (0, 1)
+    prove_only: list[str] | None = None
     # When to begin no further test or proof, on the clock of time.time. It leaves time to end one.
     last_start: float = float("inf")
     collect_only: bool = False
@@ -181,7 +185,16 @@ class Outcome:
 @dataclass
 class Message:
     kind: Literal[
-        "collected", "uncollected", "deselected", "started", "ran", "retried", "finished", "fault", "proof"
+        "collected",
+        "uncollected",
+        "deselected",
+        "dealt",
+        "started",
+        "ran",
+        "retried",
+        "finished",
+        "fault",
+        "proof",
     ]
     node_id: str = ""
     node_ids: list[str] = field(default_factory=list)

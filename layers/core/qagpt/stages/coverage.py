@@ -7,6 +7,7 @@ from qagpt.documents.coverage import coverage_of
 from qagpt.documents.kinds import Kind
 from qagpt.documents.parsing import Documents
 from qagpt.documents.trace import TraceRow, trace
+from qagpt.execution.job import JobResult
 from qagpt.results import CaseResult, RequirementCoverage
 from qagpt.stages.briefing import edits_of
 from qagpt.stages.work import Work
@@ -28,8 +29,18 @@ def with_untested(tests: list[CaseResult], work: Work) -> list[CaseResult]:
     return [*tests, *missing]
 
 
+def without_other_shares(tests: list[CaseResult], results: list[JobResult]) -> list[CaseResult]:
+    """A test that another machine runs is not missing."""
+    own = {test.node_id.partition("[")[0] for result in results for test in result.tests}
+    others = {node_id.partition("[")[0] for result in results for node_id in result.all_shares} - own
+    return [test for test in tests if test.node_id not in others]
+
+
 def requirements_of(tests: list[CaseResult], work: Work) -> list[RequirementCoverage]:
-    return covered_by(tests, as_written(work, Documents(work.approved)))
+    """Each has a result by now, unless its tests are all in other shares."""
+    named = {name for test in tests for name in test.requirements}
+    written = as_written(work, Documents(work.approved))
+    return covered_by(tests, [each for each in written if each.id in named or work.request.share[1] == 1])
 
 
 def as_written(work: Work, documents: Documents) -> list[RequirementCoverage]:

@@ -16,7 +16,7 @@ from qagpt.notation.suites.plan_hash import whole_hash
 from qagpt.results import CaseResult, Report, run_verdict
 from qagpt.stages import judge
 from qagpt.stages.authoring import RULES
-from qagpt.stages.coverage import requirements_of, with_untested
+from qagpt.stages.coverage import requirements_of, with_untested, without_other_shares
 from qagpt.stages.mending import has_defect, surviving_faults
 from qagpt.stages.runner_client import new_job, run_remotely
 from qagpt.stages.work import Work
@@ -46,7 +46,7 @@ def _collect(work: Work) -> dict[str, tuple[int, bool]]:
         return {}
     stored = work.objects.collected(work.state.test_runs + 1)
     if stored.find() is None:
-        stored.put(run_remotely(work, job.model_copy(update={"collect_only": True})))
+        stored.put(run_remotely(work, job.model_copy(update={"collect_only": True, "workers": 1})))
     return stored.get().collected
 
 
@@ -60,6 +60,7 @@ def run_shard(work: Work, number: int, jobs_done: int = 0) -> int:
             job.node_ids = next_tests(so_far)
         elif not job.suite:
             collected = work.objects.collected(work.state.test_runs).find()
+            job.share = (0, 1) if work.run.rerun_of else work.request.share
             job.node_ids = shard(job.files, collected.collected if collected else {})[number]
         so_far = continued(so_far, job, run_remotely(work, job))
         stored.put(so_far)
@@ -70,7 +71,9 @@ def assess(work: Work) -> RunState:
     state, results = work.state, shard_results(work)
     tests = [test for result in results for test in result.tests]
     metrics = sum((Counter(result.metrics) for result in results), Counter())
-    report = _report(work, tests if work.request.suite else with_untested(tests, work))
+    report = _report(
+        work, tests if work.request.suite else without_other_shares(with_untested(tests, work), results)
+    )
     report.metrics = {name: metrics[name] for result in results for name in result.metrics}
     report.plan_sha256 = whole_hash(result.plan_sha256 for result in results)
     report.isolation = next((result.isolation for result in results), "")
@@ -139,7 +142,7 @@ def _job(work: Work, number: int = 0) -> Job:
         code = approved_code(work)
         job = new_job(work, variables_named(code))
         job.files, job.pictures = code, True
-    job.prove = request.prove
+    job.prove, job.workers = request.prove, request.workers
     job.cancelled_url = services.bucket.presigned("get_object", work.objects.cancelled.key)
     job.memory = (services.team(work.run.team).memory(work.run.req_id).find() or FileSet()).files
     if request.source_key:

@@ -53,6 +53,9 @@ class RunRequest(Record):
     environment: list[str] = []
     execute: bool = True
     prove: bool | None = None
+    workers: int = 1
+    # Which share of its tests to run, counted from 0, and of how many.
+    share: tuple[int, int] = (0, 1)
 
     @property
     def has_comment(self) -> bool:

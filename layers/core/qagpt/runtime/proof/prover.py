@@ -15,7 +15,7 @@ import pytest
 from ..adapters.event_loop import without_a_running_loop
 from ..adapters.pytest import fixture_names
 from ..attempt import TestAttempt, milliseconds_since
-from ..messages import Message, Outcome
+from ..messages import UNCHANGED, Message, Outcome, is_within
 from ..order import ORDER, send
 from ..parameters import parameters_of
 from ..repeating import repeat
@@ -44,9 +44,12 @@ def prove_all(items: Iterable[pytest.Item], outcomes: dict[str, Outcome]) -> Non
     watch_writes()
     for item in items:
         outcome = outcomes.get(item.nodeid)
-        if outcome and outcome.awaits_proof and not outcome.may_be_repeated(ORDER.prove):
+        is_due = item.nodeid in ORDER.to_prove or (outcome and outcome.awaits_proof)
+        if is_due and not _is_chosen(item):
+            send(Message("proof", item.nodeid, result="not_run", text=UNCHANGED))
+        elif outcome and outcome.awaits_proof and not outcome.may_be_repeated(ORDER.prove):
             send(Message("proof", item.nodeid, result="not_run", text=OPT_IN))
-        elif item.nodeid in ORDER.to_prove or (outcome and outcome.awaits_proof):
+        elif is_due:
             start = perf_counter()
             send(Message("started", item.nodeid))
             if not outcome:
@@ -56,6 +59,17 @@ def prove_all(items: Iterable[pytest.Item], outcomes: dict[str, Outcome]) -> Non
             send(
                 Message("proof", item.nodeid, result=result, text=note, duration_ms=milliseconds_since(start))
             )
+
+
+def _is_chosen(item: pytest.Item) -> bool:
+    """An inherited test is also known by where it is written."""
+    if ORDER.prove_only is None:
+        return True
+    written = item.location[0].replace(os.sep, "/")
+    name = getattr(getattr(item, "function", None), "__qualname__", "").replace(".", "::")
+    return any(
+        is_within(one, chosen) for one in (item.nodeid, f"{written}::{name}") for chosen in ORDER.prove_only
+    )
 
 
 def _prove(item: pytest.Item, afresh: bool = False) -> tuple[str, str]:
