@@ -1,0 +1,1 @@
+"""Walking through the application before a browser test is written. Only `playing` needs a browser."""
