@@ -23,7 +23,7 @@ MODULES = {
     **{name: f"qagpt_lambdas.s{number:02}_{name}" for number, name in enumerate(STAGES, 1)},
     **{
         name: f"qagpt_lambdas.{name}"
-        for name in ("gate", "report", "deliver", "finish", "night", "runner", "api")
+        for name in ("rehearse", "gate", "report", "deliver", "finish", "night", "runner", "api")
     },
 }
 

@@ -6,6 +6,7 @@ from qagpt.execution.capping import with_traces_that_fit
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.runner import run_job
 from qagpt.execution.sweeping import has_machine_to_itself, leaving_nothing
+from qagpt.rehearsal.walks import Errands
 
 
 def handler(event: dict[str, Any], _context: object) -> dict[str, Any]:
@@ -16,6 +17,11 @@ def handler(event: dict[str, Any], _context: object) -> dict[str, Any]:
 
 def _answer(event: dict[str, Any]) -> dict[str, Any]:
     job = Job.model_validate(event["job"])
+    if "errands" in event:
+        from qagpt.rehearsal.playing import play_errands
+
+        errands = Errands.model_validate(event["errands"])
+        return play_errands(job.target, errands, job.variables).model_dump(mode="json")
     if "snapshot_paths" in event:
         # The zipped runner has no Playwright.
         from qagpt.browser.snapshots import take_snapshots

@@ -63,6 +63,12 @@ PIPELINE = {
     "judge_strategy": JUDGE,
     "write_test_cases": WRITER,
     "judge_test_cases": JUDGE,
+    "rehearse": replace(
+        WRITER,
+        writes=(REPLIES, "runs/*/rehearsals/*"),
+        test_secrets=("GetSecretValue",),
+        calls_runner=True,
+    ),
     "write_code_plan": replace(WRITER, layers=("ruff",)),
     "judge_code_plan": JUDGE,
     "write_code": replace(WRITER, writes=(*WRITER.writes, "runs/*/drafts/*"), layers=("ruff",)),

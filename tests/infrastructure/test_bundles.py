@@ -22,7 +22,7 @@ from tests.infrastructure.equipment.cdk import ROOT, THIS_MACHINE
 LAMBDA_LIMIT = 250 * MB
 CORE_LIMIT = 60 * MB
 # The libraries and modules that these functions' code names only on paths that they never take.
-WITHOUT_CODE = {*STAGES[:7], "judge_code_plan", "report", "deliver", "night"}
+WITHOUT_CODE = {*STAGES[:7], "rehearse", "judge_code_plan", "report", "deliver", "night"}
 NEVER_REACHED = {
     # Only the plan and the code are formatted or linted, and a suite's code, which needs the image.
     "ruff": {*WITHOUT_CODE, "runner"},
@@ -37,6 +37,8 @@ NEVER_REACHED = {
     "qagpt.runtime.support.by_name": set(MODULES),
     "cryptography": {"runner"},
     "qagpt.browser.*": {"runner"},
+    **{f"qagpt.rehearsal.{name}": {"runner"} for name in ("playing", "treading", "locating", "reading")},
+    "qagpt.runtime.screenshots": {"runner"},
 }
 IMPORTS_EACH = """
 import importlib, json, sys

@@ -58,6 +58,9 @@ class Follower:
         self._activity.set()
 
     def invoked(self, name: str, event: dict[str, Any]) -> None:
+        if name == "rehearse":
+            left = event.get("open_walks")
+            self._say(f"        rehearsal: {f'{left} to go' if left else 'opening the application'}")
         if name not in STAGES or event.get("action", "execute") != "execute":
             return
         file_number = f" (file {event['files_written'] + 1})" if name == "write_code" else ""

@@ -49,6 +49,9 @@ class RunState(DataModel):
     files_left: int = 0
     changed: bool = False
 
+    rehearses: bool = False
+    open_walks: int = 0
+
     score: int = 0
     critical: bool = False
     errors: bool = False

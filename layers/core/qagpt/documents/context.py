@@ -36,6 +36,20 @@ class Codebase:
     symbols: tuple[Symbol, ...] = ()
 
 
+Outcome = Literal["open", "reached", "contradicted", "unreachable", "withheld", "skipped"]
+
+
+@dataclass(frozen=True)
+class Rehearsed:
+    """How far a scenario was walked in the application."""
+
+    case: str
+    outcome: Outcome
+    reason: str
+    # Source to follow "page.", with {{variables}} in its texts.
+    locators: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class CheckContext:
     ticket: str = ""
@@ -43,6 +57,7 @@ class CheckContext:
     approved: dict[Kind, Files] = field(default_factory=dict)
     codebase: Codebase | None = None
     operations: tuple[Operation, ...] = ()
+    rehearsed: tuple[Rehearsed, ...] = ()
     # The rules author never invents a case, so a missing kind of case is only a warning.
     examples_only: bool = False
     max_cases: int = 20

@@ -44,7 +44,9 @@ def within_bounds(route: Route, scenario: Scenario, bounds: Bounds) -> tuple[Rou
     taken: list[StepLine] = []
 
     def kept(lines: list[str]) -> Iterator[str]:
-        for count, written in enumerate(filter(None, (" ".join(line.splitlines()).strip() for line in lines))):
+        for count, written in enumerate(
+            filter(None, (" ".join(line.splitlines()).strip() for line in lines))
+        ):
             if written.startswith(INTENT) and "|" not in written:
                 yield written
                 continue
@@ -90,13 +92,17 @@ def _refuse_straying(step: StepLine, earlier: list[StepLine], bounds: Bounds) ->
     bound = {UNIQUE, *(each.binds for each in earlier)}
     names = [name for text in step.texts for name in names_in(text) if name not in bound]
     if unknown := [name for name in names if name not in bounds.secrets]:
-        raise InputError(f"{{{{{unknown[0]}}}}} has no value.", "Write the value itself, or remember it first.")
+        raise InputError(
+            f"{{{{{unknown[0]}}}}} has no value.", "Write the value itself, or remember it first."
+        )
     if step.verb.target != "url":
         return
     if names:
         raise InputError("an address may not hold a secret.", "Leave it out.")
     is_path = not re.match(r"\s*([a-z][a-z\d+.-]*:|[/\\]{2})", step.target, re.IGNORECASE)
-    if not (is_path and route_of(step.target).rstrip("/") in bounds.routes and not urlsplit(step.target).netloc):
+    if not (
+        is_path and route_of(step.target).rstrip("/") in bounds.routes and not urlsplit(step.target).netloc
+    ):
         problem = "only a path that the documents name, or that a page links to, may be opened."
         raise InputError(problem, "Get there by clicking.")
 

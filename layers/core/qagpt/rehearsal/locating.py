@@ -18,7 +18,18 @@ from qagpt.runtime.healing.locators import code_of, finds_only, frame_chain, lit
 
 HEAD = re.compile(r"""- '?(?P<role>\w+)(?: (?P<name>"(?:\\.|[^"\\])*"))?""")
 RECORDS = ("row", "listitem", "article")
-PLACES = ("dialog", "alertdialog", "menu", "listbox", "tabpanel", "form", "group", "region", "navigation", "table")
+PLACES = (
+    "dialog",
+    "alertdialog",
+    "menu",
+    "listbox",
+    "tabpanel",
+    "form",
+    "group",
+    "region",
+    "navigation",
+    "table",
+)
 MESSAGES = ("alert", "status")
 LANDMARKS = ("main", "banner", "contentinfo", "complementary", "list")
 NEAREST_HOLDERS = 4
@@ -58,7 +69,9 @@ class Wanted:
         for value in self.values:
             rest = rest.replace(value, "")
         mentioned = re.findall(r"\d+", f"{self.name} {self.region}")
-        return 0 < len(text) <= LONGEST_NAME and all(number in mentioned for number in re.findall(r"\d+", rest))
+        return 0 < len(text) <= LONGEST_NAME and all(
+            number in mentioned for number in re.findall(r"\d+", rest)
+        )
 
 
 @dataclass(frozen=True)
@@ -175,11 +188,15 @@ def _by_words(element: Element, wanted: Wanted) -> Iterator[str]:
         yield f"get_by_role({role}, name={literal(element.name)}, exact=True)"
     texts = {"label": facts["label"], "placeholder": facts["placeholder"], "title": facts["title"]}
     yield from (
-        f"get_by_{kind}({literal(text)}, exact=True)" for kind, text in texts.items() if wanted.is_lasting(text)
+        f"get_by_{kind}({literal(text)}, exact=True)"
+        for kind, text in texts.items()
+        if wanted.is_lasting(text)
     )
     before_number = re.split(r"\S*\d", element.name)[0].strip()
     if element.role:
-        yield from (f"get_by_role({role}, name={literal(part)})" for part in (wanted.name, before_number) if part)
+        yield from (
+            f"get_by_role({role}, name={literal(part)})" for part in (wanted.name, before_number) if part
+        )
     if wanted.is_lasting(element.text):
         yield f"get_by_text({literal(element.text)}, exact=True)"
     yield f"get_by_label({literal(wanted.name)})"

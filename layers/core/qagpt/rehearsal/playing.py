@@ -18,9 +18,9 @@ from qagpt.browser.sign_in import sign_in, signed_out
 from qagpt.notation.variables import UNIQUE
 from qagpt.rehearsal.treading import Treader
 from qagpt.rehearsal.walks import SIGN_IN, Errand, Errands, Leftover, Picture, Play, Played, Route
-from qagpt.runtime.exchanges import SAFE_METHODS
 from qagpt.target import Target, origin
 
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 FINDING_MS = 4000
 ACTING_MS = 10_000
 # The function that waits for this has a model's reply to wait for too.
@@ -114,7 +114,9 @@ class Stage:
         if fence.changes and not self.may_change:
             play.withheld = fence.changes[0]
         elif fence.changes:
-            values = {name: text for name, text in treader.player.values.items() if name not in treader.secrets}
+            values = {
+                name: text for name, text in treader.player.values.items() if name not in treader.secrets
+            }
             if left := self._cleaned_up(route, play, Leftover(values=values)):
                 leftovers.append(left)
         play.leftovers = leftovers

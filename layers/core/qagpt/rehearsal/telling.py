@@ -75,5 +75,7 @@ def _located(steps: list[Trodden]) -> Iterator[str]:
             return
         yield step.line
         remarks = "; ".join(filter(None, [step.hint, step.problem and "the application contradicts this"]))
-        if found := "  ".join(filter(None, [step.locator and f"page.{step.locator}", remarks and f"({remarks})"])):
+        if found := "  ".join(
+            filter(None, [step.locator and f"page.{step.locator}", remarks and f"({remarks})"])
+        ):
             yield f"    {found}"

@@ -9,7 +9,7 @@ from playwright.sync_api import Error, Locator, Page
 from qagpt.browser.player import Player
 from qagpt.errors import InputError
 from qagpt.notation.concealing import concealed
-from qagpt.notation.dialogs import answers_after, is_answer
+from qagpt.notation.later_steps import answers_after, is_answer
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import rendered
 from qagpt.rehearsal import locating
@@ -19,7 +19,7 @@ from qagpt.rehearsal.reading import abridged, added, address_of, outline_of, pas
 from qagpt.rehearsal.walks import Picture, Trodden
 from qagpt.runtime.discovery.sightings import Miss, Query, discover
 from qagpt.runtime.healing.locators import literal
-from qagpt.runtime.healing.screenshots import screenshot
+from qagpt.runtime.screenshots import screenshot
 from qagpt.runtime.support.by_name import answer_dialogs, selector, text_on, wait_for_replies
 from qagpt.runtime.support.on_page.finding import in_frames
 from qagpt.runtime.support.on_page.tabs import tabs_of
@@ -143,7 +143,9 @@ class Treader:
 
     def _control(self, step: StepLine) -> Element | None:
         wanted = self._wanted(step)
-        seen = discover(self.player.page, Query(wanted.name, step.verb.kind, wanted.region), self.player.timeout_ms)
+        seen = discover(
+            self.player.page, Query(wanted.name, step.verb.kind, wanted.region), self.player.timeout_ms
+        )
         if isinstance(seen, Miss):
             raise InputError(seen.message)
         if tabs_of(self.player.page).dialogs and is_answer(step):
@@ -152,7 +154,11 @@ class Treader:
 
     def _region(self, wanted: Wanted) -> str:
         found = self.page.locator(selector(kind="region", region=wanted.region))
-        return locating.region_locator(Element.at(found.first), wanted) if wanted.region and found.count() else ""
+        return (
+            locating.region_locator(Element.at(found.first), wanted)
+            if wanted.region and found.count()
+            else ""
+        )
 
     def _remembered(self, step: StepLine) -> str:
         wanted = self._wanted(step)
@@ -165,13 +171,17 @@ class Treader:
         """The player is lenient about an option's name and a date's form, and Playwright is not."""
         with suppress(Error):
             held = control.handle.evaluate(ENTERED)
-            is_strict = step.action == "select" or control.handle.evaluate("one => /date|time/.test(one.type)")
+            is_strict = step.action == "select" or control.handle.evaluate(
+                "one => /date|time/.test(one.type)"
+            )
             if is_strict and held not in (None, rendered(step.value, self.player.values)):
                 return f"Playwright needs it written as {literal(held)}"
         return ""
 
     def _note_what_will_go(self, ahead: list[StepLine]) -> None:
-        for step in (each for each in ahead if each.action == "expect_hidden" and each not in self._while_there):
+        for step in (
+            each for each in ahead if each.action == "expect_hidden" and each not in self._while_there
+        ):
             wanted = self._wanted(step)
             found = in_frames(self.page, wanted.name, "shown", wanted.region)
             if found.count() == 1:
@@ -193,7 +203,10 @@ class Treader:
             for password in set(passwords_on(page)) - self._typed - set(self.secrets.values()):
                 self.secrets[f"password_on_page_{len(self.secrets)}"] = password
             raised = [f'- native {one.type} "{one.message}"' for one in tabs_of(self.player.page).dialogs]
-            outline, address = self._hide("\n".join([outline_of(page), *raised])), self._hide(address_of(page))
+            outline, address = (
+                self._hide("\n".join([outline_of(page), *raised])),
+                self._hide(address_of(page)),
+            )
             new = outline if address != self._address else added(self._outline, outline)
             # What was typed is no news, unless it brought up more, such as suggestions.
             if step.action not in ENTERING or outline.count("\n") > self._outline.count("\n") + 1:
@@ -201,7 +214,9 @@ class Treader:
             self._outline, self._address, done.address = outline, address, address
             is_moment = bool(done.appeared) and len(self.pictures) < MOST_PICTURES - 1
             if self.takes_pictures and (is_moment or is_last or (done.problem and not done.is_check)):
-                self.pictures.append(Picture(step=index, jpeg_base64=screenshot(page, [*self.secrets.values()])))
+                self.pictures.append(
+                    Picture(step=index, jpeg_base64=screenshot(page, [*self.secrets.values()]))
+                )
 
     def _hide(self, text: str) -> str:
         return concealed(text, self.player.values | self.secrets)

@@ -54,13 +54,17 @@ def give_up(walk: Walk, scenario: Scenario, why: str) -> None:
     if walk.play and _is_through(walk, scenario):
         _close(walk, walk.play)
         return
-    problems = [f"`{step.line}`: {step.problem}" for step in walk.play.steps if step.problem] if walk.play else []
+    problems = (
+        [f"`{step.line}`: {step.problem}" for step in walk.play.steps if step.problem] if walk.play else []
+    )
     walk.outcome, walk.reason = "unreachable", " ".join([why, *[*walk.refused, *problems][-1:]])
 
 
 def sights_of(play: Play) -> list[Sight]:
     steps = (*play.steps, *play.cleanup)
-    return [Sight(address=step.address, after=step.line, text=step.appeared) for step in steps if step.appeared]
+    return [
+        Sight(address=step.address, after=step.line, text=step.appeared) for step in steps if step.appeared
+    ]
 
 
 def add_sights(rehearsal: Rehearsal, sights: Iterable[Sight]) -> None:
@@ -82,7 +86,9 @@ def _moves(route: Route) -> tuple[object, ...]:
 def _sweeping(walk: Walk, proposed: Route, scenario: Scenario, bounds: Bounds) -> Errand | None:
     """A walk that is given up may still have data to remove."""
     route, _ = within_bounds(proposed.model_copy(update={"steps": []}), scenario, bounds)
-    return Errand(route=route, unique="", leftovers=walk.leftovers) if route.cleanup and walk.leftovers else None
+    return (
+        Errand(route=route, unique="", leftovers=walk.leftovers) if route.cleanup and walk.leftovers else None
+    )
 
 
 def _is_through(walk: Walk, scenario: Scenario) -> bool:

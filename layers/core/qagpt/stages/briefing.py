@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from qagpt.authors.base import Answer, Baseline, Brief
 from qagpt.documents.kinds import Files, Kind
+from qagpt.rehearsal.telling import verified_walks
 from qagpt.stages.mending import mending_notes
 from qagpt.stages.work import Work
 from qagpt.store.records import Version
@@ -26,6 +27,7 @@ def brief_for(work: Work, kind: Kind) -> Brief:
         target=work.target,
         knowledge=work.knowledge,
         analysis=work.analysis,
+        walks=verified_walks(work.rehearsal),
         answers=_inherited_answers(work, baseline) + work.answers + _never_asked(work),
         approved=work.approved_before(kind),
         baseline=baseline,

@@ -28,7 +28,8 @@ def clarify(work: Work) -> RunState:
         analysis.questions = analysis.questions[:MAX_QUESTIONS]
         work.objects.analysis(number).put(analysis)
     _file_under_domain(work, knowledge, analysis)
-    return work.state.but(confidence=analysis.confidence, questions=len(analysis.questions))
+    state = work.state.but(rehearses=_rehearses(work, analysis))
+    return state.but(confidence=analysis.confidence, questions=len(analysis.questions))
 
 
 def gather_knowledge(work: Work) -> Knowledge:
@@ -41,6 +42,12 @@ def gather_knowledge(work: Work) -> Knowledge:
         knowledge.pages = snapshot_pages(work, paths)
     work.objects.knowledge.put(knowledge)
     return knowledge
+
+
+def _rehearses(work: Work, analysis: Analysis) -> bool:
+    is_in_browser = analysis.test_kind in ("ui_e2e", "unknown")
+    has_model = work.services.settings.llm_provider != RULES
+    return bool(work.target.base_url) and work.request.execute and is_in_browser and has_model
 
 
 def _file_under_domain(work: Work, knowledge: Knowledge, analysis: Analysis) -> None:

@@ -1,5 +1,7 @@
 """Between stages 7 and 8: one turn of the walk through the application."""
 
+from urllib.parse import urlsplit
+
 from qagpt.documents.features import Scenario, parse_features
 from qagpt.documents.kinds import Kind
 from qagpt.notation.steps import StepLine, parse_steps
@@ -13,7 +15,6 @@ from qagpt.stages.runner_client import RunnerError, play_remotely
 from qagpt.stages.work import Work
 from qagpt.state import RunState
 from qagpt.target import SignIn, is_loopback
-from urllib.parse import urlsplit
 
 
 def rehearse(work: Work) -> RunState:
@@ -55,7 +56,9 @@ def _begin(work: Work, rehearsal: Rehearsal, scenarios: dict[str, Scenario]) -> 
     if problem := plays[START].steps[0].problem:
         _interrupt(rehearsal, f"The application could not be opened: {problem}")
     rehearsal.sign_in = plays[SIGN_IN].steps if SIGN_IN in plays else []
-    turns.add_sights(rehearsal, [sight for play in reversed(plays.values()) for sight in turns.sights_of(play)])
+    turns.add_sights(
+        rehearsal, [sight for play in reversed(plays.values()) for sight in turns.sights_of(play)]
+    )
 
 
 def _take_turn(work: Work, rehearsal: Rehearsal, scenarios: dict[str, Scenario]) -> None:
@@ -119,4 +122,5 @@ def _stated(work: Work) -> str:
 
 def _secrets(work: Work) -> set[str]:
     """Those that people have named, and that are set."""
-    return {name for name in names_in(_stated(work)) if name.upper() in work.request.environment}
+    named = {name.upper() for name in names_in(_stated(work)) if name != UNIQUE}
+    return {name.lower() for name in work.services.test_variables(work.run.team, named)}

@@ -11,6 +11,7 @@ from qagpt.execution.job import Job, JobResult
 from qagpt.notation.sign_in import profile_variables
 from qagpt.notation.variables import fill
 from qagpt.observability import logger
+from qagpt.rehearsal.walks import Errands, Played
 from qagpt.stages.work import Work
 
 
@@ -20,6 +21,11 @@ class RunnerError(QaGptError):
 
 def run_remotely(work: Work, job: Job) -> JobResult:
     return JobResult.model_validate(_invoke(work, {"job": job.model_dump(mode="json")}))
+
+
+def play_remotely(work: Work, errands: Errands, variable_names: Collection[str]) -> Played:
+    job = new_job(work, variable_names).model_dump(mode="json")
+    return Played.model_validate(_invoke(work, {"job": job, "errands": errands.model_dump(mode="json")}))
 
 
 def snapshot_pages(work: Work, paths: list[str]) -> dict[str, str]:

@@ -7,6 +7,8 @@ from qagpt.authors.base import Analysis, Answer, Question
 from qagpt.documents.context import CheckContext
 from qagpt.documents.kinds import Files, Kind
 from qagpt.knowledge.bundle import Knowledge
+from qagpt.rehearsal.telling import rehearsed
+from qagpt.rehearsal.walks import Rehearsal
 from qagpt.services import Services
 from qagpt.state import RunState
 from qagpt.store.objects import RunObjects, RunRequest
@@ -65,6 +67,12 @@ class Work:
         return {earlier: files for earlier, files in self.approved.items() if earlier in kind.earlier}
 
     @cached_property
+    def rehearsal(self) -> Rehearsal:
+        """Of the approved test cases. It is empty where there was none."""
+        version = self.state.approved.get(Kind.TEST_CASES) if self.state.rehearses else None
+        return (self.objects.rehearsal(version).find() if version else None) or Rehearsal()
+
+    @cached_property
     def analysis(self) -> Analysis | None:
         """The newest. There is none after a batch that was passed over."""
         newest = self.objects.analysis(self.state.batches + 1).find()
@@ -97,5 +105,6 @@ class Work:
             approved=self.approved_before(kind),
             codebase=self.knowledge.codebase,
             operations=self.knowledge.operations,
+            rehearsed=rehearsed(self.rehearsal),
             examples_only=self.services.settings.llm_provider == "rules",
         )

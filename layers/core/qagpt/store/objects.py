@@ -14,6 +14,7 @@ from qagpt.knowledge.approach import Approach
 from qagpt.knowledge.bundle import Knowledge
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.profile import Project
+from qagpt.rehearsal.walks import Album, Rehearsal
 from qagpt.results import Report
 from qagpt.store.bucket import Bucket
 from qagpt.store.table import Record
@@ -129,6 +130,12 @@ class RunObjects:
 
     def evaluation(self, kind: Kind, version: int) -> Slot[Evaluation]:
         return self._slot(f"evaluations/{kind}/{version}", Evaluation)
+
+    def rehearsal(self, test_cases_version: int) -> Slot[Rehearsal]:
+        return self._slot(f"rehearsals/{test_cases_version}/walks", Rehearsal)
+
+    def rehearsal_pictures(self, test_cases_version: int) -> Slot[Album]:
+        return self._slot(f"rehearsals/{test_cases_version}/pictures", Album)
 
     def unfinished_code(self, version: int, files_written: int) -> Slot[FileSet]:
         return self._slot(f"drafts/{version}/{files_written}", FileSet)

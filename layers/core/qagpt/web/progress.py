@@ -17,6 +17,7 @@ STAGES = {
         for number, kind in enumerate(Kind, 1)
         for prefix, verb in VERBS.items()
     },
+    "rehearse": (4, "Walking through the application"),
     "patch_locators": (5, "Patching healed locators"),
     "report": (6, "Writing the report"),
     "deliver": (6, "Delivering the result"),

@@ -15,6 +15,7 @@ BUDGETS = {
     "write_spec": 8192,
     "write_strategy": 4096,
     "write_test_cases": 16384,
+    "rehearse": 8192,
     "write_code_plan": 16384,
     "write_code": 8192,
 }

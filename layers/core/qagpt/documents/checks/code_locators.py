@@ -46,13 +46,17 @@ def check(code: Code, basis: Basis) -> Iterator[Finding]:
             if not link or not _VARIABLE.sub("", link.words) or any(map(link.fits, verified)):
                 continue
             # A scenario may look for what was not there to be seen: another row's text, or an absence.
-            is_stated = "locator" not in link.method and Value("text", link.words.replace("{}", "…")) in basis.stated
+            is_stated = (
+                "locator" not in link.method and Value("text", link.words.replace("{}", "…")) in basis.stated
+            )
             if is_stated and link.method == "get_by_text":
                 continue
             is_excused = standings & {"skipped", "withheld"} or (is_stated and "unreachable" not in standings)
             message = f"{last_name(call)}({ast.unparse(call).rpartition(f'{link.method}(')[2]} is a guess"
             sure = basis.binds_values and not is_excused
-            yield GUESSED.at(unit.file, call.lineno, f"{message}: the rehearsal did not verify it.", sure=sure)
+            yield GUESSED.at(
+                unit.file, call.lineno, f"{message}: the rehearsal did not verify it.", sure=sure
+            )
 
 
 def _link(node: ast.AST) -> Link | None:

@@ -34,6 +34,7 @@ CHECKS: dict[Kind, tuple[str, ...]] = {
     Kind.CODE_PLAN: (
         "plan_files",
         "plan_map",
+        "rehearsed",
         "plan_reuse",
     ),
     Kind.CODE: (
@@ -43,6 +44,8 @@ CHECKS: dict[Kind, tuple[str, ...]] = {
         "code_evasions",
         "code_values",
         "code_statuses",
+        "code_locators",
+        "rehearsed",
         "code_imports",
         "code_fixtures",
         "code_signatures",

@@ -1,40 +1,21 @@
-"""Pictures of a page, with its secrets covered."""
+"""Pictures of a page, with the running test's secrets covered."""
 
 from __future__ import annotations
 
-import base64
-import re
-
 from playwright.sync_api import Locator, Page
 
+from .. import screenshots
 from ..attempt import current
 from ..order import ORDER
-from ..secrets import Masker
-
-TIMEOUT_MS = 5000
-SHORTEST_COVERED = 3
-FIELDS = "input, textarea, select"
-_SHOWN_JS = """fields => fields.map(field =>
-    [field.value, field.placeholder, ...[...field.options || []].map(option => option.label)].join("\\n"))"""
 
 
-def screenshot(page: Page, secrets: list[str] | None = None) -> str:
-    mask = covered(page, secrets)
-    image = page.screenshot(type="jpeg", quality=50, scale="css", mask=mask, timeout=TIMEOUT_MS)
-    return base64.b64encode(image).decode()
+def screenshot(page: Page) -> str:
+    return screenshots.screenshot(page, _secrets())
 
 
-def covered(page: Page, secrets: list[str] | None = None) -> list[Locator]:
-    """Each password field, and whatever shows a secret: by default, one of the running test's."""
-    secrets = [*ORDER.secrets, *current().outcome.secrets] if secrets is None else secrets
-    masker = Masker(one for one in secrets if len(one) >= SHORTEST_COVERED)
-    words = "|".join(r"\s+".join(map(re.escape, value.split())) for value in masker.values if value.strip())
-    found = []
-    # A frame that has not begun to load has no address, and evaluating in it would wait for ever.
-    for frame in filter(lambda frame: frame.url, page.frames):
-        found.append(frame.locator("input[type=password], input[autocomplete*=password]"))
-        found += [frame.get_by_text(re.compile(words, re.IGNORECASE))] if words else []
-        fields = frame.locator(FIELDS)
-        shown = fields.evaluate_all(_SHOWN_JS)
-        found += [fields.nth(at) for at, text in enumerate(shown) if masker.mask(text) != text]
-    return found
+def covered(page: Page) -> list[Locator]:
+    return screenshots.covered(page, _secrets())
+
+
+def _secrets() -> list[str]:
+    return [*ORDER.secrets, *current().outcome.secrets]
