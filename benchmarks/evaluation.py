@@ -1,6 +1,7 @@
 """Prose tickets against real applications, on the provider that the environment or .env names.
 
     python -m benchmarks.evaluation [NAME ...] [--out DIR]
+    python -m benchmarks.evaluation --applications DIR [NAME ...] [--author URL] [--judge URL] [--bugs]
 
 Every gate is approved as it stands, so the figures say what a model achieves with no edit by a person.
 """
@@ -20,6 +21,7 @@ from typing import Any
 
 import httpx
 
+from benchmarks.walked import Model, evaluate, tasks_in
 from examples import applications
 from qagpt.documents.kinds import Kind
 from qagpt.providers.call import Usage
@@ -153,17 +155,43 @@ def figures(outcomes: list[Outcome]) -> list[str]:
     ]
 
 
+def _walk(parser: argparse.ArgumentParser, arguments: argparse.Namespace, out: Path) -> None:
+    settings = command_settings()
+    author = Model(
+        arguments.author or settings.openai_base_url,
+        arguments.author_model or settings.openai_model_id or "author",
+    )
+    judge = Model(arguments.judge or author.url, arguments.judge_model or author.name)
+    if not author.url:
+        parser.error("name the model's address with --author or OPENAI_BASE_URL.")
+    tasks = tasks_in(arguments.applications, arguments.names, arguments.during, out)
+    if not tasks:
+        parser.error(f"{arguments.applications} holds no such ticket or bug.")
+    print(evaluate(tasks, author, judge, arguments.jobs, arguments.bugs or bool(arguments.during)))
+    print(f"\nThe documents and reports are in {out}")
+
+
 def main() -> None:
     trials = {trial.name: trial for trial in TRIALS}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: {' '.join(trials)}")
     parser.add_argument("--out", type=Path, help="where each run's documents are kept")
+    parser.add_argument("--applications", type=Path, help="a folder of applications, as walked.py describes")
+    for role in ("author", "judge"):
+        parser.add_argument(f"--{role}", metavar="URL", help="an OpenAI-compatible address, ending in /v1")
+        parser.add_argument(f"--{role}-model", metavar="ID")
+    parser.add_argument("--jobs", type=int, default=4, help="how many of their tickets run at once")
+    parser.add_argument("--bugs", action="store_true", help="then run the tests against the seeded bugs")
+    parser.add_argument("--during", action="append", default=[], metavar="BUG", help="write with this bug on")
     arguments = parser.parse_args()
+    out = (arguments.out or Path(tempfile.mkdtemp(prefix="qagpt-evaluation-"))).resolve()
+    if arguments.applications:
+        _walk(parser, arguments, out)
+        return
     if unknown := [name for name in arguments.names if name not in trials]:
         parser.error(f"there is no ticket {unknown[0]}. Choose from {', '.join(trials)}.")
     if command_settings().llm_provider == "rules":
         parser.error("prose tickets need a model. Set LLM_PROVIDER, as docs/models.md describes.")
-    out = (arguments.out or Path(tempfile.mkdtemp(prefix="qagpt-evaluation-"))).resolve()
     print(table([run(trials[name], out) for name in arguments.names or trials]))
     print(f"\nThe documents and reports are in {out}")
 

@@ -132,13 +132,17 @@ def _serve_django(python: Path, seed: Path) -> Iterator[str]:
 
 
 @contextmanager
-def serve(command: list[str | Path], port: int, seed: Path | None = None) -> Iterator[str]:
+def serve(
+    command: list[str | Path], port: int, seed: Path | None = None, variables: dict[str, str] | None = None
+) -> Iterator[str]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         if seed:
             shutil.copytree(seed, folder, dirs_exist_ok=True)
         log = Path(folder) / "server.log"
         with log.open("wb") as output:
-            server = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
+            server = subprocess.Popen(
+                command, cwd=folder, env=os.environ | (variables or {}), stdout=output, stderr=output
+            )
         try:
             _wait_for(port, server, log)
             yield f"http://127.0.0.1:{port}"

@@ -1,6 +1,6 @@
 """A scripted model for a prose ticket about the desk site. No model wrote these replies.
 
-It knows a control's name only once a prompt has shown it, and its code holds the locators that its prompt gives.
+It knows a control only once a prompt has shown it, and its code holds the locators that its prompt gives.
 """
 
 import json

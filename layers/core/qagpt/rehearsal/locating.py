@@ -17,6 +17,9 @@ from qagpt.runtime.discovery.plain_locators import LONGEST_NAME, locator_of
 from qagpt.runtime.healing.locators import code_of, finds_only, frame_chain, literal
 
 HEAD = re.compile(r"""- '?(?P<role>\w+)(?: (?P<name>"(?:\\.|[^"\\])*"))?""")
+CONTROLS = re.compile(
+    r"button|link|menuitem\w*|tab|option|radio|switch|spinbutton|(check|text|combo|search)box"
+)
 RECORDS = ("row", "listitem", "article")
 PLACES = (
     "dialog",
@@ -34,7 +37,8 @@ MESSAGES = ("alert", "status")
 LANDMARKS = ("main", "banner", "contentinfo", "complementary", "list")
 NEAREST_HOLDERS = 4
 SURROUNDINGS = """element => {
-    const roles = {tr: "row", li: "listitem", article: "article", dialog: "dialog", form: "form", table: "table",
+    const roles = {tr: "row", li: "listitem", article: "article", dialog: "dialog", form: "form",
+        table: "table", td: "cell",
         fieldset: "group", section: "region", nav: "navigation", main: "main", header: "banner", ul: "list",
         ol: "list", footer: "contentinfo", aside: "complementary", output: "status"};
     const tidy = text => (text ?? "").replace(/\\s+/g, " ").trim();
@@ -84,9 +88,7 @@ class Element:
 
     @classmethod
     def at(cls, locator: Locator) -> "Element":
-        head = HEAD.match(locator.aria_snapshot())
-        role = head["role"] if head and head["role"] != "text" else ""
-        name = json.loads(head["name"].replace("''", "'")) if head and head["name"] else ""
+        role, name = role_and_name(locator.aria_snapshot())
         return cls(locator.page, locator.element_handle(), role, name, locator.evaluate(SURROUNDINGS))
 
     @property
@@ -100,6 +102,20 @@ class Element:
         frame = self.handle.owner_frame()
         entry = code_of(frame_chain(frame)) if frame else ""
         return [f"{entry}.{code}" if entry else code for code in codes]
+
+
+def role_and_name(line: str) -> tuple[str, str]:
+    """Of a line of an accessibility snapshot."""
+    head = HEAD.match(line.lstrip())
+    role = head["role"] if head and head["role"] != "text" else ""
+    return role, json.loads(head["name"].replace("''", "'")) if head and head["name"] else ""
+
+
+def whole_names(region: Locator, part: str) -> set[str]:
+    """Of the controls in it that have these words in their names, whatever numbers they have there."""
+    words = re.compile(r"\d+".join(map(re.escape, re.split(r"\d+", part))), re.IGNORECASE)
+    named = map(role_and_name, region.aria_snapshot().split("\n"))
+    return {name for role, name in named if CONTROLS.fullmatch(role) and words.search(name)}
 
 
 def control_locator(element: Element, wanted: Wanted) -> str:

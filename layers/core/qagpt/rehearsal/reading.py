@@ -15,7 +15,8 @@ HIDDEN_CONTROLS = """controls => controls
     .map(control => {
         const name = control.getAttribute("aria-label") || control.labels?.[0]?.firstChild?.textContent
             || (control.matches("input, select, textarea") ? "" : control.textContent);
-        const kind = control.getAttribute("role") || (control.matches("input") ? control.type : control.localName);
+        const kind = control.getAttribute("role")
+            || (control.matches("input") ? control.type : control.localName);
         return name.trim() && `${kind} "${name.trim().replace(/\\s+/g, " ").slice(0, 60)}"`;
     })"""
 CONTROLS = "button, a[href], input, select, textarea, [role=menuitem], [role=tab], [role=button]"

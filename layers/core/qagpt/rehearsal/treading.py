@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from playwright.sync_api import Error, Locator, Page
 
@@ -83,7 +83,8 @@ class Treader:
         tabs, values = tabs_of(self.player.page), self.player.values
         self._note_what_will_go(ahead)
         is_native = bool(tabs.dialogs) and (is_answer(step) or step.action in ENTERING)
-        control = self._control(step) if step.names_element and not is_native else None
+        named = step if is_native else self._as_named(step)
+        control = self._control(named) if step.names_element and not is_native else None
         if control:
             done.locator = locating.control_locator(control, self._wanted(step))
             if step.action == "select" and not control.handle.evaluate("one => one.matches('select')"):
@@ -94,7 +95,7 @@ class Treader:
             filled = (rendered(one, values) if isinstance(one, str) else one for one in answers)
             answer_dialogs(self.player.page, *filled)
         tab_count = len(tabs.open)
-        self.player.play(step)
+        self.player.play(named)
         if is_native:
             done.hint = "this answers the native dialog, so its handler does it"
         elif step.binds:
@@ -110,7 +111,7 @@ class Treader:
 
     def _check(self, step: StepLine, done: Trodden) -> None:
         try:
-            self.player.play(step)
+            self.player.play(self._as_named(step))
         except InputError as error:
             done.problem = "it does not hold." if "did not hold" in str(error) else str(error)
         with suppress(Error, InputError):
@@ -119,7 +120,7 @@ class Treader:
     def _checked(self, step: StepLine, holds: bool) -> tuple[str, str]:
         wanted = self._wanted(step)
         if step.names_element:
-            control = self._control(step)
+            control = self._control(self._as_named(step))
             return locating.control_locator(control, wanted) if control else "", ""
         if step.action in ("expect_url", "expect_download"):
             return "", ""
@@ -140,6 +141,19 @@ class Treader:
             return f"{inside}get_by_{'role' if is_role else 'text'}({literal(wanted.name)})", "count these"
         exact = ", exact=True" if step.action == "expect_exact_text" else ""
         return f"{inside}get_by_text({literal(wanted.name)}{exact}).filter(visible=True)", ""
+
+    def _as_named(self, step: StepLine) -> StepLine:
+        """A control's name often holds its record's id, which is new in each play. In a row, a part will do."""
+        wanted = self._wanted(step)
+        if not (step.names_element and wanted.region):
+            return step
+        region = self.page.locator(selector(kind="region", region=wanted.region))
+        with suppress(Error):
+            region.first.wait_for(state="attached", timeout=self.player.timeout_ms / 2)
+            if not in_frames(self.page, wanted.name, step.verb.kind, wanted.region).count():
+                names = {name for each in region.all() for name in locating.whole_names(each, wanted.name)}
+                return replace(step, target=names.pop()) if len(names) == 1 else step
+        return step
 
     def _control(self, step: StepLine) -> Element | None:
         wanted = self._wanted(step)

@@ -14,6 +14,7 @@ from qagpt.stages.briefing import edits_of
 from qagpt.web.review.draft import Draft
 
 MOST_POINTS = 100
+OF_REHEARSAL = ("expected-to-fail", "not-reached")
 _ASSUMPTION = re.compile(r"(?i)^[\s#*_]{0,20}(?:assumptions?|assumed)[*_]{0,2}:[*_]{0,2}\s*(\S.*)", re.DOTALL)
 
 
@@ -74,7 +75,14 @@ def _low_score(draft: Draft) -> Iterator[Point]:
 
 def _findings(draft: Draft, blocking: bool) -> Iterator[Point]:
     numbered = draft.reading.findings
-    return (Point(each.message, finding=number) for number, each in numbered if each.blocks == blocking)
+    found = ((number, each) for number, each in numbered if each.blocks == blocking)
+    return (Point(each.message, finding=number) for number, each in found if each.rule not in OF_REHEARSAL)
+
+
+def _of_rule(draft: Draft, rule: str) -> Iterator[Point]:
+    return (
+        Point(each.message, finding=number) for number, each in draft.reading.findings if each.rule == rule
+    )
 
 
 def _gaps(draft: Draft, coverage: Coverage) -> Iterator[Point]:
@@ -132,6 +140,8 @@ CONCERNS: list[tuple[str, str, Callable[[Draft], Iterable[Point]]]] = [
     ("The judge asks", "info", _judges_question),
     ("The judge did not pass it", "warn", _low_score),
     ("Errors", "bad", partial(_findings, blocking=True)),
+    ("Expected to fail", "bad", partial(_of_rule, rule="expected-to-fail")),
+    ("Not reached", "warn", partial(_of_rule, rule="not-reached")),
     ("Not checked", "warn", partial(_gaps, coverage="none")),
     ("Partly checked", "warn", partial(_gaps, coverage="partial")),
     ("Added beyond the ticket", "warn", _additions),

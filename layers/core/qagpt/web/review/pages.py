@@ -16,6 +16,7 @@ from qagpt.web.responses import Reply, download, page
 from qagpt.web.review.concerns import concerns_of
 from qagpt.web.review.draft import Draft
 from qagpt.web.review.patch import patch_at
+from qagpt.web.review.walks import walks_at
 
 QUOTED_LINE_CHARS = 200
 
@@ -59,6 +60,7 @@ def _gate(here: Visit, secret: str, reading: Reading, form: Form, error: InputEr
         draft=draft,
         concerns=concerns_of(draft) if draft else [],
         patch=patch_at(work, gate.mending) if gate.mending else None,
+        walks=walks_at(work) if draft and gate.name == Kind.CODE_PLAN else [],
     )
 
 
