@@ -123,13 +123,14 @@ class Stage:
         return play, treader.pictures
 
     def _cleaned_up(self, route: Route, play: Play, leftover: Leftover) -> Leftover | None:
-        if route.leaves_nothing and not play.is_stopped and not play.failed_checks:
+        if route.leaves_nothing and route.status == "whole" and not (play.is_stopped or play.failed_checks):
             return None
         if not route.cleanup:
             return leftover
-        with self._visit(True, leftover.values) as (treader, _):
+        with self._visit(True, leftover.values) as (treader, fence):
             play.cleanup = treader.take(route.cleanup)
-        if play.is_tidy:
+        # Steps that sent nothing have undone nothing.
+        if play.is_tidy and fence.changes:
             return None
         play.cleanup_page = treader.last_page
         return leftover.model_copy(update={"tried": route.cleanup})

@@ -143,7 +143,7 @@ class Treader:
         return f"{inside}get_by_text({literal(wanted.name)}{exact}).filter(visible=True)", ""
 
     def _as_named(self, step: StepLine) -> StepLine:
-        """A control's name often holds its record's id, which is new in each play. In a row, a part will do."""
+        """In a row, a name often holds an id, which is new in each play. So a part will do."""
         wanted = self._wanted(step)
         if not (step.names_element and wanted.region):
             return step

@@ -108,8 +108,10 @@ def _conclude(walk: Walk, scenario: Scenario) -> None:
     if play.withheld:
         walk.outcome = "withheld"
         walk.reason = f"It would send {play.withheld}, and off loopback that needs --prove."
-    elif _is_through(walk, scenario) and play.is_tidy and (route.status != "whole" or not play.failed_checks):
-        _close(walk, play)
+    elif _is_through(walk, scenario):
+        is_flawless = play.is_tidy and not play.failed_checks
+        if is_flawless or route.status == "contradicted":
+            _close(walk, play)
 
 
 def _close(walk: Walk, play: Play) -> None:

@@ -51,7 +51,7 @@ def propose_routes(
         "most_turns": MOST_TURNS,
     }
     names = ("system.md.j2", "rehearsal/guide.md.j2", "rehearsal/turn.md.j2")
-    prompt = Prompt(*(TEMPLATES.get_template(name).render(values) for name in names))
+    system, stable, task = (TEMPLATES.get_template(name).render(values) for name in names)
 
     def read(reply: str) -> list[Route]:
         routes = {route.case.upper(): route for route in json_object(reply, Routes).walks}
@@ -60,7 +60,7 @@ def propose_routes(
         return [routes[case].model_copy(update={"case": case}) for case in cases if case in routes]
 
     exchange = Exchange(complete, settings, STAGE, f"turn-{rehearsal.turns}")
-    return exchange.ask(prompt, read, Routes.model_json_schema())
+    return exchange.ask(Prompt(system, stable, task), read, Routes.model_json_schema())
 
 
 def _reports(rehearsal: Rehearsal) -> Iterator[tuple[str, str]]:
