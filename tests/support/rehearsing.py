@@ -127,6 +127,15 @@ def exploring(case, prompt):
     return walk | {"steps": steps + CHECKS[case], "status": status, "leaves_nothing": case == "TC_DESK_002"}
 
 
+def knowing(walk, _call):
+    """The whole walk at once, for a test that is not about exploring."""
+    case = walk["case"]
+    steps = BOOK + (CANCEL if case == "TC_DESK_002" else []) + CHECKS[case]
+    status = "contradicted" if walk.get("status") == "contradicted" else "whole"
+    whole = {"steps": steps, "cleanup": CANCEL, "status": status, "leaves_nothing": case == "TC_DESK_002"}
+    return {"case": case} | whole
+
+
 def statements(section):
     """The walk's steps as Playwright, with the locators under them."""
     for line, below in re.findall(r"(?m)^(.* \| .*)\n?(    .*)?", section.partition("### clean-up")[0]):
