@@ -11,8 +11,10 @@ from qagpt.coverage import in_reading_order
 from qagpt.errors import InputError
 from qagpt.execution.workspace import is_wanted
 from qagpt.knowledge.profile_file import read_profile
+from qagpt.notation.suites.load import SPREADSHEETS
 from qagpt.runtime.messages import TRACES_FOLDER
 from qagpt.ticket import Ticket
+from qagpt.trackers.exports import tickets_in
 from qagpt.trackers.names import slug
 from qagpt_cli.submission import files_named_by, read_ticket_from
 
@@ -64,6 +66,8 @@ def _read(source: str, project: str) -> list[GivenTicket]:
         return read_profile().project(project or key).jira_criteria_field
 
     try:
+        if Path(source).suffix.lower() in SPREADSHEETS:
+            return [GivenTicket(source, ticket) for ticket in tickets_in(Path(source))]
         return [GivenTicket(source, read_ticket_from(source, criteria_field))]
     except InputError as error:
         return [GivenTicket(source, error)]

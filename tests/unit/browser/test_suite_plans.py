@@ -14,7 +14,8 @@ from qagpt.notation.suites.load import load_suite, load_suite_data
 from qagpt.notation.suites.plan import Suite
 from qagpt.notation.suites.plan_hash import plan_hash
 from qagpt.notation.suites.preflight import check_suite
-from qagpt.notation.suites.table_suite import csv_rows, plan_tables
+from qagpt.notation.suites.table_cases import csv_rows, written_cases
+from qagpt.notation.suites.table_suite import plan_table
 from qagpt.target import AllowList, Target
 from tests.support.suites import case, suite
 
@@ -258,7 +259,10 @@ def test_a_relative_url_needs_a_base_url():
 @given(st.text('ab,;\t"é', min_size=1).map(lambda text: f"x{text}x"), st.sampled_from(",;\t"))
 def test_any_value_survives_any_separator(value, separator):
     text = as_csv([HEADER, ["7", "", f"Name | fill | {value}", ""]], delimiter=separator)
-    assert plan_tables([csv_rows(text, "s.csv")], "s.csv").cases[0].steps[0].value == value
+    assert (
+        plan_table(written_cases([csv_rows(text, "s.csv")], "s.csv"), "s.csv").cases[0].steps[0].value
+        == value
+    )
 
 
 KEYS = st.sampled_from(

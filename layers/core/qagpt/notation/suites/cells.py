@@ -1,18 +1,17 @@
 """The steps that one row of a table holds."""
 
-import html
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from qagpt.errors import InputError
+from qagpt.notation.rich_text import without_html
 from qagpt.notation.steps import ACTIONS, StepLine, parse_step
 from qagpt.notation.suites.json_suite import parse_json, plan_assertion
 from qagpt.notation.suites.plan import written_at
 
 LIST_MARKER = re.compile(r"\s*(\d+[.)]|[-*•])(?:\s+|$)")
 STARTS_JSON = re.compile(r'\[\s*([{"“\]]|$)|\{\s*"')
-_RICH_TEXT = re.compile(r"(?i)\s*<(p|div|span|ol|ul)[ >]|.*<br ?/?>", re.DOTALL)
 
 
 def steps_in(cells: dict[str, str], place: str, lines: range, file: str, is_export: bool) -> list[StepLine]:
@@ -21,7 +20,7 @@ def steps_in(cells: dict[str, str], place: str, lines: range, file: str, is_expo
         with written_at(place, file, lines.start):
             listed = list(_listed(cells["STEP_LIST"]))
         return [step for each in listed for step in steps_in(each, place, lines[:1], file, is_export)]
-    texts = {name: _plain(cells.get(name, "")) if is_export else cells.get(name, "") for name in cells}
+    texts = plain_cells(cells)[0] if is_export else cells
     written = [(at, text) for at, text in enumerate(texts.get("STEPS", "").splitlines()) if text.strip()]
     is_list = all(LIST_MARKER.match(text) for _, text in written)
     after = _by_number(texts.get("EXPECTED", "")) if is_export and is_list and written else {}
@@ -39,6 +38,20 @@ def steps_in(cells: dict[str, str], place: str, lines: range, file: str, is_expo
     with written_at(place, file, lines.start):
         last = list(after.values()) or [texts.get("EXPECTED", "")]
         return steps + [step for text in last for step in _expectations(text.strip(), lines.start)]
+
+
+def plain_cells(cells: dict[str, str]) -> list[dict[str, str]]:
+    """The row's own, or those of each step where it holds Xray's list."""
+    rows = _listed(cells["STEP_LIST"]) if cells.get("STEP_LIST", "").strip() else [cells]
+    return [{name: without_html(text) for name, text in row.items()} for row in rows]
+
+
+def names_action(line: str) -> bool:
+    return _action_in(line) in ACTIONS
+
+
+def _action_in(line: str) -> str:
+    return re.sub(r"[\s-]+", "_", "".join(line.split("|")[1:2]).strip().lower())
 
 
 def _step(written: str, data: str, file: str, line: int) -> StepLine:
@@ -81,15 +94,7 @@ def _expectations(expected: str, line: int) -> list[StepLine]:
 
 
 def _is_assertion(line: str) -> bool:
-    action = "".join(line.split("|")[1:2]).strip().lower()
-    return action.startswith("expect_") and action in ACTIONS
-
-
-def _plain(cell: str) -> str:
-    """An export may hold the HTML of the tool's editor."""
-    if not _RICH_TEXT.match(cell):
-        return cell
-    return html.unescape(re.sub(r"<[^<>]*>", "", re.sub(r"(?i)<br ?/?>|</(p|div|li)>", "\n", cell)))
+    return names_action(line) and _action_in(line).startswith("expect_")
 
 
 def _listed(cell: str) -> Iterator[dict[str, str]]:

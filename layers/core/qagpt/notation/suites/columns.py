@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from qagpt.errors import InputError
 
@@ -25,6 +26,14 @@ HEADINGS = {
     # All of a case's steps as JSON, from Xray by way of Jira's export.
     "STEP_LIST": ("customfieldmanualteststeps", "manualteststeps"),
 }
+# A suite ignores these. A case that becomes a ticket takes them along.
+NOTES = {
+    "Objective": ("objective", "description", "testdescription", "testcasedescription", "testscenario"),
+    "Preconditions": ("preconditions", "precondition", "prerequisites", "prerequisite"),
+    "Mission": ("mission",),
+    "Goals": ("goals",),
+    "Scenario": ("testscriptbdd", "gherkindefinition", "customfieldcucumberscenario", "scenario"),
+}
 _OURS = {"reqid": "REQ_ID", "url": "URL", "steps": "STEPS", "expected": "EXPECTED"}
 _LONGEST_HEADING = 20
 _LIKE_URL = ("page", "path", "address", "link", "starturl", "pageurl")
@@ -40,6 +49,11 @@ class Columns:
     def has_requirement_ids(self) -> bool:
         """Several cases may share one. Any other id is a case's own."""
         return "reqid" in self.headings
+
+    @cached_property
+    def notes(self) -> dict[str, int]:
+        found = {label: [name for name in names if name in self.headings] for label, names in NOTES.items()}
+        return {label: self.headings.index(names[0]) for label, names in found.items() if names}
 
     @property
     def missing(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +13,19 @@ from qagpt.notation.roles import is_switch, role_in, role_key
 from qagpt.notation.steps import StepLine, leaves_folder
 from qagpt.notation.suites.json_suite import parse_json, plan_json
 from qagpt.notation.suites.literal_passwords import concealed_meta, secrets_of
+from qagpt.notation.suites.plain_words import refuse_plain_words
 from qagpt.notation.suites.plan import Case, Suite, written_at
-from qagpt.notation.suites.table_suite import csv_rows, plan_tables
+from qagpt.notation.suites.table_cases import WrittenCase, csv_rows, written_cases
+from qagpt.notation.suites.table_suite import plan_table
 
 SPLIT_IT = "Split it into smaller ones."
+WORKBOOKS = (".xlsx", ".xlsm")
+OTHER_WORKBOOKS = (".xls", ".ods", ".numbers")
+SPREADSHEETS = (".csv", ".tsv", *WORKBOOKS, *OTHER_WORKBOOKS)
 
 
-def load_suite(path: Path, req_ids: Collection[str] = ()) -> Suite:
-    suite = _read(path)
+def load_suite(path: Path, req_ids: Collection[str] = (), warn: Callable[[str], object] = str) -> Suite:
+    suite = _planned(path, warn)
     return _completed(_picked(suite, req_ids) if req_ids else suite, path.parent)
 
 
@@ -31,21 +36,36 @@ def load_suite_data(data: Any, file: str = "suite") -> Suite:
     return _completed(suite, None)
 
 
-def _read(path: Path) -> Suite:
+def load_table(path: Path) -> list[WrittenCase]:
+    """The cases of a spreadsheet, in whatever words they are written."""
+    read = _read(path)
+    return written_cases([csv_rows(read, str(path))], str(path)) if isinstance(read, str) else read
+
+
+def _planned(path: Path, warn: Callable[[str], object]) -> Suite:
+    file, read = str(path), _read(path)
+    if isinstance(read, str):
+        if path.suffix.lower() == ".json" or read.lstrip().startswith("{"):
+            return plan_json(parse_json(read, file), file)
+        read = written_cases([csv_rows(read, file)], file)
+    refuse_plain_words(read, file, warn)
+    return plan_table(read, file)
+
+
+def _read(path: Path) -> list[WrittenCase] | str:
+    """A workbook's cases, or any other file's text."""
     file, suffix = str(path), path.suffix.lower()
-    if suffix in (".xlsx", ".xlsm") and path.is_file():
-        from qagpt.notation.suites.workbook import plan_workbook
+    if suffix in WORKBOOKS and path.is_file():
+        from qagpt.notation.suites.workbook import workbook_cases
 
         refuse_if_larger(path.stat().st_size, SUITE_BYTES, "suite", SPLIT_IT, file)
-        return plan_workbook(path)
-    if suffix in (".xls", ".ods", ".numbers"):
+        return workbook_cases(path)
+    if suffix in OTHER_WORKBOOKS:
         raise InputError(f"a {suffix} file can't be read.", "Save it as XLSX or CSV.", file=file)
     text = read_sheet(path, SUITE_BYTES, "suite")
     if not text.strip():
         raise InputError("the suite is empty.", "Add a test case.", file=file)
-    if suffix == ".json" or text.lstrip().startswith("{"):
-        return plan_json(parse_json(text, file), file)
-    return plan_tables([csv_rows(text, file)], file)
+    return text
 
 
 def _picked(suite: Suite, req_ids: Collection[str]) -> Suite:

@@ -18,8 +18,7 @@ from openpyxl.utils.escape import unescape
 
 from qagpt.errors import InputError
 from qagpt.limits import SUITE_BYTES, refuse_if_larger
-from qagpt.notation.suites.plan import Suite
-from qagpt.notation.suites.table_suite import Row, plan_tables
+from qagpt.notation.suites.table_cases import Row, WrittenCase, written_cases
 
 # XML takes several times the room of the text that it holds.
 UNPACKED_BYTES = 5 * SUITE_BYTES
@@ -30,7 +29,7 @@ PLAIN_NUMBER = re.compile(r"(0+)(?:\.(0+))?")
 DAMAGED = (BadZipFile, zlib.error, ParseError, OSError, EOFError, LookupError, ValueError, TypeError)
 
 
-def plan_workbook(path: Path) -> Suite:
+def workbook_cases(path: Path) -> list[WrittenCase]:
     try:
         with ZipFile(path) as archive, warnings.catch_warnings(action="ignore"):
             unpacked = sum(member.file_size for member in archive.infolist())
@@ -43,7 +42,7 @@ def plan_workbook(path: Path) -> Suite:
             ):
                 sheets = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
                 tables = (_rows(sheet, formulas[sheet.title], archive, len(sheets) > 1) for sheet in sheets)
-                return plan_tables(tables, str(path))
+                return written_cases(tables, str(path))
     except DAMAGED:
         remedy = "Save it again as an Excel workbook with no password, or as CSV."
         raise InputError("this can't be read as an XLSX workbook.", remedy, file=str(path)) from None
