@@ -28,7 +28,7 @@ def run(
     tickets: Annotated[
         list[str],
         typer.Argument(
-            help="Markdown, text or a tracker's JSON, a folder of those, or - for standard input."
+            help="Markdown, text, a tracker's JSON, a folder of those, CSV or XLSX, or - for standard input."
         ),
     ],
     out: Annotated[Path | None, typer.Option(help="The folder for documents, tests and results.")] = None,

@@ -51,9 +51,11 @@ def suite(
     from qagpt_cli.environment import command_settings
     from qagpt_cli.existing_tests import TIME_LIMIT_S, environment_variables
     from qagpt_cli.outcome import conclude
+    from qagpt_cli.terminal import say
 
     command_settings()
-    plan = load_suite(file, [one.strip() for ids in req or [] for one in ids.split(",") if one.strip()])
+    wanted = [one.strip() for ids in req or [] for one in ids.split(",") if one.strip()]
+    plan = load_suite(file, wanted, warn=say)
     target, variables = suite_files.target_for(project, base_url), environment_variables()
     check_suite(plan, target, variables)
     known, (first, step) = Baseline.read(baseline, update_baseline), share_of(shard)

@@ -18,7 +18,8 @@ def read_sheet(path: Path, limit: int, what: str) -> str:
     """As `read_text`, for a file that Excel may have saved as UTF-16 or Windows-1252."""
     data = _read_bytes(path, limit, what)
     # Guessing is for what is not UTF-8: it would refuse sound text that merely looks unusual.
-    if b"\0" not in data[:200]:
+    # A header in UTF-16 is half NULs, which are valid UTF-8 too.
+    if 4 * data[:200].count(0) <= len(data[:200]):
         with suppress(InputError):
             return decode(data, limit, what, str(path))
     from charset_normalizer import from_bytes

@@ -102,6 +102,11 @@ def test_unusual_text_in_utf_8_is_not_second_guessed(load):
     assert case.steps[-1].target == noise
 
 
+def test_a_stray_nul_does_not_change_the_encoding(load):
+    [case] = load([["ID", "Title", "Steps", "Expected"], ["C1", "Padded\0", "Go", "Zoë"]])
+    assert case.steps[-1].target == "Zoë"
+
+
 def test_another_encoding_is_refused(load):
     with pytest.raises(InputError, match="is not UTF-8, UTF-16 or Windows-1252 text"):
         load([["ID", "Steps", "Expected"], ["1", "Имя | fill | Иван Петров", "Сохранено успешно"]], "cp1251")
