@@ -11,7 +11,7 @@ demo: .venv/installed  ## Take a ticket through the whole pipeline, against Kint
 
 test: .venv/installed-dev  ## The tests: real state machine, real applications, real browser
 	$(BIN)/python -m tests.support.provide_browser
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 quick: .venv/installed-dev  ## The fast tests alone
 	$(BIN)/python -m pytest tests/unit

@@ -122,7 +122,18 @@ def reminder_and_lost_wake_up(pipeline, kinto, monkeypatch):
     approval = Outcome(decision="approve", by=REVIEWER, sha256=driven.versions[0].sha256)
     enter_again(pipeline.services.gates.change_if_open(gate, outcome=approval))
     assert driven.gate.name == Kind.STRATEGY
+    call(pipeline, "POST", f"/runs/{driven.run_id}/resend")
+    pipeline.rewire(largest_reply_bytes=900)
+    assert pipeline.api("GET", f"/runs/{driven.run_id}/artifact?name={SPEC_FILE}").status_code == 303
+    pipeline.rewire(largest_reply_bytes=0)
     call(pipeline, "POST", f"/runs/{driven.run_id}/cancel")
+
+
+def checkup(pipeline, kinto, monkeypatch):
+    topic = pipeline.services.wiring.topic_arn
+    pipeline.services.client("sns").subscribe(TopicArn=topic, Protocol="email", Endpoint=REVIEWER)
+    pipeline.rewire(has_inbox=False)
+    assert call(pipeline, "POST", "/team/checkup")["checks"]
 
 
 def expiry_death_and_resumption(pipeline, kinto, monkeypatch):
@@ -220,4 +231,5 @@ JOURNEYS = [
     healed_locators,
     nights_with_patches,
     model_with_a_judge_loop,
+    checkup,
 ]
