@@ -7,7 +7,7 @@ from typing import NoReturn
 from qagpt_cli.local.runtime import ROLE, Runtime
 from qagpt_lambdas.catalogue import definition
 
-TICK_S = 10
+TICK_S = 5
 
 
 def add_night_machine(runtime: Runtime) -> None:

@@ -57,9 +57,12 @@ def nights_with_patches(pipeline, kinto, monkeypatch):
         assert night(test={"verdict": "fail"}).headline == "1 newly failing"
 
         may_run.clear()
-        shop.api("POST", "rerun")
-        handler = pipeline.runtime.functions.handler("night")
-        handler({"action": "tick"}, None)
+        profile, handler = shop.project.profile, pipeline.runtime.functions.handler("night")
+        for schedule in ("* * * * *", ""):
+            profile.projects[KEY].schedule = schedule
+            pipeline.services.team(shop.team).profile.put(profile)
+            handler({"action": "tick"}, None)
+        assert (shop.night.by, shop.night.status) == ("the schedule", "RUNNING")
         may_run.set()
         shop.morning()
     ref = {"team": shop.team, "project": KEY, **shop.night.model_dump(include={"night_id", "execution"})}

@@ -1,4 +1,7 @@
+import json
+import os
 import subprocess
+from datetime import datetime
 from xml.etree import ElementTree
 
 import pytest
@@ -102,7 +105,15 @@ def test_trcli_takes_our_junit(rail, tmp_path):
     site = ["-y", "-h", rail.url, "--project", "Shop", "-u", rail.email, "-k", TOKEN]
     upload = ["parse_junit", "-f", "junit.xml", "--title", "Nightly", "--case-matcher", "property"]
 
-    done = subprocess.run([trcli, *site, *upload], cwd=tmp_path, capture_output=True, encoding="utf-8")
+    # With a fresh record of its last look, it doesn't ask the internet for a newer version.
+    (tmp_path / ".trcli").mkdir()
+    looked = {"last_check": datetime.now().isoformat(), "latest_version": "1.0"}
+    (tmp_path / ".trcli/version_cache.json").write_text(json.dumps(looked), encoding="utf-8")
+    at_home = os.environ | dict.fromkeys(["HOME", "USERPROFILE"], str(tmp_path))
+
+    done = subprocess.run(
+        [trcli, *site, *upload], cwd=tmp_path, env=at_home, capture_output=True, encoding="utf-8"
+    )
 
     assert done.returncode == 0, done.stdout + done.stderr
     assert [(each["case_id"], each["status_id"]) for each in rail.results] == [(101, 1), (102, 5), (103, 4)]
