@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from aws_cdk import Aws
 
 from qagpt.providers.bedrock_models import BedrockModel, bedrock_models
+from qagpt.providers.defaults import embedding_model_id
 from qagpt.settings import Settings
 from qagpt_stacks.names import arn
 from qagpt_stacks.roles import Grant
@@ -16,6 +17,12 @@ def bedrock_grants(settings: Settings, region: str) -> Iterator[Grant]:
     if guardrail := settings.bedrock_guardrail_id:
         resource = guardrail if guardrail.startswith("arn:") else arn("bedrock", f"guardrail/{guardrail}")
         yield Grant("bedrock", ["ApplyGuardrail"], [resource])
+
+
+def embedding_grants(settings: Settings) -> Iterator[Grant]:
+    if settings.qagpt_embeddings == "provider":
+        name = embedding_model_id(settings)
+        yield from _calling(BedrockModel(name, name.rpartition("/")[2]))
 
 
 def _calling(model: BedrockModel) -> Iterator[Grant]:

@@ -95,6 +95,10 @@ class Deployment(Settings):
             raise InputError("A VPC needs both runner_subnets and runner_security_groups.", REMEDY)
         if self.remind_after_days >= self.expire_after_days:
             raise InputError("remind_after_days must be less than expire_after_days.", REMEDY)
+        if self.qagpt_embeddings == "local":
+            raise InputError("Lambda has no local model. Set QAGPT_EMBEDDINGS to provider.", REMEDY)
+        if self.qagpt_embeddings == "provider" and self.llm_provider == "rules":
+            raise InputError("QAGPT_EMBEDDINGS=provider needs an LLM_PROVIDER other than rules.", REMEDY)
         if self.llm_provider == "openai" and not self.openai_model_id:
             raise InputError("LLM_PROVIDER=openai needs OPENAI_MODEL_ID.", REMEDY)
         return self

@@ -10,7 +10,7 @@ from aws_cdk import aws_logs as logs
 
 from qagpt.state import DAY_S
 from qagpt_lambdas.catalogue import MODULES
-from qagpt_stacks.bedrock import bedrock_grants
+from qagpt_stacks.bedrock import bedrock_grants, embedding_grants
 from qagpt_stacks.bundling.bundler import Bundler
 from qagpt_stacks.bundling.libraries import CORE
 from qagpt_stacks.nag import acknowledge
@@ -42,6 +42,7 @@ class Functions:
             layers.append(deployment.llm_provider)
         if needs.calls_model and deployment.llm_provider == "bedrock":
             grants += bedrock_grants(deployment, self._stack.known_region)
+            grants += embedding_grants(deployment) if needs.embeds else []
         return self.zipped(
             name,
             layers,

@@ -26,6 +26,8 @@ class Needs:
     indexes: tuple[str, ...] = ()
     knows_url: bool = True
     calls_model: bool = False
+    # Whether it matches the library, by stored vectors and the provider's embeddings.
+    embeds: bool = False
     calls_runner: bool = False
     sends_mail: bool = False
     checks_deployment: bool = False
@@ -52,13 +54,14 @@ JUDGE = replace(WRITER, writes=(REPLIES, EVALUATIONS))
 PIPELINE = {
     "clarify": replace(
         WRITER,
+        embeds=True,
         items={"RUN": EVERY_ACTION, "TEAM": ("Query",)},
         writes=(REPLIES, "runs/*/knowledge.json", "runs/*/analyses/*"),
         test_secrets=("GetSecretValue",),
         calls_runner=True,
     ),
     "write_spec": WRITER,
-    "judge_spec": JUDGE,
+    "judge_spec": replace(JUDGE, embeds=True),
     "write_strategy": WRITER,
     "judge_strategy": JUDGE,
     "write_test_cases": WRITER,

@@ -64,6 +64,9 @@ def grants_for(needs: Needs, deployment: Deployment) -> Iterator[Grant]:
     names = deployment.names
     yield from _table(needs, names)
     yield from _bucket(needs, names)
+    if needs.embeds and deployment.qagpt_embeddings != "off":
+        vectors = [f"{names.bucket_arn}/teams/*/vectors/*"]
+        yield Grant("s3", ["GetObject", "PutObject"], vectors, why_wildcard="Teams don't exist yet.")
     yield from _secrets(needs, deployment)
     yield Grant("states", needs.machine, [names.machine_arn])
     yield from _night_machine(needs, names)

@@ -27,6 +27,7 @@ def with_everything(tmp_path_factory):
         environment="production",
         LLM_PROVIDER="bedrock",
         BEDROCK_GUARDRAIL_ID="abc123",
+        QAGPT_EMBEDDINGS="provider",
         QAGPT_REVIEWERS="ada@example.test",
         other_reviewers="grace@example.test",
         operators="ops@example.test",

@@ -61,6 +61,8 @@ def test_cdks_own_keys_and_the_shell_have_no_say(monkeypatch):
     [
         ({"LLM_PROVIDER": "claude"}, "llm_provider can't be 'claude'.*'bedrock'"),
         ({"reviewers": "ada@example.test"}, "reviewers is not a setting. Did you mean qagpt_reviewers"),
+        ({"QAGPT_EMBEDDINGS": "local"}, "Lambda has no local model"),
+        ({"QAGPT_EMBEDDINGS": "provider"}, "needs an LLM_PROVIDER"),
         ({"QAGPT_REVIEWERS": "ada"}, "qagpt_reviewers can't be 'ada'"),
         ({"GEMINI_API_KEY": "hush"}, "^GEMINI_API_KEY is a secret(?!.*hush)"),
         ({"OIDC_CLIENT_SECRET": "hush"}, "^OIDC_CLIENT_SECRET is a secret(?!.*hush)"),

@@ -150,6 +150,15 @@ def test_only_the_stages_that_write_or_judge_and_the_api_may_call_the_one_model(
     assert not allows(functions["write_spec"].statements, Request("bedrock:InvokeModel", model))
 
 
+def test_only_the_stages_that_match_the_library_may_embed(with_everything):
+    def granted(words):
+        return {name for name, each in with_everything.functions.items() if words in str(each.statements)}
+
+    assert (
+        granted("amazon.titan-embed-text-v2:0") == granted("teams/*/vectors/*") == {"clarify", "judge_spec"}
+    )
+
+
 def test_each_reviewer_gets_only_their_own_mail_from_an_encrypted_topic(plain, with_everything):
     def filters(assembly):
         return {

@@ -31,6 +31,8 @@ class Settings(DataModel):
     qagpt_effort: Literal["", "off", "low", "medium", "high"] = ""
     qagpt_model_timeout_s: float = Field(default=600, gt=0)
     qagpt_max_cost_usd: float | None = Field(default=None, ge=0)
+    qagpt_embeddings: Literal["off", "provider", "local"] = "off"
+    qagpt_embedding_model_id: str = ""
 
     team_id: str = Field(default="default", pattern=r"^[A-Za-z0-9_-]{1,40}$")
     qa_confidence_threshold: float = Field(default=0.85, ge=0, le=1)
@@ -75,6 +77,7 @@ class Settings(DataModel):
         for name, spelling in (
             ("llm_provider", str.lower),
             ("qagpt_effort", str.lower),
+            ("qagpt_embeddings", str.lower),
             ("log_level", str.upper),
         ):
             if name in kept:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from qagpt.datamodel import DataModel
 from qagpt.knowledge.bundle import Standard
 from qagpt.knowledge.matching import ADAPT, COMBINE, Match, contradicts, match, share_mentioned, similarity
+from qagpt.knowledge.meanings import Meanings
 from qagpt.knowledge.proposal import Proposal
 
 if TYPE_CHECKING:
@@ -57,12 +58,20 @@ class Approach(DataModel):
 
 
 def approach(
-    spec_text: str, library: list[Standard], proposal: Proposal | None, judge_score: int
+    spec_text: str,
+    library: list[Standard],
+    proposal: Proposal | None,
+    judge_score: int,
+    meanings: Meanings | None = None,
 ) -> Approach:
     from qagpt.documents.spec import parse_spec
 
     requirements = parse_spec(spec_text).requirements
-    patterns = [Pattern(requirement=r.id, text=r.text, **dict(match(r.text, library))) for r in requirements]
+    if meanings:
+        meanings.consider(requirement.text for requirement in requirements)
+    patterns = [
+        Pattern(requirement=r.id, text=r.text, **dict(match(r.text, library, meanings))) for r in requirements
+    ]
     standards = [
         Coverage(standard=standard, covered_by=[r.id for r in requirements if _covers(r, standard)])
         for standard in library

@@ -24,5 +24,7 @@ class Knowledge(DataModel):
     # Accessibility snapshots, by URL path.
     pages: dict[str, str] = {}
     library: list[Standard] = []
+    # The ids of its entries that the ticket says in other words.
+    paraphrased: list[str] = []
     # What reviewers said of earlier drafts in this domain.
     past_feedback: list[str] = []

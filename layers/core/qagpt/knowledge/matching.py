@@ -1,13 +1,16 @@
 """How close a new requirement is to those in the library."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
 from qagpt.datamodel import DataModel
 from qagpt.knowledge.bundle import Standard
+from qagpt.knowledge.meanings import Meanings
 from qagpt.knowledge.relevance import FILLER, WORD, best_first, scores, stem
+from qagpt.markdown.syntax import pieces
 
 Decision = Literal["use_as_is", "adapt", "combine", "new"]
 
@@ -30,6 +33,12 @@ DECISIVE = re.compile(
     r"|all|any|non)\b|[<>≤≥]=?|!=|[%$€£]|(?<!\w)-(?=\d)|\"[^\"]*\"|`[^`]*`|(?<!\w)/[\w/{}-]+",
     re.IGNORECASE,
 )
+# Fillers that say who does what to whom, and when.
+LINK = re.compile("in|on|at|by|for|with|as|to|from|of|and|or|if|when|can")
+# Any other word, such as "stop", "out" or "rarely", may turn a sentence round when it is added.
+HARMLESS = re.compile("also|always|automatically|each|every|still|successfully")
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*(?:\n|[-*+#|]+|\d+[.)])")
+SENTENCE_WORDS, MOST_SENTENCES = 4, 60
 SPELLED = "zero one two three four five six seven eight nine ten eleven twelve"
 NUMBERS = {word: str(value) for value, word in enumerate(SPELLED.split())}
 UNIT = re.compile(r"ms|millisecond|second|minut|hour|day|week|month|year|[kmg]b")
@@ -44,24 +53,45 @@ class Match(DataModel):
 
 @dataclass(frozen=True)
 class _Wording:
-    words: tuple[str, ...]
+    sequence: tuple[str, ...]
     terms: frozenset[str]
     quantities: tuple[str, ...]
     negations: int
     decisive: tuple[str, ...]
 
 
-def match(text: str, library: list[Standard]) -> Match:
-    scored = ((similarity(text, standard.text), standard) for standard in library)
-    score, standard = max(scored, key=lambda pair: (pair[0], pair[1].standing), default=(0.0, None))
+def match(text: str, library: list[Standard], meanings: Meanings | None = None) -> Match:
+    """Embeddings can't tell a paraphrase from an opposite, so only the words can say "use as is"."""
+    if meanings:
+        meanings.consider([text])
+
+    def rank(standard: Standard) -> tuple[float, float, bool]:
+        by_words = similarity(text, standard.text)
+        by_meaning = meanings.closeness(text, standard.text) if meanings else 0.0
+        return max(by_words, min(by_meaning, HIGHEST_IF_MEANING_DIFFERS)), by_meaning, standard.standing
+
+    standard = max(library, key=rank, default=None)
+    score = rank(standard)[0] if standard else 0.0
     decision = next((decision for least, decision in THRESHOLDS if score >= least), "new")
     return Match(standard=None if decision == "new" else standard, score=score, decision=decision)
 
 
-def related(text: str, library: list[Standard], limit: int) -> list[Standard]:
-    """The entries that share most with a ticket or a spec, for a prompt."""
+def paraphrased(ticket: str, library: list[Standard], meanings: Meanings) -> list[str]:
+    """The ids of the entries that a sentence of the ticket matches, the closest first."""
+    prose = "".join(text for text, fence in pieces(ticket) if not fence)
+    sentences = [" ".join(each.split()) for each in SENTENCE_END.split(prose)]
+    sentences = [each for each in sentences if len(each.split()) >= SENTENCE_WORDS][:MOST_SENTENCES]
+    meanings.consider(sentences)
+    matches = sorted((match(each, library, meanings) for each in sentences), key=lambda found: -found.score)
+    return list(dict.fromkeys(found.standard.id for found in matches if found.standard))
+
+
+def related(text: str, library: list[Standard], limit: int, first: Sequence[str] = ()) -> list[Standard]:
+    """The entries that share most with a ticket or a spec, after those whose ids come first, for a prompt."""
     ranks = scores(text, [(standard.text, "") for standard in library])
-    return [library[index] for index in best_first(ranks)[:limit] if ranks[index]]
+    chosen = [standard for name in first for standard in library if standard.id == name]
+    ranked = (library[index] for index in best_first(ranks) if ranks[index])
+    return [*chosen, *(standard for standard in ranked if standard.id not in first)][:limit]
 
 
 def similarity(first: str, second: str) -> float:
@@ -86,12 +116,8 @@ def contradicts(requirement: str, standard: str) -> bool:
 
 
 def _demand_the_same(one: _Wording, other: _Wording) -> bool:
-    """One may add a word to the other, but not replace one, reorder them or alter a decisive one."""
-    shorter, longer = sorted((one.words, other.words), key=len)
-    remaining = iter(longer)
-    return all(word in remaining for word in shorter) and (
-        (one.quantities, one.negations, one.decisive) == (other.quantities, other.negations, other.decisive)
-    )
+    """The same words in the same order, but for those that change nothing."""
+    return replace(one, terms=other.terms) == other
 
 
 @lru_cache(maxsize=20_000)
@@ -100,9 +126,13 @@ def _wording(text: str) -> _Wording:
     spoken = [word.casefold() for word in WORD.findall(plain)]
     words = tuple(NUMBERS.get(word) or stem(word) for word in spoken if not FILLER.fullmatch(word))
     return _Wording(
-        words=words,
+        sequence=tuple(NUMBERS.get(word) or stem(word) for word in spoken if _matters(word)),
         terms=frozenset(words),
         quantities=tuple(word for word in words if word[0].isdigit() or UNIT.fullmatch(word)),
         negations=len(NEGATION.findall(plain)),
         decisive=tuple(found.casefold() for found in DECISIVE.findall(plain)),
     )
+
+
+def _matters(word: str) -> bool:
+    return bool(LINK.fullmatch(word)) or not (FILLER.fullmatch(word) or HARMLESS.fullmatch(word))

@@ -1,5 +1,6 @@
 """Amazon Bedrock, through Converse."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from qagpt.errors import QaGptError
 from qagpt.observability import logger
 from qagpt.providers.bedrock_models import BedrockModel, bedrock_models
 from qagpt.providers.call import Completion, Request
-from qagpt.providers.defaults import effort, thinking_tokens
+from qagpt.providers.defaults import effort, embedding_model_id, thinking_tokens
 from qagpt.providers.failures import ProviderSetupError, Service, required
 from qagpt.providers.metering import Meter
 from qagpt.settings import Settings
@@ -46,6 +47,14 @@ class BedrockProvider:
             except ProviderSetupError as error:
                 logger.warning("Using the fallback model", model=last.called, reason=str(error))
         return self._complete(last, request)
+
+    def embed(self, texts: list[str]) -> list[list[float]]:
+        """In the format of Amazon's Titan models, which take one text at a time."""
+        model = embedding_model_id(self._settings)
+        with _named_failures(BEDROCK.embedding):
+            bodies = (json.dumps({"inputText": text}) for text in texts)
+            replies = (self._client.invoke_model(modelId=model, body=body) for body in bodies)
+            return [json.load(reply["body"]).get("embedding", []) for reply in replies]
 
     def check_access(self) -> None:
         """A new account's calls work for some minutes with no subscription, so a call alone can't tell."""
@@ -104,18 +113,18 @@ class BedrockProvider:
 
 
 @contextmanager
-def _named_failures() -> Iterator[None]:
+def _named_failures(service: Service = BEDROCK) -> Iterator[None]:
     try:
         yield
     except exceptions.ClientError as error:
-        raise _failure(error) from None
+        raise _failure(error, service) from None
     except (exceptions.ConnectionError, exceptions.HTTPClientError):
         raise BEDROCK.unreachable() from None
     except exceptions.BotoCoreError as error:
         raise _setup_error(error) from None
 
 
-def _failure(error: exceptions.ClientError) -> QaGptError:
+def _failure(error: exceptions.ClientError, service: Service) -> QaGptError:
     problem = error.response["Error"]
     code, message = problem.get("Code", ""), problem.get("Message", "")
     if NOT_SUBSCRIBED.search(message):
@@ -123,7 +132,7 @@ def _failure(error: exceptions.ClientError) -> QaGptError:
     # A daily token quota arrives as ordinary throttling, and only its words tell it apart.
     out_of_quota = code == "ServiceQuotaExceededException" or "per day" in message.lower()
     status = error.response["ResponseMetadata"]["HTTPStatusCode"]
-    return BEDROCK.failure(status, f"{code}: {message}", out_of_quota=out_of_quota)
+    return service.failure(status, f"{code}: {message}", out_of_quota=out_of_quota)
 
 
 def _setup_error(error: exceptions.BotoCoreError) -> ProviderSetupError:

@@ -69,6 +69,12 @@ class Provider(Protocol):
 
 
 @runtime_checkable
+class Embedding(Protocol):
+    def embed(self, texts: list[str]) -> list[list[float]]:
+        """A vector for each text, in order, from the model that the settings name for embeddings."""
+
+
+@runtime_checkable
 class Subscribed(Protocol):
     """A provider whose models the account must subscribe to."""
 

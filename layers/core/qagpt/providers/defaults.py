@@ -7,6 +7,15 @@ from qagpt.settings import Settings
 
 BEDROCK_MODEL = "anthropic.claude-sonnet-5-5"
 GEMINI_MODEL = "gemini-3.8-flash"
+EMBEDDING_MODELS = {
+    "local": "Xenova/all-MiniLM-L6-v2",
+    "bedrock": "amazon.titan-embed-text-v2:0",
+    "gemini": "gemini-embedding-2",
+    "gemini-legacy": "gemini-embedding-2",
+    "openai": "text-embedding-3-small",
+}
+# In place of the 3,072 that Gemini gives, since every entry's vector is stored and compared.
+GEMINI_DIMENSIONS = 768
 THINKING_TOKENS = 8192
 EFFORT = "medium"
 OPENAI_REASONING_MODELS = re.compile(r"(?:^|/)(?:o\d|gpt-[5-9](?![\d.]*-chat))")
@@ -27,6 +36,11 @@ def bedrock_model_id(region: str) -> str:
             f"of your geography, or to global.{BEDROCK_MODEL} if tickets may leave it."
         )
     return f"{geography[1]}.{BEDROCK_MODEL}"
+
+
+def embedding_model_id(settings: Settings) -> str:
+    source = "local" if settings.qagpt_embeddings == "local" else settings.llm_provider
+    return settings.qagpt_embedding_model_id.strip() or EMBEDDING_MODELS.get(source, "")
 
 
 def thinking_tokens(settings: Settings, default: int = THINKING_TOKENS) -> int:

@@ -1,6 +1,6 @@
 """What a model service's refusals mean, and what to do about each."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic import SecretStr
 
@@ -30,6 +30,11 @@ class Service:
     credentials: str
     model_setting: str
     key: str = field(default="", repr=False)
+    limits: str = "the QAGPT_MAX_TOKENS, QAGPT_THINKING_TOKENS, QAGPT_EFFORT and QAGPT_TEMPERATURE in force"
+
+    @property
+    def embedding(self) -> "Service":
+        return replace(self, model_setting="QAGPT_EMBEDDING_MODEL_ID", limits="embeddings of text")
 
     def failure(self, status: int, detail: str, *, out_of_quota: bool = False) -> QaGptError:
         if self.key:
@@ -53,7 +58,7 @@ class Service:
             )
         return RequestRefusedError(
             f"{self.name} refused the request ({said}). Check {self.model_setting}, and that the model "
-            "allows the QAGPT_MAX_TOKENS, QAGPT_THINKING_TOKENS, QAGPT_EFFORT and QAGPT_TEMPERATURE in force."
+            f"allows {self.limits}."
         )
 
     def unreachable(self) -> TransientError:

@@ -5,7 +5,7 @@ from google import genai
 from google.genai import errors, types
 
 from qagpt.providers.call import Completion, Request
-from qagpt.providers.defaults import effort
+from qagpt.providers.defaults import GEMINI_DIMENSIONS, effort
 from qagpt.providers.gemini_api import GeminiApi
 from qagpt.providers.metering import Meter
 from qagpt.settings import Settings
@@ -39,6 +39,20 @@ class GeminiProvider(GeminiApi):
         except httpx2.TransportError:
             raise self._service.unreachable() from None
         return self._completion(reply.model_dump(mode="json", exclude_none=True), meter)
+
+    def embed(self, texts: list[str]) -> list[list[float]]:
+        # Bare strings would be taken as the parts of one content, and get one vector between them.
+        contents: types.ContentListUnion = [types.Content(parts=[types.Part(text=text)]) for text in texts]
+        config = types.EmbedContentConfig(output_dimensionality=GEMINI_DIMENSIONS)
+        try:
+            reply = self._client.models.embed_content(
+                model=self._embedding_model, contents=contents, config=config
+            )
+        except errors.APIError as error:
+            raise self._failure(error.code, error.message or "", error.details, embedding=True) from None
+        except httpx2.TransportError:
+            raise self._service.unreachable() from None
+        return [each.values or [] for each in reply.embeddings or []]
 
 
 def connect(settings: Settings) -> GeminiProvider:

@@ -4,7 +4,7 @@ from typing import Any
 
 from qagpt.errors import QaGptError
 from qagpt.providers.call import Completion, Request
-from qagpt.providers.defaults import GEMINI_MODEL, thinking_tokens
+from qagpt.providers.defaults import GEMINI_MODEL, embedding_model_id, thinking_tokens
 from qagpt.providers.failures import Service, required_key
 from qagpt.providers.metering import Meter
 from qagpt.settings import Settings
@@ -17,6 +17,7 @@ class GeminiApi:
         self.model_id = settings.gemini_model_id.strip() or GEMINI_MODEL
         key = required_key(settings.gemini_api_key, "GEMINI_API_KEY")
         self._service = Service("Gemini", "GEMINI_API_KEY", "GEMINI_MODEL_ID", key)
+        self._embedding_model = embedding_model_id(settings)
         self._thinking = thinking_tokens(settings)
 
     def _generation(self, request: Request) -> dict[str, Any]:
@@ -45,8 +46,9 @@ class GeminiApi:
             blocked_by=refusal or ("" if finish in FINISHED else str(finish)),
         )
 
-    def _failure(self, status: int, message: str, details: object) -> QaGptError:
+    def _failure(self, status: int, message: str, details: object, *, embedding: bool = False) -> QaGptError:
         # A bad key arrives as a 400, and a spent daily quota as the same 429 as a busy minute.
         if "API_KEY_INVALID" in str(details):
             status = 401
-        return self._service.failure(status, message, out_of_quota="PerDay" in str(details))
+        service = self._service.embedding if embedding else self._service
+        return service.failure(status, message, out_of_quota="PerDay" in str(details))

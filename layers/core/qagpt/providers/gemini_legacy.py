@@ -6,6 +6,7 @@ from typing import Any
 from google.api_core.exceptions import GoogleAPICallError
 
 from qagpt.providers.call import Completion, Request
+from qagpt.providers.defaults import GEMINI_DIMENSIONS
 from qagpt.providers.gemini_api import GeminiApi
 from qagpt.providers.metering import Meter
 from qagpt.settings import Settings
@@ -36,6 +37,20 @@ class LegacyGeminiProvider(GeminiApi):
         except OSError:
             raise self._service.unreachable() from None
         return self._completion(_with_named_reasons(reply.to_dict()), meter)
+
+    def embed(self, texts: list[str]) -> list[list[float]]:
+        try:
+            reply = sdk.embed_content(
+                self._embedding_model,
+                texts,
+                output_dimensionality=GEMINI_DIMENSIONS,
+                request_options=self._once,
+            )
+        except GoogleAPICallError as error:
+            raise self._failure(error.code or 500, error.message, error.details, embedding=True) from None
+        except OSError:
+            raise self._service.unreachable() from None
+        return list(reply["embedding"])
 
 
 def _with_named_reasons(reply: dict[str, Any]) -> dict[str, Any]:

@@ -7,11 +7,13 @@ from urllib.parse import quote
 import openai
 from openai.types.chat import ChatCompletion
 
+from qagpt.errors import QaGptError
 from qagpt.providers.call import Completion, Request
 from qagpt.providers.defaults import (
     OPENAI_BREAKPOINT_MODELS,
     OPENAI_REASONING_MODELS,
     effort,
+    embedding_model_id,
     thinking_tokens,
 )
 from qagpt.providers.failures import ProviderSetupError, Service, required, required_key
@@ -69,6 +71,19 @@ class OpenAIProvider:
             blocked_by="refusal" if choice.message.refusal else filtered,
         )
 
+    def embed(self, texts: list[str]) -> list[list[float]]:
+        model = embedding_model_id(self._settings)
+        try:
+            # The SDK would ask for base64, which some compatible servers refuse.
+            reply = self._client.embeddings.create(model=model, input=texts, encoding_format="float")
+        except openai.APIStatusError as error:
+            raise _failure(error, self._service.embedding) from None
+        except (openai.APIConnectionError, json.JSONDecodeError):
+            raise self._service.unreachable() from None
+        return [
+            each.embedding for each in sorted(getattr(reply, "data", None) or [], key=lambda each: each.index)
+        ]
+
     def _send(self, request: Request) -> ChatCompletion:
         try:
             reply = self._client.chat.completions.create(**self._arguments(request))
@@ -77,8 +92,7 @@ class OpenAIProvider:
                 # An Azure deployment's name doesn't tell that it is a reasoning model.
                 self._limit_name, self._thinking = NEWER_LIMIT, thinking_tokens(self._settings)
                 return self._send(request)
-            out_of_quota = error.code == "insufficient_quota" or error.status_code == 402
-            raise self._service.failure(error.status_code, error.message, out_of_quota=out_of_quota) from None
+            raise _failure(error, self._service) from None
         except (openai.APIConnectionError, json.JSONDecodeError):
             raise self._service.unreachable() from None
         if not isinstance(reply, ChatCompletion) or not reply.choices:
@@ -106,6 +120,11 @@ class OpenAIProvider:
             schema = {"name": "reply", "schema": request.json_schema}
             arguments["response_format"] = {"type": "json_schema", "json_schema": schema}
         return arguments
+
+
+def _failure(error: openai.APIStatusError, service: Service) -> QaGptError:
+    out_of_quota = error.code == "insufficient_quota" or error.status_code == 402
+    return service.failure(error.status_code, error.message, out_of_quota=out_of_quota)
 
 
 def _marked(request: Request) -> list[dict[str, Any]]:

@@ -7,10 +7,12 @@ from qagpt.documents.kinds import Kind
 from qagpt.knowledge.bundle import Knowledge
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.gather import gather
+from qagpt.knowledge.matching import paraphrased
 from qagpt.knowledge.pages import pages_named
 from qagpt.knowledge.profile import domain_name
 from qagpt.stages.authoring import RULES, Meter, authoring
 from qagpt.stages.briefing import brief_for
+from qagpt.stages.paraphrases import meanings_of
 from qagpt.stages.runner_client import snapshot_pages
 from qagpt.stages.work import Work
 from qagpt.state import RunState
@@ -37,6 +39,8 @@ def gather_knowledge(work: Work) -> Knowledge:
     text = f"{ticket.title}\n\n{ticket.description}"
     knowledge = gather(work.objects.context.find() or TeamContext(), text)
     knowledge.library += work.services.team(work.run.team).library(without_req_id=work.run.req_id)
+    if meanings := meanings_of(knowledge.library, work):
+        knowledge.paraphrased = paraphrased(text, knowledge.library, meanings)
     paths = pages_named(text)
     if paths and work.target.base_url and work.services.settings.llm_provider != RULES:
         knowledge.pages = snapshot_pages(work, paths)

@@ -9,6 +9,7 @@ from qagpt.knowledge.approach import approach
 from qagpt.observability import measure
 from qagpt.stages.authoring import Meter, authoring
 from qagpt.stages.briefing import brief_for
+from qagpt.stages.paraphrases import meanings_of
 from qagpt.stages.work import Work
 from qagpt.state import RunState
 from qagpt.store.objects import Evaluation
@@ -28,8 +29,9 @@ def judge(kind: Kind, work: Work) -> RunState:
         assessment = author.assess(kind, files, findings, brief_for(work, kind))
     evaluation = evaluate(kind, findings, assessment, meter.author_name)
     if kind == Kind.SPEC:
+        library = work.knowledge.library
         evaluation.approach = approach(
-            files[SPEC_FILE], work.knowledge.library, assessment.proposal, evaluation.score
+            files[SPEC_FILE], library, assessment.proposal, evaluation.score, meanings_of(library, work)
         )
     measure(work.services.wiring.environment, {"JudgeScore": evaluation.score}, document=kind)
     return record(kind, work, work.state, evaluation)

@@ -11,6 +11,7 @@ from pydantic import Field
 from qagpt.documents.kinds import Kind
 from qagpt.knowledge.bundle import Standard
 from qagpt.knowledge.context import TeamContext
+from qagpt.knowledge.meanings import Vectors
 from qagpt.knowledge.profile import Profile
 from qagpt.store.bucket import Bucket
 from qagpt.store.contexts import Contexts, PushedContext
@@ -105,6 +106,9 @@ class Team:
 
     def memory(self, req_id: str) -> Slot[FileSet]:
         return Slot(self.bucket, f"teams/{self.name}/memory/{_hash(req_id)}.json", FileSet)
+
+    def vectors(self, model_id: str) -> Slot[Vectors]:
+        return Slot(self.bucket, f"teams/{self.name}/vectors/{_hash(model_id)}.json", Vectors)
 
     def add_to_library(self, run_id: str, at: datetime, spec: ApprovedSpec) -> None:
         # Cut so that a spec of any size fits one item.

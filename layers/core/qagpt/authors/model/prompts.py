@@ -67,7 +67,9 @@ def _values(kind: Kind | None, brief: Brief, others: Files) -> dict[str, Any]:
     notation = notation_in(text, brief)
     # The plan is left out, so that it and its code are given the same pages and operations.
     uses = uses_of("\n".join([ticket, *excerpts(Kind.CODE_PLAN, brief.approved).values()]), notation, brief)
-    standards = related(ticket, knowledge.library, LIBRARY_ENTRIES) if reads_ticket else []
+    standards = (
+        related(ticket, knowledge.library, LIBRARY_ENTRIES, knowledge.paraphrased) if reads_ticket else []
+    )
     sources = {
         "the API's operations and fields": knowledge.api_outline,
         "the pages' controls": knowledge.pages,
