@@ -45,8 +45,9 @@ def measure(triples: list[Triple], meanings: Meanings | None, *, verbose: bool =
         # A matcher that always names its nearest entry would find every paraphrase.
         strays.append(match(triple.paraphrase, [each for each in library if each != own], meanings).decision)
     decisions = ", ".join(f"{count} {decision}" for decision, count in found.most_common())
+    share = found.total() / len(triples)
     return [
-        f"paraphrases found: {found.total()} of {len(triples)}, {found.total() / len(triples):.0%} ({decisions})",
+        f"paraphrases found: {found.total()} of {len(triples)}, {share:.0%} ({decisions or 'none'})",
         f'opposites called "use as is": {len(opposites)} of {len(triples)}',
         *(f"  {text}" for text in opposites),
         f"matched to another entry once their own is gone: {len(strays) - strays.count('new')} "

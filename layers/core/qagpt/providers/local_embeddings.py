@@ -6,7 +6,7 @@ import numpy
 import onnxruntime
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import EntryNotFoundError
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, Truncation
 
 from qagpt.providers.failures import ProviderSetupError
 
@@ -16,16 +16,14 @@ MOST_TOKENS = 256
 
 class LocalModel:
     def __init__(self, name: str) -> None:
-        self._tokenizer = Tokenizer.from_file(_file(name, TOKENIZER))
-        self._tokenizer.enable_truncation(MOST_TOKENS)
-        self._tokenizer.no_padding()
+        self._tokenizer = Tokenizer.from_file(_file(name, TOKENIZER)).compile()
         self._session = onnxruntime.InferenceSession(_file(name, WEIGHTS), providers=["CPUExecutionProvider"])
 
     def embed(self, texts: list[str]) -> list[list[float]]:
         return [self._mean_of_tokens(text) for text in texts]
 
     def _mean_of_tokens(self, text: str) -> list[float]:
-        tokens = self._tokenizer.encode(text)
+        tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(MOST_TOKENS))
         known = {
             "input_ids": tokens.ids,
             "attention_mask": tokens.attention_mask,
