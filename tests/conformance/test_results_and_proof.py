@@ -26,10 +26,11 @@ def test_what_was_on_the_page_anyway_is_no_cause(url, tmp_path):
 
 
 def test_a_page_that_hangs_ends_its_case_and_the_next_one_runs(url, tmp_path):
-    hung, following = report_of("suite", SHOP / "hang.csv", "--timeout", "3", url=url, out=tmp_path)["tests"]
+    report = report_of("suite", SHOP / "hang.csv", "--timeout", "3", url=url, out=tmp_path)
+    hung, following = report["tests"]
 
     assert (hung["verdict"], hung["rca"]["class"]) == ("fail", "timing_instability")
-    assert hung["duration_ms"] < 60_000
+    assert report["metrics"]["t_exec_ms"] < 60_000
     assert following["verdict"] == "pass"
 
 

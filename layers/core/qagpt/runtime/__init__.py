@@ -8,3 +8,9 @@ import sys
 
 if sys.version_info < (3, 9):  # noqa: UP036
     sys.exit("QA-GPT needs Python 3.9 or later for the tests. Name another with --python.")
+
+# Before version 7, pytest lacks what the plugin needs in order to load and to report that itself.
+if "pytest" in sys.modules and not hasattr(sys.modules["pytest"], "StashKey"):
+    from .adapters.versions import objection_to
+
+    sys.exit(objection_to("pytest"))

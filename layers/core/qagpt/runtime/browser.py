@@ -16,6 +16,11 @@ from .network import check_url, is_remote
 from .order import ORDER
 from .secrets import secrets_in
 
+# A page that never came is waited for only briefly on the test's second run.
+SECOND_WAIT_MS = 10_000
+
+_never_opened: set[tuple[str, str]] = set()
+
 
 def watch(module: Any) -> None:
     playwright.watch(module, _observe)
@@ -50,10 +55,16 @@ def _observe(call: Call) -> Any:
     if call.name == "goto":
         attempt.outcome.secrets += secrets_in(call.target)
         check_url(call.target)
+        if attempt.is_retry and (attempt.node_id, call.target) in _never_opened:
+            call.options["timeout"] = SECOND_WAIT_MS
     if call.name in INPUTS and not ORDER.is_suite:
         attempt.outcome.changes_remote |= is_remote(page.url if page else ORDER.base_url)
     try:
         result = _perform(call, attempt)
+    except Exception:
+        if call.name == "goto" and milliseconds_since(start) > SECOND_WAIT_MS:
+            _never_opened.add((attempt.node_id, call.target))
+        raise
     finally:
         action.duration_ms += milliseconds_since(start)
     action.failed = False
