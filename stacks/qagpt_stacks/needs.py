@@ -56,7 +56,8 @@ PIPELINE = {
         WRITER,
         embeds=True,
         items={"RUN": EVERY_ACTION, "TEAM": ("Query",)},
-        writes=(REPLIES, "runs/*/knowledge.json", "runs/*/analyses/*"),
+        # An unchanged ticket's documents are taken from its repository.
+        writes=(REPLIES, DOCUMENTS, "runs/*/knowledge.json", "runs/*/analyses/*"),
         test_secrets=("GetSecretValue",),
         calls_runner=True,
     ),
@@ -105,6 +106,7 @@ PIPELINE = {
             "TICKET": ("GetItem", "PutItem"),
             "WATCH": ("GetItem", "UpdateItem"),
         },
+        reads=("runs/*", LOCATORS),
         # An approved patch becomes a version of each ticket's code.
         writes=(DOCUMENTS,),
         layers=("http",),

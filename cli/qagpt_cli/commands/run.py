@@ -35,6 +35,9 @@ def run(
     base_url: Annotated[str, typer.Option(help="The application under test.")] = "",
     api_url: Annotated[str, typer.Option(help="Its API, if that is elsewhere.")] = "",
     repo: Annotated[Path | None, typer.Option(help="The repository that the tests belong in.")] = None,
+    apply: Annotated[
+        bool, typer.Option("--apply", help="Write the approved tests and documents into that repository.")
+    ] = False,
     python: Annotated[str, typer.Option(help="The Python that runs the tests.")] = "",
     openapi: Annotated[str, typer.Option(help="An OpenAPI document: a file or a URL.")] = "",
     library: Annotated[Path | None, typer.Option(help="The team's standing requirements.")] = None,
@@ -69,7 +72,7 @@ def run(
     known = Baseline.read(baseline, update_baseline)
     others = [folder, revise, library, baseline, openapi and Path(openapi)]
     given = given_tickets(tickets, project, [path for path in others if path])
-    read = partial(read_inputs, flags=flags, execute=not no_execute, prove=prove)
+    read = partial(read_inputs, flags=flags, execute=not no_execute, prove=prove, apply=apply)
     is_single = len(given) == 1 and not any(Path(source).is_dir() for source in tickets)
     inputs = read(given[0]).dealt_out(workers, share) if is_single else None
 
@@ -80,4 +83,4 @@ def run(
     options = Options(folder, revise, approve, known, as_json, share)
     if inputs:
         raise typer.Exit(run_pipeline(inputs, options))
-    raise typer.Exit(run_several(given, read, settings, options, workers=workers))
+    raise typer.Exit(run_several(given, read, settings, options, workers=workers, in_turn=apply))

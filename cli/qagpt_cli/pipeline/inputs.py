@@ -60,9 +60,13 @@ def shared_settings(flags: Flags) -> Settings:
     return settings
 
 
-def read_inputs(given: GivenTicket, flags: Flags, execute: bool, prove: bool | None) -> Inputs:
+def read_inputs(
+    given: GivenTicket, flags: Flags, execute: bool, prove: bool | None, apply: bool = False
+) -> Inputs:
     settings, ticket, source = command_settings(), given.ticket, given.source
     project = _project(flags, ticket)
+    if apply and not project.repo:
+        raise InputError("--apply needs a repository to write into.", "Name one with --repo.")
     target = project.target()
     target.allowed.loopback = True
     environment = [name for name in os.environ if name.startswith(ENVIRONMENT_PREFIX)]
@@ -75,7 +79,9 @@ def read_inputs(given: GivenTicket, flags: Flags, execute: bool, prove: bool | N
     context = read_project_context(settings, project)
     return Inputs(
         settings,
-        RunRequest(ticket=ticket, project=project, environment=environment, execute=execute, prove=prove),
+        RunRequest(
+            ticket=ticket, project=project, environment=environment, execute=execute, prove=prove, apply=apply
+        ),
         context,
     )
 

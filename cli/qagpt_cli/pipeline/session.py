@@ -15,12 +15,13 @@ from qagpt.settings import Settings
 from qagpt.stages.authoring import RULES
 from qagpt.stages.clarify import gather_knowledge
 from qagpt.stages.work import Work
-from qagpt.store.records import ACTIVE, RESUMABLE, Run
+from qagpt.store.records import ACTIVE, RESUMABLE, Run, Status
 from qagpt_cli.baseline import EMPTY_SHARD, Baseline, Comparison
 from qagpt_cli.commands.run import Approve
 from qagpt_cli.exit_codes import ExitCode
 from qagpt_cli.local.runtime import Runtime, local_runtime
 from qagpt_cli.local.server import LOOPBACK
+from qagpt_cli.pipeline.applying import apply_run
 from qagpt_cli.pipeline.ending import Ending, announce_ending, ending_of
 from qagpt_cli.pipeline.folder import OutputFolder
 from qagpt_cli.pipeline.follow import Follower
@@ -75,6 +76,8 @@ def take_through(
     run = _begin(runtime.services, inputs, folder, revising)
     run = follower.follow(run.run_id)
     folder.write(artifacts(runtime.services, run))
+    if inputs.request.apply and run.status == Status.COMPLETED:
+        apply_run(runtime.services, run)
     return run
 
 

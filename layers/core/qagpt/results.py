@@ -132,6 +132,8 @@ class TicketOutcome(DataModel):
 class Report(DataModel):
     schema_version: Literal[1] = 1
     req_id: str
+    # The ticket's key. A suite, or a team's own tests, have none.
+    key: str = ""
     title: str = ""
     verdict: RunVerdict
     started_at: datetime | None = None

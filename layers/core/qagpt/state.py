@@ -71,6 +71,8 @@ class RunState(DataModel):
     heal_rounds: int = 0
     strengthened: bool = False
     mending: Mending | None = None
+    # Whether other tickets' tests use the file that was healed.
+    shares_heal: bool = False
 
     def but(self, **changes: object) -> "RunState":
         return self.model_copy(update=changes)

@@ -25,6 +25,13 @@ class Role(DataModel):
     headers: dict[str, str] = {}
 
 
+class TeamFixtures(DataModel):
+    """The names of the repository's fixtures that generated tests use in place of their own."""
+
+    sign_in: str = ""
+    client: str = ""
+
+
 class AllowList(DataModel):
     urls: list[str] = []
     loopback: bool = False
@@ -49,6 +56,7 @@ class Target(DataModel):
     sign_in: SignIn | None = None
     # By name, spelt as a variable's is.
     roles: dict[str, Role] = {}
+    fixtures: TeamFixtures = Field(default_factory=TeamFixtures)
     allowed: AllowList = Field(default_factory=AllowList)
 
 

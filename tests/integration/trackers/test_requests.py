@@ -5,8 +5,10 @@ import pytest
 from qagpt.errors import ConflictError, InputError, TransientError
 from qagpt.results import CaseResult, Report
 from qagpt.ticket import Origin, Ticket
+from qagpt.trackers.changes import Parcel
 from qagpt.trackers.client import RefusedError
 from qagpt.trackers.delivery import open_request
+from qagpt.trackers.names import delivery_name
 from tests.support.trackers import GitHub, GitLab, Jira
 
 ORIGIN = Origin(tracker="jira", project="SHOP", key="SHOP-12", url="https://jira.example/browse/SHOP-12")
@@ -27,7 +29,9 @@ def host(request):
 
 
 def deliver(host, files=FILES, report=REPORT, ticket=TICKET, base=""):
-    return open_request(host.access, host.repository, base, ticket, report, files)
+    return open_request(
+        host.access, host.repository, base, ticket, report, Parcel(delivery_name(ticket), files)
+    )
 
 
 def test_a_request_holds_the_files_the_matrix_and_the_verdict(host):
@@ -159,4 +163,4 @@ def test_mistakes_in_the_settings_are_named(host):
 
 def test_jira_takes_no_request():
     with Jira() as jira, pytest.raises(InputError, match="jira has no repositories"):
-        open_request(jira.access, "acme/shop", "", TICKET, REPORT, FILES)
+        open_request(jira.access, "acme/shop", "", TICKET, REPORT, Parcel("shop-12", FILES))

@@ -1,7 +1,7 @@
 """What an edit of a ticket changed, and how people's edits to a document outlive it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 from itertools import count
@@ -16,6 +16,7 @@ Wording = tuple[str, str]
 SAME_CRITERION = 0.6
 # Comparing every changed criterion with every other is quadratic, so each meets only its neighbours.
 NEIGHBOURS = 20
+_TOKEN = re.compile(r"""\w+|[^\s\w,()'"]""")
 
 
 def match_criteria(old: Sequence[Wording], new: Sequence[Wording]) -> dict[int, int]:
@@ -59,6 +60,24 @@ def carry_edits(kind: Kind, path: str, base: str, edited: str, new: str) -> str:
     except InputError:
         return _merge_units(old, theirs, ours, merge_lines=False)
     return merged
+
+
+def undone(path: str, base: str, edited: str, new: str, merged: str) -> list[str]:
+    """The tests and definitions of a file of code where `merged` has lost what a person wrote or removed.
+
+    Words are counted, so that a formatter's work is no edit.
+    """
+    old, theirs, ours, result = (
+        defaultdict(Counter, {unit.key: Counter(_TOKEN.findall(unit.text)) for unit in units})
+        for units in (units_of(Kind.CODE, path, text) for text in (base, edited, new, merged))
+    )
+
+    def is_lost(key: str) -> bool:
+        written, removed = theirs[key] - old[key], old[key] - theirs[key]
+        came_back = removed & (result[key] - theirs[key] - (ours[key] - old[key]))
+        return bool(written - result[key] or came_back)
+
+    return [key for key in list(theirs | old) if not key.startswith(("import ", "from ")) and is_lost(key)]
 
 
 def _match_alike(old: Sequence[Wording], new: Sequence[Wording], matched: dict[int, int]) -> dict[int, int]:

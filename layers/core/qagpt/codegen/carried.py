@@ -40,6 +40,10 @@ def support_files(files: Files, planned: Iterable[str] = ()) -> Files:
 def attached_files(files: Files, attachments: Mapping[str, str]) -> Files:
     """The ticket's files, given in base64, as they are kept beside each support module."""
     folders = [PurePosixPath(path).parent for path in files if path.endswith(f"/{SUPPORT_MODULE}.py")]
+    return attached_in(folders, attachments)
+
+
+def attached_in(folders: Iterable[PurePosixPath], attachments: Mapping[str, str]) -> Files:
     kept = dict(_kept(name, b64decode(encoded)) for name, encoded in attachments.items())
     return {str(folder / ATTACHMENTS / name): text for folder in folders for name, text in kept.items()}
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from qagpt.acceptance.team_pages import TeamPage
 from qagpt.notation.examples import Example
 from qagpt.runtime.discovery.found import Found
 
@@ -31,6 +32,17 @@ class Case:
 
 
 @dataclass(frozen=True)
+class InSuite:
+    """The repository's suite that the tests join."""
+
+    root: str
+    folder: str
+    # What its page objects have: each member's module, name and docstring.
+    members: tuple[tuple[str, str, str], ...] = ()
+    team_pages: tuple[TeamPage, ...] = ()
+
+
+@dataclass(frozen=True)
 class Scenarios:
     feature: str
     # Only those that are automated.
@@ -46,3 +58,4 @@ class Scenarios:
     api_url: str = ""
     # The folder beside the tests that holds the files which steps upload.
     uploads: str = ""
+    suite: InSuite | None = None

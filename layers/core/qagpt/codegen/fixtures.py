@@ -1,6 +1,6 @@
 """conftest.py: signing in, Setup, Cleanup, and the fixtures that the tests ask for."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import takewhile
 
@@ -19,7 +19,14 @@ from qagpt.notation.binding import flow, text_captures
 from qagpt.notation.examples import Example
 from qagpt.notation.roles import DEFAULT, on_a_page, roles_of
 from qagpt.notation.sign_in import captured_by, sign_in_example
-from qagpt.target import Target
+from qagpt.target import Target, TeamFixtures
+
+_TEAMS_CLIENT = '''
+@pytest.fixture
+def api({0}):
+    """The team's own client, which the profile names."""
+    return {0}
+'''
 
 
 class Fixtures:
@@ -29,7 +36,7 @@ class Fixtures:
         sign_in, headers, self._target = target.sign_in, target.headers, target
         imports = list(takewhile(is_import, scenarios.setup.actions))
         self.library = Library(single_imports(trees_of(imports)), pages)
-        self._scenarios = scenarios
+        self._scenarios, self.feature, self._start = scenarios, scenarios.feature, ""
         self.functions: dict[str, Function] = {}
         self._setup, self._cleanup = Example(scenarios.setup.actions[len(imports) :]), scenarios.cleanup
         self._cases = [case.example for case in scenarios.cases]
@@ -48,29 +55,53 @@ class Fixtures:
             around, inherited=inherited, inherited_names=names_bound(trees_of(self._setup.actions))
         )
         self.around_cases = followed_by(after_setup, [self._cleanup])
-        if sign_in:
+        # What the profile's sign-in captures, the team's fixture can't give.
+        self._teams = target.fixtures if scenarios.suite else TeamFixtures()
+        if self._teams.sign_in and not from_sign_in:
+            self._start = self._teams.sign_in
+        elif sign_in:
             code = SignInCode(signing_in, [self._setup, *self._cases, self._cleanup], headers, self.library)
             self.functions |= code.fixtures(scenarios)
+            self._start = code.start
+        of_profile = set(self.functions)
         self._add_cleanup(after_setup)
         self._add_setup(around)
+        # The names of those that come from the ticket.
+        self.own = self.functions.keys() - of_profile
 
     def names_for(self, case: Case) -> list[str]:
         """The fixtures that a test uses without naming them as arguments."""
         around = "set_up" if self._setup else "clean_up"
-        start = "signed_out" if case.signed_out else "start_signed_in"
+        start = "signed_out" if case.signed_out else self._start
         names = [start, around] if self._needs_top_level(case) else [around]
-        return [name for name in names if name in self.functions]
+        return [name for name in names if name in self.functions or (name and name == self._teams.sign_in)]
 
     def add_roles(self, tests: Iterable[Function]) -> None:
         users = [*tests, *self.functions.values()]
         self.functions |= role_fixtures(users, self._target, self.library, self._scenarios.api_url)
 
+    def borrowed(self, tests: Collection[Function]) -> dict[str, str]:
+        """The team's fixtures that are used."""
+        asked = {name for function in (*tests, *self.functions.values()) for name in function.arguments}
+        signs_in = any(self._teams.sign_in in self.names_for(case) for case in self._scenarios.cases)
+        names = [self._teams.client] * ("api" in asked) + [self._teams.sign_in] * signs_in
+        return dict.fromkeys(filter(None, names), "")
+
+    def snippets(self, tests: Iterable[Function]) -> dict[str, Snippet]:
+        """The ready-made fixtures that are asked for."""
+        asked = {name for function in (*tests, *self.functions.values()) for name in function.arguments}
+        snippets = {name: snippet for name, snippet in FIXTURES.items() if name in asked}
+        if self._teams.client == "api":
+            snippets.pop("api", None)
+        elif self._teams.client and "api" in snippets:
+            snippets["api"] = Snippet(_TEAMS_CLIENT.format(self._teams.client))
+        if asked & {"page", "browser"}:
+            snippets["browser"] = browser_fixtures(self.library.pages.package, self._scenarios)
+        return snippets
+
     def source(self, tests: Iterable[Function]) -> str:
         """The text of conftest.py, or nothing when the tests need no fixture."""
-        asked = {name for function in (*tests, *self.functions.values()) for name in function.arguments}
-        snippets = [snippet for name, snippet in FIXTURES.items() if name in asked]
-        if asked & {"page", "browser"}:
-            snippets.append(browser_fixtures(self.library.pages.package, self._scenarios))
+        snippets = self.snippets(tests).values()
         if not (snippets or self.functions):
             return ""
         return module(

@@ -49,4 +49,4 @@ def module(summary: str, functions: dict[str, Function], snippets: Sequence[Snip
     imports = {line for function in functions.values() for line in function.imports}
     imports |= {line for snippet in given for line in snippet.imports}
     sources = [each.source for each in given] + [each.source(name) for name, each in functions.items()]
-    return "\n\n".join([docstring(summary), "\n".join(sorted(imports)), *sources])
+    return "\n\n".join([summary and docstring(summary), "\n".join(sorted(imports)), *sources])

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from textwrap import indent
 
+from qagpt.acceptance.team_pages import TeamPage
 from qagpt.codegen.carried import support_import
-from qagpt.codegen.cases import VERDICTS
+from qagpt.codegen.cases import VERDICTS, InSuite
 from qagpt.codegen.function import docstring, step_comment
 from qagpt.codegen.naming import short_name
 from qagpt.documents.kinds import Files
@@ -16,6 +18,10 @@ from qagpt.notation.variables import VARIABLE, names_in, unused
 from qagpt.runtime.carried import import_line, support_files
 from qagpt.runtime.discovery.found import Found, route_of
 
+_NAME = attrgetter("name")
+_NAMED = "Named "
+# The steps that don't lead to another page.
+_STAYING = ("open", "reload", "fill", "type", "check", "uncheck", "select", "upload", "hover", "focus")
 SUFFIXES = {
     "field": "field",
     "value": "value",
@@ -33,6 +39,8 @@ class _Member:
     locator: str
     found: Found
     verdict: str = VERDICTS[0]
+    # In a repository's suite: which element it is, in place of how one run found it.
+    identity: str = ""
 
     @property
     def signature(self) -> str:
@@ -42,7 +50,10 @@ class _Member:
     @property
     def source(self) -> str:
         how = f"{self.found.how} ({self.found.confidence:.2f})" if self.found.how else "name as its step runs"
-        body = [docstring(f"Found by {how}. Last verdict: {self.verdict}."), f"return {self.locator}"]
+        body = [
+            docstring(self.identity or f"Found by {how}. Last verdict: {self.verdict}."),
+            f"return {self.locator}",
+        ]
         return f"{self.signature}\n" + indent("\n".join(body), "    ")
 
 
@@ -51,6 +62,8 @@ class _PageObject:
     module: str
     route: str
     members: dict[tuple[str, ...], _Member] = field(default_factory=dict)
+    # In a repository's suite: the docstring of each member that the page has there.
+    kept: dict[str, str] | None = None
 
     @property
     def name(self) -> str:
@@ -63,7 +76,10 @@ class _PageObject:
             taken = {"page", "property", *(member.name for member in self.members.values())}
             parameters = [name for name, text in _named_texts(step).items() if names_in(text)]
             locator = f"self.page.{found.code}" if found.code else _by_name(step, parameters)
-            self.members[key] = _Member(unused(_member_name(step), taken), parameters, locator, found)
+            identity = "" if self.kept is None else _identity(step)
+            taken |= {name for name, said in (self.kept or {}).items() if _is_another(said, identity)}
+            name = unused(_member_name(step), taken)
+            self.members[key] = _Member(name, parameters, locator, found, identity=identity)
         return self.members[key]
 
     @property
@@ -72,7 +88,8 @@ class _PageObject:
         if not all(member.found.code for member in self.members.values()):
             imports += import_line("element", "")
         methods = ["def __init__(self, page: Page) -> None:\n    self.page = page"]
-        methods += [member.source for member in self.members.values()]
+        members = list(self.members.values())
+        methods += [each.source for each in (members if self.kept is None else sorted(members, key=_NAME))]
         body = indent("\n\n".join([docstring(f"The page at {self.route}"), *methods]), "    ")
         return f"{imports}\n\n\nclass {self.name}:\n{body}\n"
 
@@ -85,9 +102,12 @@ class _PageObject:
 class PageObjects:
     """The page objects of a folder of tests. They grow as the cases' steps are compiled."""
 
-    def __init__(self, folder: str, package: str, uploads: str = "") -> None:
+    def __init__(self, folder: str, package: str, uploads: str = "", suite: InSuite | None = None) -> None:
+        self.suite = suite
         self.folder, self.package, self.uploads = folder, package, uploads
         self._pages: dict[str, _PageObject] = {}
+        # The team's own page objects that steps have used.
+        self.borrowed: dict[TeamPage, None] = {}
 
     def case(
         self, expression: Callable[[str], str], verdict: str = VERDICTS[0], bind: Callable[[str], str] = str
@@ -99,7 +119,25 @@ class PageObjects:
         words = " ".join(part for part in route.split("/") if part != "*")
         name = short_name(re.sub(r"\.(html?|php|aspx?|jsp)$", "", words), "home")
         module = f"{name}_page"
-        return self._pages.setdefault(module, _PageObject(module, route))
+        if self.suite and any(_variable_for(page) == module for page in self.suite.team_pages):
+            module = f"more_{module}"
+        if module not in self._pages:
+            kept = self.suite and {name: said for of, name, said in self.suite.members if of == module}
+            self._pages[module] = _PageObject(module, route, kept=kept)
+        return self._pages[module]
+
+    def of_team(self, route: str, step: StepLine, is_surely_there: bool) -> tuple[TeamPage, str] | None:
+        """The team's page object and its attribute, if it has the step's element."""
+        pages = self.suite.team_pages if self.suite and not (step.region or names_in(step.target)) else ()
+        for page in (page for page in pages if page.is_at(route)):
+            if attribute := page.attribute_for(step.target, step.verb.kind, is_surely_there):
+                self.borrowed[page] = None
+                return page, attribute
+        return None
+
+    @property
+    def written(self) -> list[_PageObject]:
+        return list(self._pages.values())
 
     def files(self) -> Files:
         files = support_files() | {"__init__.py": '"""Page objects."""\n'}
@@ -127,7 +165,7 @@ class CaseCode:
         self.imports: set[str] = set()
         self.fixtures: set[str] = set()
         self._pages, self._expression, self._verdict, self._bind = pages, expression, verdict, bind
-        self._route = "/"
+        self._route, self._is_surely_there = "/", False
         self._built: set[str] = set()
 
     def lines(
@@ -136,6 +174,9 @@ class CaseCode:
         """A step that has run says on which route, and how its element was found."""
         verb, before = step.verb, list[str]()
         self._route = route_of(step.target) if verb.target == "url" else route or self._route
+        self._is_surely_there |= bool(route) or verb.target == "url"
+        if self._pages.suite and step.action == "expect_url" and step.target.startswith("/"):
+            self._route, self._is_surely_there = route_of(step.target), True
         for name in verb.needs:
             line = import_line(name, self._pages.package)
             (self.imports if line else self.fixtures).add(line or name)
@@ -159,6 +200,7 @@ class CaseCode:
         elif verb.value == "file":
             self.imports.add(support_import("attachment"))
             code["file"] = f"attachment({code['file']})"
+        self._is_surely_there &= step.is_assertion or step.action in _STAYING
         if verb.moves_page:
             self._built.clear()
         return [*before, step_comment(str(step)), verb.source(code.pop("region", ""), is_lenient, **code)]
@@ -181,15 +223,36 @@ class CaseCode:
 
     def _element(self, step: StepLine, found: Found, before: list[str]) -> str:
         """Its expression. The statement that builds its page object, if that is new, is added to `before`."""
+        if teams_own := self._pages.of_team(self._route, step, self._is_surely_there):
+            owner, attribute = teams_own
+            self._build(_variable_for(owner), owner.name, owner.module, before)
+            return f"{_variable_for(owner)}.{attribute}"
         page = self._pages.at(self._route)
         member = page.member(step, found)
         member.verdict = max(member.verdict, self._verdict, key=VERDICTS.index)
         arguments = ", ".join(self._expression(_named_texts(step)[name]) for name in member.parameters)
-        if page.module not in self._built:
-            self._built.add(page.module)
-            self.imports.add(f"from {self._pages.package}.{page.module} import {page.name}")
-            before.append(f"{page.module} = {page.name}(page)")
+        self._build(page.module, page.name, f"{self._pages.package}.{page.module}", before)
         return f"{page.module}.{member.name}" + (arguments and f"({arguments})")
+
+    def _build(self, variable: str, name: str, module: str, before: list[str]) -> None:
+        if variable not in self._built:
+            self._built.add(variable)
+            self.imports.add(f"from {module} import {name}")
+            before.append(f"{variable} = {name}(page)")
+
+
+def _variable_for(page: TeamPage) -> str:
+    return short_name(page.name, "team").removesuffix("_page") + "_page"
+
+
+def _identity(step: StepLine) -> str:
+    target, region = (" ".join(VARIABLE.sub("*", text).split()) for text in (step.target, step.region))
+    return f'{_NAMED}"{target}"' + (region and f' in "{region}"') + f", as a {step.verb.kind}."
+
+
+def _is_another(said: str, identity: str) -> bool:
+    """A member whose docstring a person wrote is taken at its name."""
+    return said.startswith(_NAMED) and said.lower() != identity.lower()
 
 
 def _named_texts(step: StepLine) -> dict[str, str]:

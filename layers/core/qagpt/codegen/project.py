@@ -1,12 +1,13 @@
 """Everything that the scenarios compile to, before the plan gives it files and names."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from qagpt.codegen.bodies import Body
 from qagpt.codegen.carried import support_files
 from qagpt.codegen.cases import Case, Scenarios
 from qagpt.codegen.fixtures import Fixtures
 from qagpt.codegen.function import Function, module
+from qagpt.codegen.joined import joined_files
 from qagpt.codegen.pages import PageObjects
 from qagpt.codegen.scope import Scope
 from qagpt.documents.kinds import Files
@@ -26,6 +27,8 @@ class Project:
     support: Files
     purposes: dict[str, str]
     page_objects: str
+    # What it uses of the team's own: each name, with its file if that is known.
+    borrowed: dict[str, str] = field(default_factory=dict)
 
     def module(self, names: dict[str, str], summary: str = "") -> str:
         """The tests of these cases, under these names."""
@@ -35,10 +38,16 @@ class Project:
 
 
 def compile_cases(scenarios: Scenarios, target: Target, folder: str) -> Project:
-    pages = PageObjects(folder=f"{folder}/pages", package=_PAGES, uploads=scenarios.uploads)
+    pages = PageObjects(
+        folder=f"{folder}/pages", package=_PAGES, uploads=scenarios.uploads, suite=scenarios.suite
+    )
     fixtures = Fixtures(scenarios, target, pages)
     tests = {case.id: _test(case, fixtures) for case in scenarios.cases}
     fixtures.add_roles(tests.values())
+    if scenarios.suite:
+        borrowed = {page.name: page.path for page in pages.borrowed} | fixtures.borrowed(tests.values())
+        files = joined_files(tests.values(), fixtures, scenarios.suite.root, scenarios.suite.folder)
+        return Project(scenarios, tests, *files, pages.signatures(), borrowed)
     support, purposes = {}, {}
     if conftest := fixtures.source(tests.values()):
         support[f"{folder}/conftest.py"], purposes[f"{folder}/conftest.py"] = conftest, "shared fixtures"

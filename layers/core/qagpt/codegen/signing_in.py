@@ -26,6 +26,7 @@ page.context.add_cookies([{{"name": c.name, "value": c.value, "url": url}} for c
 NEW_CONTEXT = 'browser.new_context(**browser_context_args | {{"storage_state": {state}}})'
 _PROFILE_HEADERS = 'headers = json.loads(os.environ.get("QAGPT_HEADERS") or "{}")'
 _PREPARE = 'prepare(page, browser_context_args["base_url"], headers)'
+_CLIENTS = {Exchange: "api", StepLine: "page"}
 _HEADERS_TO_PAGE = 'send_headers(page, browser_context_args["base_url"], session_headers)'
 
 
@@ -50,6 +51,12 @@ class SignInCode:
         self._headers = {name: text for name, text in headers.items() if self._captures & {*names_in(text)}}
         mentioned = {use.name for each in later for use in each.uses}
         self._wanted = self._captures & {*mentioned, *names_in("\n".join(self._headers.values()))}
+        self.start = "start_signed_in"
+        if library.pages.suite:
+            # In a suite, one name stands for one text, whichever ticket asks for it.
+            self._wanted = self._captures
+            kinds = [name for kind, name in _CLIENTS.items() if kind in self._tests_use]
+            self.start = f"start_{'_and_'.join(kinds) or 'test'}_signed_in"
 
     def fixtures(self, scenarios: Scenarios) -> dict[str, Function]:
         if self._example:
@@ -57,7 +64,7 @@ class SignInCode:
         else:
             once = from_saved_state("QAGPT_BROWSER_STATE")
         once.decorators.append('@pytest.fixture(scope="session")')
-        functions = {"signed_in": once, "start_signed_in": self._for_each_test()}
+        functions = {"signed_in": once, self.start: self._for_each_test()}
         any_opts_out = any(case.signed_out for case in scenarios.cases)
         if any_opts_out and not self._example and StepLine in self._tests_use:
             # Every browser context starts from the saved state.

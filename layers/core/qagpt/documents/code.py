@@ -17,6 +17,9 @@ from qagpt.limits import NESTING_LEVELS
 
 # QA-GPT copies this module beside the tests that import it.
 SUPPORT_MODULE = "http_support"
+# In a repository's suite, that module and the browser's support code stand once, in this folder.
+SUPPORT_FOLDER = "qagpt_support"
+SEALED = "# Written by QA-GPT"
 _LABEL = re.compile(rf"({CASE_ID.pattern}) ?(?:[(\[]([^)\]]*)[)\]])?[ :–—-]*(.*)", re.IGNORECASE)
 
 
@@ -64,11 +67,10 @@ def is_test_file(path: str) -> bool:
 
 
 def is_copied(path: str) -> bool:
-    """Whether it is the support module or a file that the ticket names, which no author writes."""
+    """Whether it is support code or a file that the ticket names, which no author writes."""
     parsed = PurePosixPath(path)
-    return parsed.name == f"{SUPPORT_MODULE}.py" or (
-        "attachments" in parsed.parent.parts and parsed.suffix != ".py"
-    )
+    is_support = parsed.name == f"{SUPPORT_MODULE}.py" or SUPPORT_FOLDER in parsed.parts
+    return is_support or ("attachments" in parsed.parent.parts and parsed.suffix != ".py")
 
 
 def is_carried(path: str) -> bool:

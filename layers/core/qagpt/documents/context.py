@@ -65,3 +65,7 @@ class CheckContext:
     by_person: bool = False
     # The ticket's title may be quoted from, but it states no requirement and has no line.
     title: str = ""
+    # The repository's files that this ticket may change: its own, and those that tickets share.
+    changeable: Files = field(default_factory=dict)
+    # The folder of the suite that the tests join.
+    suite_folder: str = ""

@@ -29,7 +29,8 @@ _MAP_COLUMNS = {
 }
 _REUSE_COLUMNS = {"name": r"name|utility|symbol", "source": r"from|source|file|path|location"}
 
-_MARK = re.compile(r"[\[(|] ?(NEW|EXISTING|REUSE)\b[^\])|]{0,20}(?:[\])|]|$)", re.IGNORECASE)
+_MARK = re.compile(r"[\[(|] ?(NEW|EXTEND|EXISTING|REUSE)\b[^\])|]{0,20}(?:[\])|]|$)", re.IGNORECASE)
+_WRITTEN: dict[str, Literal["new", "extend"]] = {"NEW": "new", "EXTEND": "extend"}
 _PATH = re.compile(r"[\s*]{0,8}(?:`([^`]+)`|([^\s|*]+))")
 _ESTIMATE = re.compile(r"(?<![\d,])(\d[\d,]{0,8})\+? ?(?:lines?\b|loc\b)", re.IGNORECASE)
 _DEFINED = re.compile(r"( *)(?:async )?(class|def) (\w+)")
@@ -40,7 +41,7 @@ _NOTHING = re.compile(r"\W*(none|nothing|no|not|n/?a)\b", re.IGNORECASE)
 @dataclass(frozen=True)
 class PlannedFile:
     path: str
-    status: Literal["new", "reuse", "unmarked"]
+    status: Literal["new", "extend", "reuse", "unmarked"]
     estimated_lines: int | None
     purpose: str
     line: int
@@ -83,8 +84,8 @@ class Plan:
 
     @property
     def new_files(self) -> list[str]:
-        """In writing order: as listed, with the tests after what they use."""
-        paths = dict.fromkeys(planned.path for planned in self.files if planned.status == "new")
+        """Those to write or extend, in writing order: as listed, with the tests after what they use."""
+        paths = dict.fromkeys(planned.path for planned in self.files if planned.status in ("new", "extend"))
         return sorted(paths, key=is_test_file)
 
 
@@ -124,7 +125,7 @@ def _file(entry: str, line: int, block: Block) -> PlannedFile | None:
     estimate = _ESTIMATE.search(rest, named.end())
     return PlannedFile(
         path=path,
-        status="unmarked" if not mark else "new" if mark[1].upper() == "NEW" else "reuse",
+        status="unmarked" if not mark else _WRITTEN.get(mark[1].upper(), "reuse"),
         estimated_lines=int(estimate[1].replace(",", "")) if estimate else None,
         purpose=rest[estimate.end() if estimate else named.end() :].lstrip(" *):-–—|"),
         line=line,

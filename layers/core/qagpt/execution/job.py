@@ -17,6 +17,8 @@ class Job(DataModel):
     files: Files = {}
     # Files that are no text, in base64.
     binary_files: dict[str, str] = {}
+    # The repository's files that are left out of its copy, because `files` has their next version.
+    replaces: list[str] = []
     # The pytest node ids to run. Empty means every test in `files`.
     node_ids: list[str] = []
     # Which share of those tests to run, counted from 0, and of how many.

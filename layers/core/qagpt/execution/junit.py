@@ -39,9 +39,10 @@ def _totals(tests: list[CaseResult]) -> dict[str, str]:
 
 
 def _case(test: CaseResult, report: Report) -> Element:
-    name = test.tc_id + (f"[{test.row_id}]" if test.row_id else "")
+    name = test.name.removeprefix(f"{test.ticket} ") if test.ticket else test.name
     module = test.node_id.partition("::")[0].removesuffix(".py").replace("/", ".")
-    case = Element("testcase", name=name, classname=module or report.req_id, time=_seconds(test.duration_ms))
+    classname = ".".join(filter(None, [test.ticket or report.key, module])) or report.req_id
+    case = Element("testcase", name=name, classname=classname, time=_seconds(test.duration_ms))
     requirements = ", ".join(test.requirements)
     _add_properties(
         case,

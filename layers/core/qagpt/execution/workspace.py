@@ -82,6 +82,8 @@ def fill(workspace: Workspace, job: Job) -> None:
         _download(job.source_url, workspace)
     elif workspace.original:
         _copy(workspace.original, workspace)
+    for name in filter(workspace.holds, job.replaces):
+        (workspace.root / name).unlink()
     _add(job.files, workspace)
     write_binary_files(workspace.root, job.binary_files)
     write_files(workspace.memory, job.memory)

@@ -1,5 +1,6 @@
 """Everything that is known about the team when a run starts, gathered once and stored with the run."""
 
+from qagpt.acceptance.memory import Home
 from qagpt.datamodel import DataModel
 from qagpt.documents.context import Codebase, Operation
 
@@ -18,6 +19,8 @@ class Knowledge(DataModel):
     # Markdown for prompts, ranked for this ticket and cut to its budget.
     codebase_map: str = ""
     codebase: Codebase | None = None
+    # Where the tests join the repository's suite. None when they stand alone.
+    home: Home | None = None
     # Markdown for prompts: the relevant operations, with no expected values.
     api_outline: str = ""
     operations: tuple[Operation, ...] = ()

@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+from pydantic import Field
+
+from qagpt.acceptance.memory import Kept
 from qagpt.datamodel import DataModel
 from qagpt.documents.context import Codebase, Operation
 from qagpt.knowledge.bundle import Standard
@@ -59,5 +62,6 @@ class TeamContext(DataModel):
     written_map: str = ""
     written_codebase: Codebase | None = None
     repository: Repository | None = None
+    kept: Kept = Field(default_factory=Kept)
     endpoints: list[Endpoint] = []
     library: list[Standard] = []

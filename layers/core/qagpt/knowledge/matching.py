@@ -27,6 +27,7 @@ NEGATION = re.compile(
     r"\b(?:not|never|no|none|cannot|reject\w*|refus\w+|den(?:y|ie[sd])|forbid\w*|prohibit\w*)\b|n['’]t\b",
     re.I,
 )
+AUXILIARY = re.compile(r"\b(?:\w+n['’]t|can|do|does|accept\w*|allow\w*|permit\w*|always)\b", re.I)
 # Words and signs that change what is demanded, however long the sentence around them.
 DECISIVE = re.compile(
     r"\b(?:should|may|only|unless|except|without|and|or|before|after|least|most|more|less|over|under|to|from"
@@ -113,6 +114,23 @@ def share_mentioned(standard: str, text: str) -> float:
 def contradicts(requirement: str, standard: str) -> bool:
     own, standing = _wording(requirement), _wording(standard)
     return own.negations % 2 != standing.negations % 2 or not set(standing.quantities) <= set(own.quantities)
+
+
+def opposed(first: str, second: str) -> bool:
+    """Whether they speak of the same thing, and one denies it or gives it another quantity."""
+    one, other = _wording(first), _wording(second)
+    own, theirs = (_subject(text) for text in (first, second))
+    is_denied = one.negations % 2 != other.negations % 2
+    has_other_quantity = bool(one.quantities and other.quantities) and one.quantities != other.quantities
+    # "5 are accepted" and "6 are refused" agree.
+    return is_denied != has_other_quantity and len(own) > 1 and own == theirs
+
+
+@lru_cache(maxsize=20_000)
+def _subject(text: str) -> frozenset[str]:
+    """Its terms, without those that affirm, deny or measure."""
+    wording = _wording(NEGATION.sub(" ", AUXILIARY.sub(" ", text)))
+    return wording.terms - set(wording.quantities)
 
 
 def _demand_the_same(one: _Wording, other: _Wording) -> bool:

@@ -1,15 +1,16 @@
 """A team's profile: what each tracker project is tested against, and who reviews it."""
 
 import re
+from keyword import iskeyword
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from qagpt.datamodel import DataModel
 from qagpt.errors import InputError
 from qagpt.knowledge.schedule import checked_schedule, checked_timezone
 from qagpt.notation.variables import name_of
-from qagpt.target import AllowList, Role, SignIn, Target, origin
+from qagpt.target import AllowList, Role, SignIn, Target, TeamFixtures, origin
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
@@ -108,6 +109,15 @@ def _named_roles(roles: dict[str, RoleSection]) -> dict[str, RoleSection]:
     return roles
 
 
+class FixturesSection(TeamFixtures, Section):
+    @field_validator("sign_in", "client")
+    @classmethod
+    def _is_a_name(cls, name: str) -> str:
+        if name and (not name.isidentifier() or iskeyword(name)):
+            raise ValueError(f'"{name}" is not the name of a fixture, such as logged_in')
+        return name
+
+
 class Delivery(Section):
     """Where approved tests are proposed. An empty field is taken from the ticket or the tracker."""
 
@@ -142,6 +152,7 @@ class Project(Section):
     # The certificates themselves, in PEM.
     ca_bundle: str = ""
     allowed_urls: Annotated[list[Url], BeforeValidator(_listed)] = []
+    fixtures: FixturesSection = Field(default_factory=FixturesSection)
     delivery: Delivery | None = None
     schedule: Annotated[str, BeforeValidator(checked_schedule)] = ""
     timezone: Annotated[str, AfterValidator(checked_timezone)] = "UTC"
@@ -163,6 +174,7 @@ class Project(Section):
                 name_of(name): Role(sign_in=role.sign_in.way(), headers=role.headers)
                 for name, role in self.roles.items()
             },
+            fixtures=TeamFixtures(**self.fixtures.model_dump()),
             allowed=AllowList(urls=[url for url in (self.base_url, self.api_url, *self.allowed_urls) if url]),
         )
 

@@ -13,6 +13,7 @@ from qagpt.errors import InputError
 from qagpt.files import read_text
 from qagpt.knowledge.profile import (
     Delivery,
+    FixturesSection,
     GateReviewers,
     Profile,
     Project,
@@ -30,6 +31,7 @@ PROFILE_FILE = Path("qagpt.toml")
 SECTIONS: dict[str, Any] = {
     "reviewers": Reviewers,
     "sign_in": SignInSection,
+    "fixtures": FixturesSection,
     "delivery": Delivery,
     "testrail": TestRailSection,
 }

@@ -1,15 +1,18 @@
 """What follows the decision on a night's patch. Safe to repeat."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from qagpt.documents.kinds import Files, Kind
 from qagpt.nightly.projects import watch_of
 from qagpt.stages.deliver import code_host
+from qagpt.stages.joining import parcel_of
 from qagpt.stages.work import Work
 from qagpt.state import RunState
 from qagpt.store.history import Patch
 from qagpt.store.records import AuditEntry, Gate
 from qagpt.ticket import Ticket
+from qagpt.trackers.changes import Parcel
 from qagpt.trackers.repository import Change
 
 
@@ -29,7 +32,9 @@ def deliver_patch(work: Work) -> RunState:
     for each, _ in current:
         own = [changes[name] for name, file in patch.files.items() if each.run_id in file.run_ids]
         original = Work.at_checkpoint(services, services.runs.get(each.run_id))
-        mended.append((original.request.ticket, _amend(original, own, work.gates[-1])))
+        parcel = parcel_of(original, _amend(original, own, work.gates[-1]))
+        seen = parcel.seen | {change.path: change.before or "" for change in own}
+        mended.append((original.request.ticket, replace(parcel, seen=seen)))
     services.runs.update(state, delivery_url=_propose(work, patch, mended, changes), delivery_error="")
     return state
 
@@ -61,7 +66,9 @@ def _amend(original: Work, changes: list[Change], decided: Gate) -> Files:
     return files
 
 
-def _propose(work: Work, patch: Patch, mended: list[tuple[Ticket, Files]], changes: dict[str, Change]) -> str:
+def _propose(
+    work: Work, patch: Patch, mended: list[tuple[Ticket, Parcel]], changes: dict[str, Change]
+) -> str:
     delivery = work.request.project.delivery
     if delivery is None or delivery.tracker == "jira":
         return ""
@@ -69,8 +76,8 @@ def _propose(work: Work, patch: Patch, mended: list[tuple[Ticket, Files]], chang
 
     settings = work.services.settings_with_secrets()
     by_repository = defaultdict(list)
-    for ticket, files in mended:
-        by_repository[code_host(delivery, ticket, settings)].append((ticket, files))
+    for ticket, parcel in mended:
+        by_repository[code_host(delivery, ticket, settings)].append((ticket, parcel))
     teams_own = [changes[name] for name, file in patch.files.items() if not file.run_ids]
     urls = [
         open_patch_request(

@@ -44,7 +44,7 @@ def errors_in(work: Work, kind: Kind, draft: Files, files: Files) -> list[Findin
     refuse_empty_plan(kind, files)
     context = replace(work.check_context(kind), by_person=True)
     if context.examples_only:
-        refuse_uncompilable(kind, files, context.approved, work.target)
+        refuse_uncompilable(kind, files, context.approved, work.target, work.knowledge)
     try:
         _refuse_bad_examples(work, kind, files)
     except InputError:

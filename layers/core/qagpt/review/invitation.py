@@ -6,6 +6,7 @@ from qagpt.stages.work import Work
 from qagpt.store.records import QUESTIONS, Gate
 
 TOP_FINDINGS = 3
+TOP_OVERLAPS = 5
 LINE_CHARS = 300
 SEVERITIES = ["critical", "error", "warning"]
 RESULTS = {"PASS": "passed", "NEEDS_HUMAN": "needs your judgement"}
@@ -60,6 +61,9 @@ def _judgement(work: Work, gate: Gate, kind: Kind) -> list[str]:
         lines += ["", PATCHES[gate.mending]]
     if evaluation.question:
         lines += ["", f"The judge asks: {one_line(evaluation.question, 2 * LINE_CHARS)}"]
+    if evaluation.overlaps:
+        lines += ["", "Beside other tickets:"]
+        lines += [f"- {one_line(str(each), LINE_CHARS)}" for each in evaluation.overlaps[:TOP_OVERLAPS]]
     if evaluation.findings:
         top = sorted(evaluation.findings, key=lambda finding: SEVERITIES.index(finding.severity))[
             :TOP_FINDINGS

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from qagpt.authors.base import Answer, Baseline, Brief
 from qagpt.documents.kinds import Files, Kind
 from qagpt.rehearsal.telling import verified_walks
+from qagpt.stages.joining import kept_baseline
 from qagpt.stages.mending import mending_notes
 from qagpt.stages.work import Work
 from qagpt.store.records import Version
@@ -48,16 +49,20 @@ def brief_for_rewriting(work: Work, kind: Kind) -> Brief:
 
 
 def baseline_for(work: Work, kind: Kind) -> Baseline | None:
-    """This document as last approved, in this run or an earlier revision, if it is to be carried on.
+    """This document as last approved, here, in an earlier run or in the repository, if it is carried on.
 
     It is when its inputs have changed, and when it is sent back holding what a person wrote.
     """
-    for run in _lineage(work):
+    home = work.knowledge.home
+    kept = kept_baseline(home)
+    # An earlier run may be ahead of the repository, but only the repository has what people changed there.
+    is_ahead = kept is None or not (home and home.own and home.own.changed)
+    for run in _lineage(work) if is_ahead else [work]:
         if version := _last_approved(run, kind):
             inputs = {each: number for each, number in work.state.approved.items() if each in kind.earlier}
             is_carried = run is not work or version.inputs != inputs or any(edits_of(work, kind))
-            return _baseline(run, version) if is_carried else None
-    return None
+            return _baseline(run, version) if is_carried else kept
+    return kept
 
 
 def edits_of(work: Work, kind: Kind) -> Iterator[Edit]:

@@ -12,6 +12,7 @@ from qagpt.knowledge.pages import pages_named
 from qagpt.knowledge.profile import domain_name
 from qagpt.stages.authoring import RULES, Meter, authoring
 from qagpt.stages.briefing import brief_for
+from qagpt.stages.joining import home_for, take_if_unchanged
 from qagpt.stages.paraphrases import meanings_of
 from qagpt.stages.runner_client import snapshot_pages
 from qagpt.stages.work import Work
@@ -22,6 +23,8 @@ MAX_QUESTIONS = 5
 
 def clarify(work: Work) -> RunState:
     knowledge = work.objects.knowledge.find() or gather_knowledge(work)
+    if unchanged := take_if_unchanged(work, knowledge.home):
+        return unchanged
     number = work.state.batches + 1
     analysis = work.objects.analysis(number).find()
     if analysis is None:
@@ -37,7 +40,9 @@ def clarify(work: Work) -> RunState:
 def gather_knowledge(work: Work) -> Knowledge:
     ticket = work.request.ticket
     text = f"{ticket.title}\n\n{ticket.description}"
-    knowledge = gather(work.objects.context.find() or TeamContext(), text)
+    context = work.objects.context.find() or TeamContext()
+    knowledge = gather(context, text)
+    knowledge.home = home_for(work.request, context)
     knowledge.library += work.services.team(work.run.team).library(without_req_id=work.run.req_id)
     if meanings := meanings_of(knowledge.library, work):
         knowledge.paraphrased = paraphrased(text, knowledge.library, meanings)

@@ -7,6 +7,7 @@ from qagpt.knowledge.profile import Delivery
 from qagpt.settings import Settings
 from qagpt.stages.comment import write_comment
 from qagpt.stages.execute import approved_code
+from qagpt.stages.joining import parcel_of
 from qagpt.stages.work import Work
 from qagpt.state import RunState
 from qagpt.ticket import Ticket
@@ -46,4 +47,5 @@ def _propose(work: Work, delivery: Delivery) -> str:
 
     ticket, report = work.request.ticket, work.objects.report.get()
     access, repository = code_host(delivery, ticket, work.services.settings_with_secrets())
-    return open_request(access, repository, delivery.base_branch, ticket, report, approved_code(work))
+    parcel = parcel_of(work, approved_code(work))
+    return open_request(access, repository, delivery.base_branch, ticket, report, parcel)

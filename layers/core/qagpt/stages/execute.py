@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from qagpt.acceptance.members import without_idle_finder
 from qagpt.authors.base import Assessment
 from qagpt.documents.checks.run import check
 from qagpt.documents.kinds import Files, Kind
@@ -17,7 +18,9 @@ from qagpt.results import CaseResult, Report, run_verdict
 from qagpt.stages import judge
 from qagpt.stages.authoring import RULES
 from qagpt.stages.coverage import requirements_of, with_untested, without_other_shares
+from qagpt.stages.joining import REPOSITORY, locators_of, replaceable
 from qagpt.stages.mending import has_defect, surviving_faults
+from qagpt.stages.neighbours import Neighbours
 from qagpt.stages.runner_client import new_job, run_remotely
 from qagpt.stages.work import Work
 from qagpt.state import RunState
@@ -25,6 +28,9 @@ from qagpt.store.documents import digest
 from qagpt.store.objects import FileSet
 
 SUITE_CASES_PER_SHARD = 25
+HEALER = "healer"
+# Shards of other tickets' tests are numbered from these: with this ticket's, and after its heal.
+OTHERS, OTHERS_AFTER_HEAL = 100_000, 200_000
 
 
 class UnapprovedCodeError(QaGptError):
@@ -32,12 +38,17 @@ class UnapprovedCodeError(QaGptError):
 
 
 def plan(work: Work) -> RunState:
+    state = work.state
+    if state.shares_heal and work.versions[Kind.CODE, state.approved[Kind.CODE]].author == HEALER:
+        # This ticket's results stand, and their shards are not run again.
+        own = [number for number in state.shards if number < OTHERS]
+        return state.but(shards=own + _others(work, OTHERS_AFTER_HEAL), mending=None, shares_heal=False)
     if work.request.suite:
         count = -(-len(_suite(work).cases) // SUITE_CASES_PER_SHARD)
     else:
         count = len(shard(approved_code(work), _collect(work) if work.request.execute else {}))
-    shards = list(range(count)) if work.request.execute else []
-    return work.state.but(shards=shards, test_runs=work.state.test_runs + 1, mending=None, attempt=0)
+    shards = [*range(count), *_others(work, OTHERS)] if work.request.execute else []
+    return state.but(shards=shards, test_runs=state.test_runs + 1, mending=None, attempt=0, shares_heal=False)
 
 
 def _collect(work: Work) -> dict[str, tuple[int, bool]]:
@@ -58,7 +69,7 @@ def run_shard(work: Work, number: int, jobs_done: int = 0) -> int:
         job = _job(work, number)
         if so_far:
             job.node_ids = next_tests(so_far)
-        elif not job.suite:
+        elif not job.suite and number < OTHERS:
             collected = work.objects.collected(work.state.test_runs).find()
             job.share = (0, 1) if work.run.rerun_of else work.request.share
             job.node_ids = shard(job.files, collected.collected if collected else {})[number]
@@ -74,12 +85,17 @@ def assess(work: Work) -> RunState:
     report = _report(
         work, tests if work.request.suite else without_other_shares(with_untested(tests, work), results)
     )
+    if others := _results_of_others(work):
+        report.tests += others
+        report.verdict = run_verdict(report.tests)
     report.metrics = {name: metrics[name] for result in results for name in result.metrics}
     report.plan_sha256 = whole_hash(result.plan_sha256 for result in results)
     report.isolation = next((result.isolation for result in results), "")
     report.heal_rounds = state.heal_rounds + max((result.heal_rounds for result in results), default=0)
     work.objects.report.put(report)
     _remember_locators(work, results)
+    if any(number >= OTHERS_AFTER_HEAL for number in state.shards):
+        return state.but(defects=False, healed=False, survivors=False)
     has_gates = not (work.request.suite or work.run.rerun_of)
     has_model = has_gates and work.services.settings.llm_provider != RULES
     return state.but(
@@ -96,23 +112,24 @@ def patch_locators(work: Work) -> RunState:
     services, number = work.services, work.state.next_version(Kind.CODE)
     healed = healed_files(work)
     files = {path: healed.get(path, text) for path, text in work.approved[Kind.CODE].items()}
+    files |= {path: without_idle_finder(files[path]) for path in healed.keys() & files.keys()}
     content_hash = services.documents.put_content(work.run.run_id, files)
     inputs = {kind: work.state.approved[kind] for kind in Kind.CODE.earlier}
-    services.documents.add(work.run.run_id, Kind.CODE, number, content_hash, author="healer", inputs=inputs)
+    services.documents.add(work.run.run_id, Kind.CODE, number, content_hash, author=HEALER, inputs=inputs)
     note = Assessment(question="Do the healed locators find the elements that these tests mean?")
     evaluation = judge.evaluate(Kind.CODE, check(Kind.CODE, files, work.check_context(Kind.CODE)), note, "")
-    return judge.record(
-        Kind.CODE, work, work.state.with_version(Kind.CODE, number).but(mending="locators"), evaluation
-    )
+    state = work.state.but(mending="locators", shares_heal=bool(Neighbours.of(work, files).tickets))
+    return judge.record(Kind.CODE, work, state.with_version(Kind.CODE, number), evaluation)
 
 
 def approved_code(work: Work) -> Files:
-    """The code, if each of the five documents is, byte for byte, what a recorded decision approved."""
+    """The code, if each of the five documents is, byte for byte, what a decision or a merge approved."""
     decided = {
         (gate.name, gate.outcome.sha256)
         for gate in work.gates
         if gate.outcome and gate.outcome.decision in ("approve", "edit")
     }
+    decided |= {(each.kind, each.sha256) for each in work.versions.values() if each.author == REPOSITORY}
     for kind in Kind:
         if (kind, digest(work.approved.get(kind, {}))) not in decided:
             raise UnapprovedCodeError(f"No approval is recorded for this {kind.label}, so no code was run.")
@@ -125,7 +142,21 @@ def healed_files(work: Work) -> Files:
 
 
 def shard_results(work: Work) -> list[JobResult]:
-    return [work.objects.shard_result(work.state.test_runs, number).get() for number in work.state.shards]
+    """Of the ticket's own tests."""
+    own = (number for number in work.state.shards if number < OTHERS)
+    return [work.objects.shard_result(work.state.test_runs, number).get() for number in own]
+
+
+def _others(work: Work, first: int) -> list[int]:
+    count = 0 if work.request.suite else len(Neighbours.of(work, approved_code(work)).shards)
+    return list(range(first, first + count))
+
+
+def _results_of_others(work: Work) -> list[CaseResult]:
+    numbers = [number for number in work.state.shards if number >= OTHERS]
+    results = (work.objects.shard_result(work.state.test_runs, number).get() for number in numbers)
+    tests = [test for result in results for test in result.tests]
+    return Neighbours.of(work, approved_code(work)).named(tests) if tests else []
 
 
 def _suite(work: Work) -> Suite:
@@ -141,19 +172,30 @@ def _job(work: Work, number: int = 0) -> Job:
     else:
         code = approved_code(work)
         job = new_job(work, variables_named(code))
-        job.files, job.pictures = code, True
-    job.prove, job.workers = request.prove, request.workers
+        job.files, job.replaces, job.pictures = code, replaceable(work, code), True
+    job.prove, job.workers, job.memory = request.prove, request.workers, locators_of(work)
+    if number >= OTHERS:
+        _turn_to_others(job, work, number % OTHERS)
     job.cancelled_url = services.bucket.presigned("get_object", work.objects.cancelled.key)
-    job.memory = (services.team(work.run.team).memory(work.run.req_id).find() or FileSet()).files
     if request.source_key:
         job.source_url = services.bucket.presigned("get_object", request.source_key)
     return job
+
+
+def _turn_to_others(job: Job, work: Work, number: int) -> None:
+    """Their files are the repository's, and were proven when they were written."""
+    neighbours, home = Neighbours.of(work, job.files), work.knowledge.home
+    job.variables |= new_job(work, variables_named((home.shared if home else {}) | neighbours.code)).variables
+    job.node_ids = neighbours.shards[number]
+    job.prove, job.pictures = False, False
+    job.memory = neighbours.locators(job.node_ids)
 
 
 def _report(work: Work, tests: list[CaseResult]) -> Report:
     meta = _suite(work).meta if work.request.suite else {}
     return Report(
         req_id=work.run.req_id,
+        key="" if work.request.suite else work.request.ticket.key,
         title=work.run.title,
         verdict=run_verdict(tests),
         started_at=work.run.created_at,

@@ -1,11 +1,13 @@
 """Stages 3, 5, 7, 9 and 11: score a document. The machine's Choice states decide what follows."""
 
+from qagpt.acceptance.criteria import demands_of
 from qagpt.authors.base import Assessment
 from qagpt.documents.checks.run import check
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import SPEC_FILE, Kind
 from qagpt.documents.rubrics import RUBRICS
 from qagpt.knowledge.approach import approach
+from qagpt.knowledge.overlaps import Overlap, overlaps
 from qagpt.observability import measure
 from qagpt.stages.authoring import Meter, authoring
 from qagpt.stages.briefing import brief_for
@@ -33,8 +35,16 @@ def judge(kind: Kind, work: Work) -> RunState:
         evaluation.approach = approach(
             files[SPEC_FILE], library, assessment.proposal, evaluation.score, meanings_of(library, work)
         )
+        evaluation.overlaps = _overlaps(files[SPEC_FILE], work)
     measure(work.services.wiring.environment, {"JudgeScore": evaluation.score}, document=kind)
     return record(kind, work, work.state, evaluation)
+
+
+def _overlaps(spec: str, work: Work) -> list[Overlap]:
+    home = work.knowledge.home
+    context = work.objects.context.find() if home else None
+    others = context.kept.criteria(without=home.name) if home and context else {}
+    return list(overlaps(demands_of(spec), others)) if others else []
 
 
 def evaluate(kind: Kind, checked: list[Finding], assessment: Assessment, judge_name: str) -> Evaluation:

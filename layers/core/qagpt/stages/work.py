@@ -97,13 +97,15 @@ class Work:
         return []
 
     def check_context(self, kind: Kind) -> CheckContext:
-        ticket = self.request.ticket
+        ticket, home = self.request.ticket, self.knowledge.home
         return CheckContext(
             ticket=ticket.description,
             title=ticket.title,
             answers="\n\n".join(f"{a.question.text}\n\n{a.text}" for a in self.answers if a.text),
             approved=self.approved_before(kind),
             codebase=self.knowledge.codebase,
+            changeable=home.code if home else {},
+            suite_folder=home.root if home else "",
             operations=self.knowledge.operations,
             rehearsed=rehearsed(self.rehearsal),
             examples_only=self.services.settings.llm_provider == "rules",

@@ -13,6 +13,7 @@ from qagpt.execution.job import JobResult
 from qagpt.knowledge.approach import Approach
 from qagpt.knowledge.bundle import Knowledge
 from qagpt.knowledge.context import TeamContext
+from qagpt.knowledge.overlaps import Overlap
 from qagpt.knowledge.profile import Project
 from qagpt.rehearsal.walks import Album, Rehearsal
 from qagpt.results import Report
@@ -57,6 +58,13 @@ class RunRequest(Record):
     workers: int = 1
     # Which share of its tests to run, counted from 0, and of how many.
     share: tuple[int, int] = (0, 1)
+    # Whether the command line writes the approved tests into the repository.
+    apply: bool = False
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether its tests are bound for a repository."""
+        return self.apply or bool(self.project.delivery and self.project.delivery.tracker != "jira")
 
     @property
     def has_comment(self) -> bool:
@@ -74,6 +82,7 @@ class Evaluation(Record):
     recommendations: list[str] = []
     question: str = ""
     approach: Approach | None = None
+    overlaps: list[Overlap] = []
 
 
 @dataclass(frozen=True)
@@ -124,6 +133,11 @@ class RunObjects:
     def cancelled(self) -> Slot[Record]:
         """Exists once the run is cancelled. It is for the runner, which can't read the table."""
         return self._slot("cancelled", Record)
+
+    @property
+    def drafted_on(self) -> Slot[FileSet]:
+        """The repository's version of the code's files, when the code was written."""
+        return self._slot("drafts/repository", FileSet)
 
     def analysis(self, number: int) -> Slot[Analysis]:
         return self._slot(f"analyses/{number}", Analysis)

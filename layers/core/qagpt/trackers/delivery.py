@@ -5,23 +5,23 @@ Each call first looks at what the tracker has, so it is safe to repeat after a f
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Protocol, runtime_checkable
 
-from qagpt.documents.kinds import Files
+from qagpt.acceptance.records import record_path
 from qagpt.errors import InputError
 from qagpt.results import Report
 from qagpt.settings import Settings
 from qagpt.ticket import Origin, Ticket
-from qagpt.trackers.changes import changes_for, manifest_of
+from qagpt.trackers.changes import Parcel, Read, changes_for
 from qagpt.trackers.client import Access, Client, connected
-from qagpt.trackers.names import slug
+from qagpt.trackers.names import delivery_name
 from qagpt.trackers.repository import Change, Repository, Request
 from qagpt.trackers.summary import Summary, as_markdown, request_summary, request_title
 from qagpt.trackers.trackers import package_of
 
-Read = Callable[[str], str | None]
 # What brings a commit, seen through a Read, up to date.
 Wanted = Callable[[Read], list[Change]]
 
@@ -54,11 +54,11 @@ def keep_comment(access: Access, origin: Origin, summary: Summary) -> None:
 
 
 def open_request(
-    access: Access, repository: str, base_branch: str, ticket: Ticket, report: Report, files: Files
+    access: Access, repository: str, base_branch: str, ticket: Ticket, report: Report, parcel: Parcel
 ) -> str:
     """The URL of the request that holds these files; empty if the base has them without any request."""
     with _repository(access, repository, base_branch) as (remote, base):
-        return _deliver(remote, base, ticket, report, partial(changes_for, files, _name(ticket)))
+        return _deliver(remote, base, ticket, report, partial(changes_for, parcel))
 
 
 def open_patch_request(
@@ -67,25 +67,29 @@ def open_patch_request(
     base_branch: str,
     patch: Ticket,
     report: Report,
-    tickets: list[tuple[Ticket, Files]],
+    tickets: list[tuple[Ticket, Parcel]],
     teams_own: list[Change],
 ) -> str:
     """One request for several tickets' mended files. A ticket's own open request takes its files."""
     with _repository(access, repository, base_branch) as (remote, base):
         merged, urls = [], []
-        for ticket, files in tickets:
-            wanted = partial(changes_for, files, _name(ticket))
-            branch, request, _ = _current_round(remote, _name(ticket))
+        for ticket, parcel in tickets:
+            wanted = partial(changes_for, parcel)
+            branch, request, _ = _current_round(remote, delivery_name(ticket))
             if request:
-                _push(remote, base, branch, _name(ticket), wanted)
+                _push(remote, base, branch, delivery_name(ticket), wanted)
                 urls.append(request.url)
-            elif remote.read(manifest_of(_name(ticket)), _head(remote, base)) is not None:
+            elif remote.read(record_path(parcel.name), _head(remote, base)) is not None:
                 merged.append(wanted)
 
         def together(read: Read) -> list[Change]:
-            changes = [change for wanted in merged for change in wanted(read)]
-            changes += [change for change in teams_own if read(change.path) == change.before]
-            return list({change.path: change for change in changes}.values())
+            """Each ticket's changes are made on top of the last one's, since they may share a file."""
+            made: dict[str, Change] = {}
+            for wanted in merged:
+                for change in wanted(lambda path: made[path].after if path in made else read(path)):
+                    made[change.path] = replace(made.get(change.path, change), after=change.after)
+            made |= {change.path: change for change in teams_own if read(change.path) == change.before}
+            return list(made.values())
 
         url = _deliver(remote, base, patch, report, together) if merged or teams_own else ""
         return url or next(iter(urls), "")
@@ -108,7 +112,7 @@ def _repository(access: Access, name: str, base_branch: str) -> Iterator[tuple[R
 
 
 def _deliver(remote: Repository, base: str, ticket: Ticket, report: Report, wanted: Wanted) -> str:
-    name = _name(ticket)
+    name = delivery_name(ticket)
     branch, request, finished = _current_round(remote, name)
     if finished and not request and not wanted(partial(remote.read, commit=finished.head)):
         return finished.url
@@ -150,10 +154,3 @@ def _head(remote: Repository, base: str) -> str:
     if head is None:
         raise InputError(f'the branch "{base}" was not found.', "Check the repository and the base branch.")
     return head
-
-
-def _name(ticket: Ticket) -> str:
-    origin = ticket.origin
-    if origin is None:
-        return slug(ticket.req_id)
-    return slug(f"{origin.project} {origin.key}" if origin.key.isdecimal() else origin.key)

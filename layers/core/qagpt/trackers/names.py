@@ -4,13 +4,21 @@ import hashlib
 import re
 import unicodedata
 
-from qagpt.ticket import leading_key
+from qagpt.ticket import Ticket, leading_key
 
 SLUG_LENGTH = 48
 
 
 def req_id_for(title: str) -> str:
     return leading_key(title) or slug(title)
+
+
+def delivery_name(ticket: Ticket) -> str:
+    """For its branch."""
+    origin = ticket.origin
+    if origin is None:
+        return slug(ticket.req_id)
+    return slug(f"{origin.project} {origin.key}" if origin.key.isdecimal() else origin.key)
 
 
 def slug(text: str) -> str:

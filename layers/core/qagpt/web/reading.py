@@ -11,6 +11,7 @@ from qagpt.documents.plan import parse_plan
 from qagpt.documents.rubrics import RUBRICS
 from qagpt.errors import NotFoundError
 from qagpt.stages.briefing import baseline_for
+from qagpt.stages.joining import code_in_repository
 from qagpt.stages.work import Work
 from qagpt.store.objects import Evaluation
 from qagpt.store.records import Gate, Version
@@ -136,5 +137,7 @@ class Reading:
         earlier = [each for each in self.versions if each.number < self.version.number]
         if seen := [each.number for each in earlier if each.approved_by or each.number in at_gates]:
             return Comparison(work.files(kind, seen[-1]), f"version {seen[-1]}")
+        if kind is Kind.CODE and (kept := code_in_repository(work)):
+            return Comparison(kept, "the repository's version")
         baseline = baseline_for(work, kind)
         return Comparison(baseline.approved[kind], f"the {kind.label} as last approved") if baseline else None

@@ -55,6 +55,8 @@ class ModelAuthor:
             return brief.previous.get(path, approved_before(Kind.CODE, brief).get(path, ""))
         exchange = self._exchange("write_code", path)
         current = _authored(brief.previous or approved_before(Kind.CODE, brief))
+        if path in _shared(brief) and path not in brief.previous:
+            current[path] = _shared(brief)[path]
         if path in current:
             # The files still to come are shown as they stand, so that an edit doesn't break them.
             others = {name: text for name, text in (current | written).items() if name != path}
@@ -83,6 +85,10 @@ def _authored(files: Files) -> Files:
     return {path: text for path, text in files.items() if not is_copied(path)}
 
 
+def _shared(brief: Brief) -> Files:
+    return brief.knowledge.home.shared if brief.knowledge.home else {}
+
+
 def _draft(exchange: Exchange, kind: Kind, path: str, others: Files, brief: Brief) -> Files:
     prompt = build_prompt("write", kind, brief, path=path, others=others)
     return exchange.ask(prompt, lambda reply: _parsed(kind, {path: file_text(reply, path)}))
@@ -93,8 +99,8 @@ def _revise(exchange: Exchange, kind: Kind, files: Files, others: Files, brief: 
     changes = upstream_changes(kind, brief) if before else ""
     if files.items() <= before.items() and not (changes or brief.feedback):
         return files
-    # What a person approved in an earlier revision is only ever edited.
-    may_rewrite = len(files) == 1 and not before
+    # What a person approved, in an earlier revision or for another ticket, is only ever edited.
+    may_rewrite = len(files) == 1 and not before and files.keys().isdisjoint(_shared(brief))
 
     def read(reply: str) -> Files:
         if may_rewrite and not holds_edits(reply):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from qagpt.acceptance.places import FIXTURES
 from qagpt.authors.base import Brief
 from qagpt.documents.examples import LANGUAGES
 from qagpt.documents.kinds import Files
@@ -75,7 +76,7 @@ def standard_fixtures(uses: Uses, brief: Brief, others: Files) -> list[str]:
         "page": uses.browser and bool(brief.target.headers),
     }
     symbols = brief.knowledge.codebase.symbols if brief.knowledge.codebase else ()
-    shared = "".join(text for path, text in others.items() if path.endswith("conftest.py"))
+    shared = "".join(text for path, text in others.items() if "conftest" in path or f"/{FIXTURES}/" in path)
     present = {each.name for each in symbols if each.kind == "fixture"} | set(
         re.findall(r"def (\w+)", shared)
     )

@@ -93,6 +93,7 @@ def _values(kind: Kind | None, brief: Brief, others: Files) -> dict[str, Any]:
         "standard_fixtures": standard_fixtures(uses, brief, others),
         "has_variables": "{{" in text,
         "has_repository": bool(knowledge.codebase or knowledge.codebase_map),
+        "home": knowledge.home,
         "taken_paths": _test_paths(brief),
         "api_path": urlsplit(target.api_url or target.base_url).path.rstrip("/"),
         "sign_in": target.sign_in,

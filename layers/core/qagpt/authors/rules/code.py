@@ -1,10 +1,12 @@
 """One of the files that the approved plan lists."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import PurePosixPath
 
 from qagpt.authors.rules.layout import read_layout
 from qagpt.authors.rules.scenarios import read_scenarios
+from qagpt.codegen.cases import InSuite
 from qagpt.codegen.project import Project, compile_cases
 from qagpt.documents.code import is_test_file
 from qagpt.documents.kinds import PLAN_FILE, Files
@@ -14,12 +16,15 @@ from qagpt.target import Target
 _Pairs = tuple[tuple[str, str], ...]
 
 
-def draft_file(path: str, features: Files, plan: str, target: Target) -> str:
+def draft_file(path: str, features: Files, plan: str, target: Target, suite: InSuite | None = None) -> str:
     """Not yet formatted."""
     folder, layout = read_layout(plan)
-    project = compile_project(features, target, folder)
+    project = compile_project(features, target, folder, suite)
     if path in project.support:
         return project.support[path]
+    if suite and is_test_file(path) and PurePosixPath(path).parent.parent != PurePosixPath(suite.root):
+        problem = f"{path} can't reach what the suite shares."
+        raise InputError(problem, f"Keep it in {suite.folder}.", file=PLAN_FILE)
     if is_test_file(path) or PurePosixPath(path).name in ("__init__.py", "conftest.py"):
         return project.module(
             {case: name for case, name in layout.get(path, {}).items() if case in project.tests}
@@ -28,11 +33,12 @@ def draft_file(path: str, features: Files, plan: str, target: Target) -> str:
     raise InputError(f"the rules author has nothing to put in {path}.", remedy, file=PLAN_FILE)
 
 
-def compile_project(features: Files, target: Target, folder: str) -> Project:
-    return _compile(tuple(features.items()), target.model_dump_json(), folder)
+def compile_project(features: Files, target: Target, folder: str, suite: InSuite | None = None) -> Project:
+    return _compile(tuple(features.items()), target.model_dump_json(), folder, suite)
 
 
 # Code is written one file at a time, and each file would otherwise compile every scenario again.
 @lru_cache(maxsize=4)
-def _compile(features: _Pairs, target: str, folder: str) -> Project:
-    return compile_cases(read_scenarios(dict(features)), Target.model_validate_json(target), folder)
+def _compile(features: _Pairs, target: str, folder: str, suite: InSuite | None) -> Project:
+    scenarios = replace(read_scenarios(dict(features)), suite=suite)
+    return compile_cases(scenarios, Target.model_validate_json(target), folder)

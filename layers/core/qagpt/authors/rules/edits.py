@@ -3,15 +3,21 @@
 from qagpt.authors.rules.approved_spec import read_spec
 from qagpt.authors.rules.code import draft_file
 from qagpt.authors.rules.features import write_features
+from qagpt.authors.rules.joining import suite_for
 from qagpt.authors.rules.scenarios import read_scenarios
 from qagpt.documents.kinds import PLAN_FILE, STRATEGY_FILE, Files, Kind
 from qagpt.documents.plan import parse_plan
 from qagpt.documents.strategy import parse_strategy
+from qagpt.knowledge.bundle import Knowledge
 from qagpt.target import Target
 
 
 def refuse_uncompilable(
-    kind: Kind, files: Files, approved: dict[Kind, Files], target: Target | None = None
+    kind: Kind,
+    files: Files,
+    approved: dict[Kind, Files],
+    target: Target | None = None,
+    knowledge: Knowledge | None = None,
 ) -> None:
     if kind is Kind.SPEC:
         read_spec(files)
@@ -20,5 +26,6 @@ def refuse_uncompilable(
     elif kind is Kind.TEST_CASES:
         read_scenarios(files)
     elif kind is Kind.CODE_PLAN:
+        suite = suite_for(files[PLAN_FILE], knowledge or Knowledge())
         for path in parse_plan(files[PLAN_FILE]).new_files:
-            draft_file(path, approved[Kind.TEST_CASES], files[PLAN_FILE], target or Target())
+            draft_file(path, approved[Kind.TEST_CASES], files[PLAN_FILE], target or Target(), suite)

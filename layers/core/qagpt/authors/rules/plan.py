@@ -3,8 +3,10 @@
 import re
 import sys
 
+from qagpt.acceptance.memory import Home
 from qagpt.authors.base import Brief
 from qagpt.authors.rules.code import compile_project
+from qagpt.authors.rules.joining import as_shared, suite_for
 from qagpt.authors.rules.layout import name_tests, read_layout
 from qagpt.authors.rules.scenarios import read_scenarios
 from qagpt.codegen.layout import Layout, lay_out
@@ -33,7 +35,9 @@ def write_plan(brief: Brief, earlier_plan: str) -> str:
     features = brief.approved[Kind.TEST_CASES]
     feature = read_scenarios(features).feature
     folder, earlier = read_layout(earlier_plan) if earlier_plan else (_folder(feature, brief), {})
-    project = compile_project(features, brief.target, folder)
+    suite = suite_for(earlier_plan, brief.knowledge)
+    home, folder = brief.knowledge.home if suite else None, suite.folder if suite else folder
+    project = compile_project(features, brief.target, folder, suite)
     earlier_features = brief.baseline.approved.get(Kind.TEST_CASES, {}) if brief.baseline else {}
     names = name_tests(project.scenarios.cases, _kept_names(project, earlier, earlier_features))
     layout = lay_out(names, _sizes(project, names), f"{folder}/test_{slug(feature)}", earlier)
@@ -44,12 +48,12 @@ def write_plan(brief: Brief, earlier_plan: str) -> str:
         (case, f"`{path}`", f"`{name}`") for path, tests in layout.items() for case, name in tests.items()
     ]
     sections = {
-        "File Structure": "\n".join(_entry(path, text, project) for path, text in files.items()),
+        "File Structure": "\n".join(_entry(path, text, project, home) for path, text in files.items()),
         "Page Objects": f"```python\n{project.page_objects.strip()}\n```"
         if project.page_objects
         else "None.",
         "Scenario Map": table([("Case", "File", "Test"), *rows]),
-        "Utility Reuse": "None: the tests use only what their examples name.",
+        "Utility Reuse": _reuse(project, brief),
         "Imports": _imports(files),
     }
     return document(f"Code plan: {feature}", sections | _CONVENTIONS)
@@ -90,6 +94,15 @@ def _sizes(project: Project, names: dict[str, str]) -> dict[str, int]:
     return sizes
 
 
+def _reuse(project: Project, brief: Brief) -> str:
+    symbols = brief.knowledge.codebase.symbols if brief.knowledge.codebase else ()
+    fixtures = {each.name: each.path for each in symbols if each.kind == "fixture"}
+    rows = [
+        (f"`{name}`", path or fixtures.get(name) or "a plugin") for name, path in project.borrowed.items()
+    ]
+    return table([("Name", "From"), *rows]) if rows else "None: the tests use only what their examples name."
+
+
 def _imports(files: Files) -> str:
     statement = re.compile(r"^ *(?:from (\w[\w.]*) import |import (\w[\w.]*))", re.MULTILINE)
     python = (text for path, text in files.items() if path.endswith(".py"))
@@ -98,7 +111,12 @@ def _imports(files: Files) -> str:
     return "\n".join(["- The standard library", *(f"- `{name}`" for name in others)])
 
 
-def _entry(path: str, text: str, project: Project) -> str:
+def _entry(path: str, text: str, project: Project, home: Home | None) -> str:
+    if home and path in home.shared:
+        present, text = home.shared[path], as_shared(path, text, home)
+        added = max(text.count("\n") - present.count("\n"), 0)
+        mark = "[EXISTING - REUSE]" if text == present else f"[EXTEND] (~{added} lines)"
+        return f"- `{path}` {mark}: {project.purposes[path]}"
     lines = text.count("\n")
     estimate = lines if lines > 290 else -(-lines // 10) * 10
     return f"- `{path}` [NEW] (~{estimate} lines): {project.purposes.get(path, 'tests')}"

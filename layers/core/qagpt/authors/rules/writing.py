@@ -4,14 +4,18 @@ In a revision the old inputs are compiled too. Whatever the approved document ha
 person's edit, and is carried over.
 """
 
+import re
 from dataclasses import replace
 
+from qagpt.acceptance.memory import Home
+from qagpt.acceptance.places import FIXTURES, PAGES, is_shared
 from qagpt.authors.base import Baseline, Brief
-from qagpt.authors.revision import Wording, carried_ids, carry_edits
+from qagpt.authors.revision import Wording, carried_ids, carry_edits, undone
 from qagpt.authors.rules.answers import answered_ticket
 from qagpt.authors.rules.approved_spec import read_spec
 from qagpt.authors.rules.code import draft_file
 from qagpt.authors.rules.features import write_features
+from qagpt.authors.rules.joining import as_shared, suite_for
 from qagpt.authors.rules.plan import write_plan
 from qagpt.authors.rules.spec import title_of, write_spec
 from qagpt.authors.rules.strategy import write_strategy
@@ -20,6 +24,7 @@ from qagpt.documents.code import is_copied
 from qagpt.documents.ids import case_ids
 from qagpt.documents.kinds import PLAN_FILE, SPEC_FILE, STRATEGY_FILE, Files, Kind
 from qagpt.documents.strategy import parse_strategy
+from qagpt.errors import ConflictError
 from qagpt.notation.parsed_ticket import ParsedTicket
 from qagpt.notation.sign_in import captured_by_anyone
 
@@ -33,10 +38,18 @@ def write_document(kind: Kind, brief: Brief) -> Files:
         return {SPEC_FILE: _revised_spec(before, brief, earlier)}
     base, (path, new) = _compile(kind, before, earlier)[1], _compile(kind, brief, earlier)
     path = _counterpart(path, base, earlier) or next(iter(earlier))
-    return earlier | {path: carry_edits(kind, path, base, earlier[path], new)}
+    edited = earlier[path]
+    if kind is Kind.CODE_PLAN and (home := brief.knowledge.home):
+        # What a plan says of a shared file follows from the repository as it is today.
+        entry = re.compile(rf"^- `{re.escape(home.root)}/({PAGES}|{FIXTURES})/.*\n", re.MULTILINE)
+        base, edited = entry.sub("", base), entry.sub("", edited)
+    return earlier | {path: carry_edits(kind, path, base, edited, new)}
 
 
 def write_code_file(path: str, brief: Brief) -> str:
+    home = brief.knowledge.home
+    if home and is_shared(path, home.root):
+        return _shared_file(path, brief, home)
     new = _draft(path, brief)
     earlier = brief.baseline.approved.get(Kind.CODE, {}) if brief.baseline else {}
     if is_copied(path) or not (brief.baseline and (old_path := _counterpart(path, new, earlier))):
@@ -44,7 +57,21 @@ def write_code_file(path: str, brief: Brief) -> str:
     base = _draft(old_path, _as_it_was(brief, brief.baseline))
     base, new = tidy({f"old/{path}": base, path: new}).values()
     merged = carry_edits(Kind.CODE, path, base, earlier[old_path], new)
+    if home and old_path in home.edited and (lost := undone(path, base, earlier[old_path], new, merged)):
+        raise ConflictError(
+            f"{old_path} was edited by hand in {', '.join(lost)}, which the ticket now changes too. "
+            "Undo that edit or delete the file, run the ticket again, and make the edit anew."
+        )
     return merged if merged in (new, earlier[old_path]) else sort_imports({path: merged})[path]
+
+
+def _shared_file(path: str, brief: Brief, home: Home) -> str:
+    """The repository holds people's edits to it. Until it has the file, the last revision does."""
+    new = tidy({path: _draft(path, brief)})[path]
+    earlier = brief.baseline.approved.get(Kind.CODE, {}) if brief.baseline else {}
+    if path in earlier and path not in home.shared:
+        home = home.model_copy(update={"shared": {path: earlier[path]}})
+    return as_shared(path, new, home)
 
 
 def _compile(kind: Kind, brief: Brief, earlier: Files) -> tuple[str, str]:
@@ -66,7 +93,9 @@ def _compile(kind: Kind, brief: Brief, earlier: Files) -> tuple[str, str]:
 
 def _draft(path: str, brief: Brief) -> str:
     plan = brief.approved[Kind.CODE_PLAN][PLAN_FILE]
-    return draft_file(path, brief.approved[Kind.TEST_CASES], plan, brief.target)
+    return draft_file(
+        path, brief.approved[Kind.TEST_CASES], plan, brief.target, suite_for(plan, brief.knowledge)
+    )
 
 
 def _as_it_was(brief: Brief, baseline: Baseline) -> Brief:

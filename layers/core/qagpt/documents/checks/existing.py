@@ -31,6 +31,8 @@ def utilities(codebase: Codebase, new_files: Iterable[str]) -> dict[str, Symbol]
 def _is_within_reach(symbol: Symbol, folders: set[PurePosixPath]) -> bool:
     path = PurePosixPath(symbol.path)
     if symbol.kind == "fixture":
-        return not symbol.path or (path.name == "conftest.py" and path.parent in folders)
+        # A suite's conftest.py offers all that its folder shared/ holds.
+        is_offered = path.parent.name == "shared" and path.parent.parent in folders
+        return not symbol.path or is_offered or (path.name == "conftest.py" and path.parent in folders)
     is_support = symbol.path.startswith(("tests/", "test/")) and path.name != "conftest.py"
     return is_support and symbol.kind in ("class", "function", "page_object")

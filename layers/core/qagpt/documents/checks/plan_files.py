@@ -30,8 +30,8 @@ _TEST_FOLDERS = {"tests", "test", "testing", "e2e"}
 def check(plan: Plan, basis: Basis) -> Iterator[Finding]:
     yield from check_sections(plan.file, plan.sections, SECTIONS)
     paths = basis.context.codebase.paths if basis.context.codebase else ()
-    existing = {path.casefold() for path in paths}
-    folders = ("tests/", *_test_folders(paths))
+    existing = {path.casefold() for path in paths if path not in basis.context.changeable}
+    folders = ("tests/", f"{basis.context.suite_folder or 'tests'}/", *_test_folders(paths))
     seen: dict[str, PlannedFile] = {}
     for planned in plan.files:
         place = plan.file, planned.line
@@ -39,12 +39,13 @@ def check(plan: Plan, basis: Basis) -> Iterator[Finding]:
             yield MALFORMED.at(*place, f"{planned.path} is already listed on line {first.line}.")
         elif planned.status == "unmarked":
             yield MALFORMED.at(*place, f"{planned.path} is marked neither new nor reused.")
-        elif planned.status == "new":
+        elif planned.status != "reuse":
             if not is_safe_path(planned.path) or not planned.path.startswith(folders):
                 yield OUTSIDE.at(*place, f"{planned.path} is outside the tests folder.")
             elif planned.path.casefold() in existing:
                 yield OVERWRITES.at(*place, f"{planned.path} is marked new, but the repository has it.")
-            yield from _length(plan, planned, basis)
+            if planned.status == "new":
+                yield from _length(plan, planned, basis)
 
 
 def _length(plan: Plan, planned: PlannedFile, basis: Basis) -> Iterator[Finding]:

@@ -57,7 +57,7 @@ def _missing(plan: Plan, codebase: Codebase) -> Iterator[Finding]:
 def _duplicates(plan: Plan, codebase: Codebase) -> Iterator[tuple[int, str, Symbol]]:
     pages, helpers = page_objects(codebase), utilities(codebase, plan.new_files)
     reused = {reuse.name.partition(".")[0] for reuse in plan.reuses}
-    reused_files = {planned.path for planned in plan.files if planned.status == "reuse"}
+    reused_files = {planned.path for planned in plan.files}
     for each in plan.definitions:
         symbol = helpers.get(each.name) or (pages.get(essence(each.name)) if each.is_class else None)
         # The signatures of what is reused may be shown beside the new ones.

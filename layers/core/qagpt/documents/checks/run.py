@@ -6,6 +6,7 @@ from dataclasses import replace
 from importlib import import_module
 
 from qagpt.documents.checks.rule import Basis, Rule
+from qagpt.documents.code import SEALED, is_copied, is_test_file
 from qagpt.documents.context import CheckContext
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import Files, Kind
@@ -67,7 +68,17 @@ def check(kind: Kind, files: Files, context: CheckContext) -> list[Finding]:
     basis = Basis(kind, context)
     modules = [import_module(f"{__package__}.{name}") for name in CHECKS[kind]]
     findings = dict.fromkeys(finding for module in modules for finding in module.check(document, basis))
-    return list(_abridged(sorted(findings, key=lambda finding: (finding.file, finding.line))))
+    news = [finding for finding in findings if not _is_settled(finding, files, context)]
+    return list(_abridged(sorted(news, key=lambda finding: (finding.file, finding.line))))
+
+
+def _is_settled(finding: Finding, files: Files, context: CheckContext) -> bool:
+    """In a suite's file that QA-GPT wrote whole, or in a shared one that this ticket leaves as it is."""
+    text = files.get(finding.file, "")
+    if not (context.suite_folder and finding.file.startswith(f"{context.suite_folder}/")):
+        return False
+    is_shared = not is_test_file(finding.file) and context.changeable.get(finding.file) == text
+    return is_shared or text.startswith(SEALED) or is_copied(finding.file)
 
 
 def _abridged(findings: list[Finding]) -> Iterator[Finding]:

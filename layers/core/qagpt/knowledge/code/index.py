@@ -6,7 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from qagpt.acceptance.memory import Kept, read_kept
+from qagpt.documents.code import is_copied
 from qagpt.documents.context import Codebase
+from qagpt.documents.kinds import SPEC_FILE
 from qagpt.knowledge.code.module import read_module
 from qagpt.knowledge.code.naming import name_modules
 from qagpt.knowledge.code.redaction import hide_in_text
@@ -28,13 +31,25 @@ SHOWN_OPTIONS = ("testpaths", "pythonpath", "python_files", "addopts", "markers"
 
 
 def index_repository(repo: Path) -> Repository:
+    return index_with_suite(repo)[0]
+
+
+def index_with_suite(repo: Path) -> tuple[Repository, Kept]:
+    """A ticket's own files and QA-GPT's support code are nothing to reuse, so they are not indexed."""
     paths = source_files(repo)
-    python = [p for p in paths if p.endswith(".py") and (repo / p).stat().st_size <= DOCUMENT_BYTES]
+    kept = read_kept(repo, paths)
+    # A run's output folder may lie inside the repository, with copies of its files.
+    folders = (path.removesuffix(SPEC_FILE) for path in paths if path.endswith(f"/{SPEC_FILE}"))
+    copies = tuple(folder for folder in folders if (repo / folder / ".qagpt").is_dir())
+    paths = [path for path in paths if not path.startswith(copies)]
+    tickets = {path for ticket in kept.tickets.values() for path in ticket.files}
+    offered = (p for p in paths if p.endswith(".py") and p not in tickets and not is_copied(p))
+    python = [p for p in offered if (repo / p).stat().st_size <= DOCUMENT_BYTES]
     modules = [module for path in python if (module := read_module(path, (repo / path).read_bytes()))]
     options = _pytest_options(repo, paths)
     name_modules(modules, paths, options.get("pythonpath", "").split(), repo.resolve().name)
     codebase = Codebase(tuple(paths), symbols_of(modules))
-    return Repository(codebase=codebase, modules=modules, pytest_options=options)
+    return Repository(codebase=codebase, modules=modules, pytest_options=options), kept
 
 
 def _pytest_options(repo: Path, paths: list[str]) -> dict[str, str]:

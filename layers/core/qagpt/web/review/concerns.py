@@ -85,6 +85,14 @@ def _of_rule(draft: Draft, rule: str) -> Iterator[Point]:
     )
 
 
+def _overlaps(draft: Draft, relation: str) -> Iterator[Point]:
+    evaluation = draft.reading.evaluation
+    for each in (each for each in (evaluation.overlaps if evaluation else []) if each.relation == relation):
+        yield Point(
+            each.other.text, each.requirement, f"{each.ticket} says so in {each.other.id}. {each.evidence}"
+        )
+
+
 def _gaps(draft: Draft, coverage: Coverage) -> Iterator[Point]:
     found = (each for each in draft.coverage if each.coverage == coverage)
     return (Point(each.text, each.id, " ".join(each.gaps)) for each in found)
@@ -142,6 +150,8 @@ CONCERNS: list[tuple[str, str, Callable[[Draft], Iterable[Point]]]] = [
     ("Errors", "bad", partial(_findings, blocking=True)),
     ("Expected to fail", "bad", partial(_of_rule, rule="expected-to-fail")),
     ("Not reached", "warn", partial(_of_rule, rule="not-reached")),
+    ("Contradicts another ticket", "bad", partial(_overlaps, relation="contradicts")),
+    ("Repeats another ticket", "warn", partial(_overlaps, relation="repeats")),
     ("Not checked", "warn", partial(_gaps, coverage="none")),
     ("Partly checked", "warn", partial(_gaps, coverage="partial")),
     ("Added beyond the ticket", "warn", _additions),

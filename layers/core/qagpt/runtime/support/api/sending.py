@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from base64 import b64decode, b64encode
 from functools import cache
 from pathlib import Path
@@ -40,7 +41,9 @@ def prepared(client: Client) -> Client:
 
 def attachment(name: str) -> Path:
     """A file that the ticket names. It is kept beside the tests as text, or else in base64."""
-    kept = Path(__file__).with_name(ATTACHMENTS) / name.replace("\\", "/")
+    caller = Path(sys._getframe(1).f_code.co_filename).with_name(ATTACHMENTS)
+    folder = caller if caller.is_dir() else Path(__file__).with_name(ATTACHMENTS)
+    kept = folder / name.replace("\\", "/")
     encoded = kept.with_name(kept.name + ENCODED)
     # Git may have given a text Windows' line endings.
     data = b64decode(encoded.read_bytes()) if encoded.exists() else kept.read_bytes().replace(b"\r\n", b"\n")
