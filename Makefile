@@ -6,7 +6,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test quick lint bench
 
-demo: .venv/installed  ## Take a ticket through the whole pipeline, against Kinto
+demo: .venv/installed  ## Take two tickets through the whole pipeline into one suite, against Kinto
 	$(BIN)/python -m examples.demo
 
 test: .venv/installed-dev  ## The tests: real state machine, real applications, real browser

@@ -95,9 +95,9 @@ def test_five_nights_tell_exactly_what_changed(pipeline, monkeypatch):
         (request,) = hub.requests[len(TICKETS) :]
         changed = dict(hub.files(request.branch).items() - hub.files("main").items())
         code = [text for path, text in changed.items() if path.endswith(".py")]
-        assert code
+        assert len(code) == 1
         assert not [text for text in code if re.search(r'\((self\.)?page, "Subscribe now"', text)]
-        assert sum(path.endswith(".json") for path in changed) == 2
+        assert any(path.startswith(".qagpt-delivered/") for path in changed)
 
         app.price, app.total_field = 13, "amount"
         bug = shop.play()
