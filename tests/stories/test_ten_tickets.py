@@ -34,7 +34,9 @@ def grow(repo, pipeline, app):
     for key, text in TICKETS.items():
         driven = repo.apply(pipeline, text, base_url=app.url)
         added = repo.commit()
-        assert (driven.report.verdict, findings_of(driven)) == ("pass", []), key
+        assert (driven.report.verdict, findings_of(driven)) == ("pass", []), [
+            test.rca for test in driven.report.tests
+        ]
         assert f'classname="{key}.' in render_junit(driven.report)
         # Only LIB-3 adds to a page that another ticket uses.
         others = {test.ticket for test in driven.report.tests if test.ticket}

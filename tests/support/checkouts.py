@@ -15,6 +15,7 @@ from qagpt.runs.start import new_run_id, start_run
 from qagpt.store.objects import RunRequest
 from qagpt.trackers.read import read_ticket
 from qagpt_cli.pipeline.applying import apply_run
+from tests.support.library import PASSWORD
 
 IDENTITY = ["-c", "user.name=A test", "-c", "user.email=test@example.test", "-c", "commit.gpgsign=false"]
 
@@ -73,6 +74,7 @@ class Checkout:
             apply=apply,
         )
         run_id, context = new_run_id(), read_context(repo=self.path)
+        pipeline.services.variables(f"team-{run_id}").set("PASSWORD", PASSWORD)
         start_run(pipeline.services, f"team-{run_id}", run_id, request, by="a test", context=context)
         return pipeline.driven(run_id)
 
