@@ -101,8 +101,8 @@ def _with_imports(path: str, text: str, ours: str) -> str:
     for node in (each for each in _body(path, ours) if isinstance(each, ast.Import | ast.ImportFrom)):
         node.names = [alias for alias in node.names if _bound(alias) in used - bound]
         missing += [ast.unparse(node)] if node.names else []
-    opening = imports[-1:] or [node for node in body[:1] if isinstance(node, ast.Expr)]
-    end = (opening[0].end_lineno or 0) if opening else 0
+    opening: list[ast.stmt] = [*(node for node in body[:1] if isinstance(node, ast.Expr)), *imports]
+    end = (opening[-1].end_lineno or 0) if opening else 0
     return _spliced(text, end, end, "\n".join(missing)) if missing else text
 
 

@@ -89,7 +89,7 @@ class Kept(DataModel):
 
     def criteria(self, without: str) -> dict[str, list[Demand]]:
         """By ticket key. Another ticket's damaged file is for that ticket's run to report."""
-        found = {}
+        found: dict[str, list[Demand]] = {}
         for name in sorted(self.tickets.keys() - {without}):
             with suppress(InputError):
                 found |= {notes.key: notes.criteria} if (notes := self.tickets[name].notes) else {}

@@ -20,7 +20,8 @@ def joined_files(
     What follows from the profile alone has a file to itself, which two requests can both add.
     """
     snippets, functions = fixtures.snippets(tests), fixtures.functions
-    used = {name for each in (*tests, *functions.values(), *snippets.values()) for name in each.helpers}
+    used = {name for each in (*tests, *functions.values()) for name in each.helpers}
+    used |= {name for each in snippets.values() for name in each.helpers}
     snippets |= {name: helper for name, helper in HELPERS.items() if name in used}
     for function in (*tests, *functions.values()):
         function.imports = {*map(with_suite_imports, function.imports), *_imports_of(function.helpers)}

@@ -122,7 +122,9 @@ class PageObjects:
         if self.suite and any(_variable_for(page) == module for page in self.suite.team_pages):
             module = f"more_{module}"
         if module not in self._pages:
-            kept = self.suite and {name: said for of, name, said in self.suite.members if of == module}
+            kept = (
+                {name: said for of, name, said in self.suite.members if of == module} if self.suite else None
+            )
             self._pages[module] = _PageObject(module, route, kept=kept)
         return self._pages[module]
 

@@ -77,6 +77,7 @@ def _joining(path: str, parcel: Parcel, delivered: str | None, read: Read) -> Ch
     has_no_news = wanted is not None and (wanted == seen or digest(wanted) == delivered)
     if (wanted is not None and plain(wanted) == present) or (has_no_news and present != seen):
         return None
+    after: str | None
     if is_shared(path, root_of(parcel.files)):
         assert wanted is not None
         after = _shared(path, wanted, seen, before, delivered)
