@@ -1,16 +1,9 @@
 """Each case is a scrap of a page and some steps, which hold or fail with the message given."""
-# ruff: noqa: E501
-
-import re
-import time
+# ruff: noqa: E501, F811
 
 import pytest
-from playwright.sync_api import Error, expect
 
-from qagpt.runtime.support import by_name
-from qagpt.runtime.support.on_page import actions, asking, fields
-from tests.support.site import serve_site
-from tests.support.steps import follow
+from tests.support.steps import failing, play, scraps  # noqa: F401
 
 TOASTS = """<h1>Settings</h1><div id=t {}></div><button onclick="toast('Stored', 60000)">Store</button><button>Idle</button>
 <button onclick="toast('Upload refused', 150)">Upload</button><button onclick="toast('Saving…', 400)">Spin</button>
@@ -119,7 +112,7 @@ FAIL = [
     ("Paid | expect_text", "<p>Invoice: Un<b>paid</b></p><p>Not paid</p>", 'Expected the text "Paid". The page shows "Not paid", "Invoice: Unpaid"'),
     ("500 | expect_text", "<p>1,500 or -500</p>", 'shows "1,500 or -500"'),
     ("Saved | expect_text", "<p style=color:transparent>Saved</p><p style='position:fixed;left:100%;width:99px'>Saved</p>Idle", 'shows "Idle"'),
-    ("Notes | fill | Hello ; Hello | expect_text", "<p>Wall</p><div contenteditable aria-label=Notes></div>", 'shows "Wall"'),
+    ("Notes | fill | Hello ; Hello | expect_text", "<p>Wall</p><div contenteditable aria-label=Notes></div>", "Only an editor that a step typed into has it"),
     ("Total | expect_exact_text", "<p>Total: 5</p>", 'Expected exactly "Total". The page shows "Total: 5"'),
     ("/login?next=/orders | open ; /orders | expect_url", "", 'Expected "/orders" in the address. It is http'),
     ("/users/12 | open ; /users/1 | expect_url", "", "/users/12"),
@@ -146,33 +139,6 @@ FAIL = [
     ("Write | drag | To do ; Write | expect_text | Done", BOARD, 'Expected the text "Write" in "Done". The page shows "Done"'),
 ]  # fmt: skip
 
-REPORT = (
-    "<title>Report</title><p>Traceback: division by zero</p><button onclick=window.close()>Close</button>"
-)
-
-
-@pytest.fixture(scope="module")
-def site():
-    with serve_site() as site:
-        site.pages["/report"] = REPORT
-        site.pages["/slow-report"] = lambda: (time.sleep(0.3), (200, REPORT))[1]
-        site.pages["/crash"] = lambda: (500, "Oops")
-        yield site
-
-
-@pytest.fixture
-def play(browser, site, tmp_path):
-    (tmp_path / "note.txt").write_text("A note")
-    with browser.new_context(base_url=site.url) as context:
-        page = context.new_page()
-        by_name.prepare(page, site.url, {})
-
-        def play(lines, html):
-            site.pages["/"] = f"<!doctype html>{html}"
-            follow(page, f"/ | open ; {lines}", tmp_path)
-
-        yield play
-
 
 @pytest.mark.parametrize(("lines", "html"), HOLD, ids=[case[0] for case in HOLD])
 def test_steps_hold(play, lines, html):
@@ -180,14 +146,8 @@ def test_steps_hold(play, lines, html):
 
 
 @pytest.mark.parametrize(("lines", "html", "message"), FAIL, ids=[case[0] for case in FAIL])
-def test_steps_fail_and_say_what_was_there(play, monkeypatch, lines, html, message):
+def test_steps_fail_and_say_what_was_there(play, lines, html, message):
     # Only scrolling and replies take time here. What is missing stays missing.
-    monkeypatch.setattr(asking, "WAIT_S", 5 if html in (VIRTUAL, FEED, TABS) and "no_text" in lines else 0.8)
-    monkeypatch.setattr(fields, "TAKING_S", 0)
-    monkeypatch.setattr(actions, "CHOOSER_MS", 300)
-    expect.set_options(timeout=300)
-    try:
-        with pytest.raises((AssertionError, Error), match=re.escape(message)):
-            play(lines, html)
-    finally:
-        expect.set_options(timeout=None)
+    is_slow = html in (VIRTUAL, FEED, TABS) and "no_text" in lines
+    with failing(message, wait_s=5 if is_slow else 0.8):
+        play(lines, html)

@@ -63,3 +63,37 @@ def test_any_text_is_read_or_refused(text):
 def test_a_step_reads_back_as_it_is_printed(target, value):
     step = StepLine("fill", target, value)
     assert parse_step(str(step)) == step
+
+
+@pytest.mark.parametrize(
+    ("written", "keys"),
+    [
+        ("Ctrl+S", "Control+s"),
+        ("ctrl + shift + c", "Control+Shift+C"),
+        ("Cmd-Enter", "ControlOrMeta+Enter"),
+        ("Ctrl++", "Control++"),
+        ("esc", "Escape"),
+        ("Page Down", "PageDown"),
+        ("down", "ArrowDown"),
+        ("A", "A"),
+        ("Shift", "Shift"),
+        ("Control+KeyA", "Control+KeyA"),
+        ("{{key}}", "{{key}}"),
+    ],
+)
+def test_keys_are_written_as_people_write_them(written, keys):
+    step = parse_step(f"page | press | {written}")
+    assert step.value == keys
+    assert parse_step(str(step)) == step
+
+
+@pytest.mark.parametrize("written", ["60", "60s", "60 seconds", "1 min"])
+def test_a_wait_takes_any_unit(written):
+    step = parse_step(f"Done@Jobs | expect_text_within | {written}")
+    assert str(step) == "Done@Jobs | expect_text_within | 60"
+
+
+@pytest.mark.parametrize("written", ["soon", "0", "5 minutes"])
+def test_a_wait_has_bounds(written):
+    with pytest.raises(InputError, match="is not a time from 1 to 100 seconds"):
+        parse_step(f"Done | expect_text_within | {written}")

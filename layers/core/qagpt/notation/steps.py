@@ -1,11 +1,14 @@
 """Browser steps, written one `target | action | value` to a line."""
 
+import math
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import PureWindowsPath
 
 from qagpt.errors import InputError
+from qagpt.notation.directives import LONGEST_WAIT_S, seconds_in
+from qagpt.notation.keys import browser_keys
 from qagpt.notation.variables import name_of, sole_variable
 from qagpt.runtime.verbs import VERBS, Verb
 
@@ -86,6 +89,10 @@ def make_step(target: str, action: str, value: str | None, file: str = "", line:
         close = get_close_matches(action, ACTIONS, n=1)
         remedy = f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(ACTIONS)}."
         raise InputError(f'"{action}" is not an action.', remedy, file=file, line=line)
+    if value and action == "press":
+        value = browser_keys(value)
+    elif value and action == "expect_text_within" and not sole_variable(value):
+        value = _whole_seconds(value, file, line)
     if VERBS[action].value_is_region:
         step = StepLine(action, _plain(target), region=(value or "").strip(), line=line)
     else:
@@ -119,6 +126,14 @@ def _fault(step: StepLine, has_value: bool) -> tuple[str, str] | None:
     if verb.value == "file" and leaves_folder(step.value):
         return "the file to upload is outside the folder.", "Use a relative path without `..`."
     return None
+
+
+def _whole_seconds(duration: str, file: str, line: int) -> str:
+    try:
+        return str(math.ceil(seconds_in(duration + "s" * duration.isdecimal(), file, line)))
+    except InputError:
+        problem = f'"{duration}" is not a time from 1 to {LONGEST_WAIT_S} seconds.'
+        raise InputError(problem, "Write one such as `30s`.", file=file, line=line) from None
 
 
 def _plain(cell: str) -> str:

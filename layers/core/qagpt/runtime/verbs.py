@@ -111,6 +111,12 @@ _TABLE = (
     Verb("upload", 'the user uploads to "{}" the file "{}"', "upload({element}, {file})", "file"),
     Verb("remember", 'the user remembers "{}" as "{}"', "{variable} = text_of(page, {target}{region})"),
     Verb("expect_text", 'the page shows "{}"', "expect_text(page, {target}{region})"),
+    Verb(
+        "expect_text_within",
+        'the page shows "{}" in at most "{}" seconds',
+        "expect_text_within(page, {target}, {value}{region})",
+        takes_number=True,
+    ),
     Verb("expect_exact_text", 'the page shows exactly "{}"', "expect_exact_text(page, {target}{region})"),
     Verb("expect_no_text", 'the page does not show "{}"', "expect_no_text(page, {target}{region})"),
     Verb("expect_url", 'the address contains "{}"', "expect_url(page, {target})"),

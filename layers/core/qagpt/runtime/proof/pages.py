@@ -48,6 +48,13 @@ class PageFault(Fault):
         if _place(step, call) in self.places:
             self.delivered = True
             return self.strike(call, timeline)
+        if (
+            self.strike is _nothing
+            and _reads_back(call)
+            and any(step.statement == at[0] for at in self.places)
+        ):
+            # A step that types sees that its field took the text, which is no check of the test's.
+            return {"at": 0}
         is_in_body = timeline.frame is not None and not step.statement.context.cleans_up
         is_hurried = self.delivered and is_in_body and call.name not in NAVIGATIONS
         if is_hurried and "timeout" in inspect.signature(call.method).parameters:
@@ -92,6 +99,10 @@ def _left_out(calls: list[tuple[Step, Call]], wait_ms: int) -> Iterator[PageFaul
     if len(gesture) > 1:
         places = {_place(*each) for each in gesture}
         yield PageFault("the last action left out, with the typing before it", places, wait_ms, _nothing)
+
+
+def _reads_back(call: Call) -> bool:
+    return call.name == "evaluate" and call.arguments[1:] == ({"report": "typed"},)
 
 
 def _nothing(*_: Any) -> None:

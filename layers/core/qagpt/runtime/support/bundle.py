@@ -10,7 +10,7 @@ from . import wordlists
 NAMING = ("dom", "words", "names")
 FINDING = (
     *(*NAMING, "text", "labels", "aliases", "regions", "handles", "find"),
-    *("watch", "scrolling", "answers", "reports", "engine"),
+    *("watch", "scrolling", "answers", "outlook", "reports", "engine"),
 )
 
 

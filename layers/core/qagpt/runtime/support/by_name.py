@@ -12,6 +12,7 @@ from .on_page.checks import (
     expect_enabled,
     expect_exact_text,
     expect_text,
+    expect_text_within,
     expect_url,
     expect_visible,
 )
@@ -40,6 +41,7 @@ __all__ = [
     "expect_no_text",
     "expect_populated",
     "expect_text",
+    "expect_text_within",
     "expect_url",
     "expect_value",
     "expect_visible",

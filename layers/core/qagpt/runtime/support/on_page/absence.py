@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any
 
 from playwright.sync_api import Page, expect
 
+from . import asking
 from .asking import ask, explained, polling, selector, within
 from .finding import PROBLEMS, text_on
+from .settling import await_start, has_timers, is_at_work
 from .tabs import tabs_of
 from .traffic import answered_requests, failure_among
 
-# A timer that an action sets for no longer than this may yet bring something up.
-TIMERS_MS = 2000
 UNREADY = {"loading": "The page is still loading.", "blank": "The page is blank.", **PROBLEMS}
 
 
@@ -55,7 +56,9 @@ def _expect_none(page: Page, name: str, kind: str, region: str, expected: str) -
 def _ready(page: Page, query: dict[str, str], expected: str) -> dict[str, Any]:
     """Waits until the page has done all that the last action began, with its lists scrolled through."""
     tabs, swept, report = tabs_of(page), dict[str, Any](), dict[str, Any]()
-    for _ in polling(page):
+    await_start(page)
+    started = last_busy = time.monotonic()
+    for _ in polling(page, 2 * asking.WAIT_S):
         current = tabs.current
         requests = answered_requests(current, tabs)
         asked = _inside_frame(current, query)
@@ -65,7 +68,11 @@ def _ready(page: Page, query: dict[str, str], expected: str) -> dict[str, Any]:
         if report["raised"]:
             how = "last action raised the message" if report["actedAt"] and not swept else "page shows"
             raise AssertionError(f'{expected} The {how} "{report["raised"]}".')
-        is_busy = report["raised"] is None or _has_timers(report, swept.get("since", 0))
+        # A page that is never idle is judged all the same, once it has had its time.
+        if time.monotonic() - started < asking.WAIT_S and is_at_work(tabs, report):
+            last_busy = time.monotonic()
+            continue
+        is_busy = report["raised"] is None or has_timers(report, swept.get("since", 0))
         if is_busy or tabs.current is not current:
             continue
         is_found = report["shown"] and query["kind"] != "each"
@@ -74,6 +81,8 @@ def _ready(page: Page, query: dict[str, str], expected: str) -> dict[str, Any]:
             assert swept["outcome"] != "late", f"{expected} A list is too long to be scrolled to its end."
         elif is_found or not report["unready"]:
             return report | swept
+        elif time.monotonic() - last_busy > asking.WAIT_S:
+            break
     if report["unready"]:
         raise AssertionError(f"{expected} {UNREADY[report['unready']].format(**query)}")
     assert report["extent"] == swept.get("extent", report["extent"]), f"{expected} A list keeps growing."
@@ -83,12 +92,9 @@ def _ready(page: Page, query: dict[str, str], expected: str) -> dict[str, Any]:
 def _fault(report: dict[str, Any]) -> str:
     if report["isBrowsersPage"]:
         return "it failed to load, and the browser shows its own error page"
+    if report["isPainted"]:
+        return "it paints its content on a canvas, where text can't be read. Name a region beside that"
     return f"it is a server error ({report['status']})" if report["status"] >= 500 else ""
-
-
-def _has_timers(report: dict[str, Any], scrolled_at: float) -> bool:
-    since = max(report["actedAt"] or report["loadedAt"], scrolled_at)
-    return any(set_at >= since and due <= since + TIMERS_MS for set_at, due in report["timers"])
 
 
 def _inside_frame(page: Page, query: dict[str, str]) -> dict[str, str]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from playwright.sync_api import Error, Locator, Page
-from playwright.sync_api import TimeoutError as BrowserTimeoutError
+from playwright.sync_api import Error, FileChooser, Locator, Page
 
 from .asking import StepError, ask, listed, polling, selector, within
 from .finding import why_missing
+from .settling import await_outcome
 from .tabs import tab, tabs_of
 from .traffic import wait_for_replies
 
@@ -20,17 +20,15 @@ DRAG_STEPS = 12
 def upload(target: Locator, file: Any) -> None:
     """To a file field, a drop zone, or whatever opens the file chooser."""
     try:
-        return target.set_input_files(file)
+        target.set_input_files(file)
+        return
     except Error as error:
         if "HTMLInputElement" not in error.message:
             raise
-    try:
-        with target.page.expect_file_chooser(timeout=CHOOSER_MS) as chooser:
-            target.click()
-    except BrowserTimeoutError:
-        _drop(target, file)
+    if chooser := _chooser_opened_by(target):
+        chooser.element.set_input_files(file)
     else:
-        chooser.value.element.set_input_files(file)
+        _drop(target, file)
 
 
 def drag(source: Locator, target: Locator) -> None:
@@ -48,6 +46,7 @@ def go_back(page: Page) -> None:
 def text_of(page: Page, name: str, region: str = "") -> str:
     """A field's value, an element's text, or what stands after a caption."""
     tabs = tabs_of(page)
+    await_outcome(page)
     wait_for_replies(page)
     for _ in polling(page):
         texts: list[str] = ask(tabs.current, "content", name=name, kind="readable", region=region)["texts"]
@@ -55,6 +54,21 @@ def text_of(page: Page, name: str, region: str = "") -> str:
             return texts[0].strip()
     actual = f"It could be {listed(texts)}." if texts else why_missing(page, name, "readable", region)
     raise StepError(f'Expected one value to remember for "{name}"{within(region)}. {actual}')
+
+
+def _chooser_opened_by(target: Locator) -> FileChooser | None:
+    """The wait for it starts only after the click, which may itself have to wait."""
+    opened: list[FileChooser] = []
+
+    def keep(chooser: FileChooser) -> None:
+        opened.append(chooser)
+
+    target.page.on("filechooser", keep)
+    try:
+        target.click()
+        return next((opened[0] for _ in polling(target.page, CHOOSER_MS / 1000) if opened), None)
+    finally:
+        target.page.remove_listener("filechooser", keep)
 
 
 def _drop(target: Locator, file: Any) -> None:

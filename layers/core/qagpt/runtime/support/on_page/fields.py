@@ -12,6 +12,7 @@ from playwright.sync_api import Error, Locator, Page, expect
 from .asking import StepError, ask, explained, polling
 from .lists import index_of
 from .moments import FORMS, converted
+from .settling import await_outcome
 
 # How long a field has to show what it was given.
 TAKING_S = 1
@@ -64,6 +65,7 @@ def type_into(field: Locator, text: str, read_back: bool = True) -> None:
 
 def expect_value(field: Locator, value: str) -> None:
     """The field's whole value. For a list, the chosen option's label will do as well."""
+    await_outcome(field.page)
     _expect_content(field, value, value)
 
 

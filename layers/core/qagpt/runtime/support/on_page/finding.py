@@ -8,6 +8,7 @@ from playwright.sync_api import Error, FrameLocator, Locator, Page
 
 from .asking import StepError, ask, polling, selector, within
 from .dialogs import BUTTON, CANCEL, Raised
+from .settling import await_start
 from .tabs import Tabs, tabs_of
 
 # The kinds of element that actions ask for. The others are only looked at.
@@ -31,6 +32,7 @@ def element(page: Page, name: str, kind: str, region: str = "", **more: str) -> 
     if (tabs.dialogs or tabs.answers) and (part := _part_of_dialog(tabs, name, kind, region, more)):
         return part
     if kind in ACTED_ON:
+        await_start(page)
         tabs.begin_action()
     return in_frames(tabs.current, name, kind, region, **more)
 
@@ -87,6 +89,8 @@ def miss_of(page: Page, name: str, kind: str, region: str) -> tuple[str, str]:
     message = PROBLEMS[problem].format(name=name, region=region, **facts)
     if problem == "missing" and others:
         message += f" There is: {', '.join(others)}."
+    if problem == "missing" and any(arrow in name for arrow in (" > ", "→", "▸")):
+        message += " Click a menu on one line, and its item on the next."
     if problem == "no region" and "." in region:
         message += r" Write an @ that is part of a name as \@."
     return problem, message + dialogs_raised(tabs)

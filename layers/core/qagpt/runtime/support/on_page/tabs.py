@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from playwright.sync_api import Dialog, Download, Error, Page, Request
+from playwright.sync_api import Dialog, Download, Error, Page, Request, WebSocket
 
 from .asking import StepError, ask, listed, polling
 from .dialogs import Raised, answered
@@ -25,6 +25,9 @@ class Tabs:
         self.checked: set[Download] = set()
         self.failed_at_ms: dict[Request, float] = {}
         self.long_polls: set[str] = set()
+        self.pending_since: dict[Request, float] = {}
+        self.socket_sent_ms = self.socket_heard_ms = 0.0
+        self.has_new_document = True
         # Counts the tabs and dialogs that have come. A step that waits meanwhile is told to look there.
         self.arrivals = 0
         self.waits_in: Page | None = None
@@ -48,9 +51,12 @@ class Tabs:
 
     def follow(self, page: Page) -> None:
         self._pages.append(page)
+        self.has_new_document = True
         page.on("popup", self._on_popup)
         page.on("download", self._on_download)
         page.on("requestfailed", self._on_failure)
+        page.on("websocket", self._on_socket)
+        page.on("domcontentloaded", self._on_document)
         # A tab is reported only once its server has answered. Chromium says at once that one is coming.
         with suppress(Error):
             session = page.context.new_cdp_session(page)
@@ -111,6 +117,21 @@ class Tabs:
 
     def _on_failure(self, request: Request) -> None:
         self.failed_at_ms[request] = time.time() * 1000
+
+    def _on_document(self, _: Page) -> None:
+        self.has_new_document = True
+
+    def _on_socket(self, socket: WebSocket) -> None:
+        socket.on("framesent", self._on_sent)
+        socket.on("framereceived", self._on_heard)
+        # Many applications get their first data this way, without asking.
+        self._on_sent(socket)
+
+    def _on_sent(self, _: object) -> None:
+        self.socket_sent_ms = time.time() * 1000
+
+    def _on_heard(self, _: object) -> None:
+        self.socket_heard_ms = time.time() * 1000
 
     def _arrived(self) -> None:
         self.arrivals += 1

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import time
 from urllib.parse import urlsplit
 
 from playwright.sync_api import Page, Request
 
+from . import asking
 from .asking import polling
 from .tabs import Tabs, tabs_of
 
@@ -17,6 +19,8 @@ BACKGROUND = re.compile(
     r"|/(track(ing)?|collect|ping|poll|events?|stream|subscribe|rum|ads?)(/|$)",
     re.IGNORECASE,
 )
+# A read that takes longer is likely to be a long poll.
+READ_S = 3
 
 
 def wait_for_replies(page: Page) -> None:
@@ -36,6 +40,13 @@ def answered_requests(page: Page, tabs: Tabs) -> list[Request]:
             return answered_requests(page, tabs) if _may_go_on(requests, pending) else _requests_of(page)
     tabs.long_polls.update(_address(one) for one in pending if _is_pending(one))
     return _requests_of(page)
+
+
+def awaits_replies(page: Page, tabs: Tabs) -> bool:
+    now = time.monotonic()
+    pending = [one for one in _requests_of(page) if _is_pending(one) and _address(one) not in tabs.long_polls]
+    waited = [(one, now - tabs.pending_since.setdefault(one, now)) for one in pending]
+    return any(seconds < (READ_S if one.method == "GET" else asking.WAIT_S) for one, seconds in waited)
 
 
 def failure_among(requests: list[Request], tabs: Tabs, since_ms: float) -> str:

@@ -1,11 +1,19 @@
 // Everything that a person might call an element.
 
 const TOOLTIP = /^(title|data-(bs-)?(original-)?title|data-tip(py-content)?|.*tooltip(-content(-value)?|-text)?)$/;
+// As in "Insert a row (B)". A shortcut with a modifier is no part of any name.
+const BARE_SHORTCUT = /\s\((?:[A-Z0-9](?:,? [A-Z0-9])*|F\d+|Del(?:ete)?|Esc(?:ape)?|Enter|Space)\)$/;
 
+// The web component that is nothing but this control, and so bears its label and its tooltip.
+function componentAround(element) {
+  const { host } = element.getRootNode();
+  const controls = host && familyOf(element) ? [...host.shadowRoot.querySelectorAll(CONTROLS)] : [];
+  return controls.length === 1 && controls[0] === element ? [host] : [];
+}
 
 function ownNames(element, family) {
-  const stated = statedName(element);
-  const labels = labelsOf(element).flatMap((label) => [captionText(label), spokenText(label)]);
+  const [stated = ""] = [element, ...componentAround(element)].map((one) => statedName(one)).filter(Boolean);
+  const labels = [element, ...componentAround(element)].flatMap(labelsOf).flatMap((label) => [captionText(label), spokenText(label)]);
   const names = labels.map((text) => named(text, "label", 0.92));
   const host = element.getRootNode().host;
   if (host && element.matches(FIELDS)) names.push(named(attribute(host, "label"), "label", 0.92));
@@ -28,12 +36,13 @@ function hints(element, family) {
   const wrapper = element.parentElement?.childElementCount === 1 ? [element.parentElement] : [];
   // An icon in a tab or a tree's item is a control of its own.
   const parts = /^(tab|treeitem|option)$/.test(roleOf(element)) ? [] : element.children;
-  const tooltips = [element, ...parts, ...wrapper]
+  const tooltips = [element, ...parts, ...wrapper, ...componentAround(element)]
     .flatMap((holder) => [...holder.attributes])
     .filter(({ name }) => TOOLTIP.test(name));
   return [
     ...placeholder.map((text) => named(text, "placeholder", 0.88, { isHint: true })),
     ...tooltips.map(({ value }) => named(value, "tooltip", 0.86, { isHint: true })),
+    ...tooltips.filter(({ value }) => BARE_SHORTCUT.test(value)).map(({ value }) => named(value.replace(BARE_SHORTCUT, ""), "tooltip", 0.85, { isHint: true })),
   ];
 }
 
@@ -85,6 +94,7 @@ function glyphNames(element) {
 
 // The names of an editor's frame, and of the field whose place it has taken.
 function editorNames(element) {
+  if (element.closest(".xterm")) return [named("terminal", "scoped CSS", 0.7, { isWeak: true })];
   const editor = editorAround(element);
   if (!editor && !element.isContentEditable) return [];
   const frames = editor ? [editor, editor.parentElement].map((frame) => named(statedName(frame), "label", 0.9)) : [];

@@ -53,7 +53,7 @@ function trustedScope(region) {
 }
 
 const withText = ({ name, region }, read) => trustedScope(region).flatMap((root) => showing(finderOf(name), root, read));
-const withUnwanted = ({ name, region }) => seenScope(region).flatMap((root) => showing(finderOf(name, true), root, readUntyped));
+const withUnwanted = ({ name, region }) => seenScope(region).flatMap((root) => showing(finderOf(name, true), root));
 
 function withExactText(query) {
   const plain = (text) => tidy(text.normalize()).replaceAll("’", "'");
@@ -120,11 +120,30 @@ function dropPlace({ root }) {
   return [box && !box.matches("html, body, main") && !heading.closest("[draggable=true]") ? box : root];
 }
 
+const FOCUS = /^(page|body|keyboard|focused( (field|element))?)$/i;
 const focused = (root = topDocument()) => {
   const inner = root.activeElement?.shadowRoot ?? root.activeElement?.contentDocument;
   return (inner && focused(inner)) || root.activeElement;
 };
 const orElse = (found, others) => (found.length ? found : others());
+
+// Where the keys go: for "page", or for the name of the item that has the focus.
+function focusFor({ name }) {
+  const element = focused();
+  if (FOCUS.test(name)) return [element];
+  const row = !element.matches("body") && (element.closest(ROWS) ?? element);
+  const own = row && !row.querySelector(ROWS) ? showing(finderOf(name), row) : [];
+  return own.some((one) => tidy(seenText(one)).toLowerCase() === tidy(name).toLowerCase()) ? [element] : [];
+}
+
+// A field that has taken a name's place, to rename it, has no label. It goes by what it holds.
+function fieldInFocus({ name, region }) {
+  const field = focused();
+  const isMeant = FOCUS.test(name) || (field.value === name && field.type !== "password" && !field.labels?.length);
+  return familyOf(field) === "field" && isMeant && regionOf(region).has(field) ? [field] : [];
+}
+
+const byNameOr = (others) => (query) => orElse(byName(query), () => (topDocument().body && !locate(query).matches.length ? others(query) : []));
 
 const ANSWERS = {
   frame: (query) => scopeOf(query.region).filter(isFrame),
@@ -137,7 +156,9 @@ const ANSWERS = {
   each: counted,
   place: dropPlace,
   anything: (query) => orElse(byName(query), () => (locate(query).problem === "missing" ? regionsCalled(query) : [])),
-  focusable: (query) => orElse(byName(query), () => (/^(page|body|keyboard)$/i.test(query.name) ? [focused()] : [])),
+  focusable: byNameOr((query) => orElse(fieldInFocus(query), () => (query.region && !regionOf(query.region).has(focused()) ? [] : focusFor(query)))),
+  field: byNameOr(fieldInFocus),
+  value: byNameOr((query) => (FOCUS.test(query.name) ? fieldInFocus(query) : [])),
 };
 
 const answer = (query) => (ANSWERS[query.kind] ?? byName)(query);

@@ -6,6 +6,8 @@ const JOIN = "\u2063";
 const UNREAD = new Set(["script", "style", "noscript", "template", "textarea", "datalist"]);
 const ICON_FONT = /material-(icons|symbols)|\bmat-icon\b/;
 
+const LINE_NUMBERS = ".cm-gutters, .CodeMirror-gutter-wrapper, .margin-view-overlays, .ace_gutter";
+
 const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
 const attribute = (element, name) => element.getAttribute(name)?.trim() ?? "";
 const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
@@ -102,12 +104,14 @@ function stackAt(element) {
   return element.getRootNode().elementsFromPoint(x, within(box.top + box.height / 2, view.innerHeight));
 }
 
-function isBackdrop(element) {
+function fillsView(element) {
   const { width, height } = element.getBoundingClientRect();
   const view = element.ownerDocument.defaultView;
-  const fillsView = width > view.innerWidth * 0.9 && height > view.innerHeight * 0.9;
-  return fillsView && styleOf(element).position === "fixed";
+  return width > view.innerWidth * 0.9 && height > view.innerHeight * 0.9;
 }
+
+const MODAL = "dialog, [role=dialog], [aria-modal=true], [class*=backdrop i]";
+const isBackdrop = (element) => fillsView(element) && (styleOf(element).position === "fixed" || element.matches(MODAL));
 
 function isBehindDialog(element) {
   const ancestors = ancestorsOf(element);

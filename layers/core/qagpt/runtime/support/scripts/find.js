@@ -113,6 +113,12 @@ function namesItsPlace(element, wanted, further, region) {
   return further.every((word) => subjects.includes(singular(word)));
 }
 
+function drawsSomething(element) {
+  const drawing = /url|gradient/.test(styleOf(element).backgroundImage) || styleOf(element).borderTopWidth !== "0px" || isFilled(element);
+  const hasGlyph = ["::before", "::after"].some((part) => /^("[^"]|url)/.test(element.ownerDocument.defaultView.getComputedStyle(element, part).content));
+  return drawing || hasGlyph || element.matches("img, svg, canvas, video, iframe") || hasOwnText(element) || [...childrenOf(element)].filter(isElement).some((child) => isShown(child) && drawsSomething(child));
+}
+
 // A click takes a field for "Search" or a box for "Delete" only if the step says so, since it meant a button.
 function mayAnswer({ element, family, match, name, reading }, query) {
   const { kind } = query;
@@ -120,6 +126,11 @@ function mayAnswer({ element, family, match, name, reading }, query) {
   // A check of "Inbox (3)" is about the 3 as well.
   const numbers = kind === "shown" ? (query.name.match(/\d+/g) ?? []) : [];
   if (!numbers.every((number) => `${name.text} ${element.textContent}`.match(/\d+/g)?.includes(number))) return false;
+  // "a-1.txt" is not "a1.txt".
+  const file = query.name.split(" ").find((word) => FILE_NAME.test(word))?.toLowerCase();
+  if (file && name.how !== "scoped CSS" && !tidy(name.text).normalize().toLowerCase().includes(file.normalize())) return false;
+  // An empty <div class="error"> is no error.
+  if (kind === "shown" && family === "text" && name.how === "scoped CSS" && !drawsSomething(element)) return false;
   if (kind === "readable") return inFamily("field list")(element) || !likeness(reading.words, seenText(element), "control");
   if (!/^(clickable|anything|shown|state)$/.test(kind) || (reading.isNarrowed && /field|list|box|file/.test(family))) return true;
   if (name.isNotForClicks || (kind === "clickable" && family === "text" && !seemsOperable(element))) return false;
@@ -212,7 +223,9 @@ function bestOf(candidates) {
   const preferring = (all, isBetter) => (all.length > 1 && all.some(isBetter) ? all.filter(isBetter) : all);
   const seen = preferring(innermost, ({ handle }) => !isFaint(handle));
   // With a menu or a dialog open, a person means what is in it.
-  const tied = preferring(seen, ({ handle }) => ancestorsOf(handle).some((one) => one.matches(OVERLAYS) && isFloating(one)));
+  const above = preferring(seen, ({ handle }) => ancestorsOf(handle).some((one) => one.matches(OVERLAYS) && isFloating(one)));
+  // A file in a list comes before a title or a status bar that repeats its name.
+  const tied = above.every(({ family }) => family === "text") ? preferring(above, ({ handle }) => handle.closest(ROWS) && !handle.closest(WAYS)) : above;
   // Two links to one address are one choice.
   const isSame = (a, b) => a.handle === b.handle || destinationOf(a) === destinationOf(b);
   return tied.filter((candidate, index) => tied.findIndex((other) => isSame(other, candidate)) === index);

@@ -44,6 +44,8 @@ function boxStandIn(input) {
 function standInFor(element, kind) {
   const editor = editorAround(element);
   if (editor) return isShown(editor) && (/^(field|focusable|state)$/.test(kind) ? element : editor);
+  const terminal = element.localName === "textarea" && element.closest(".xterm");
+  if (terminal) return isShown(terminal) && (/^(field|focusable)$/.test(kind) ? element : terminal);
   const replacement = element.localName === "textarea" && !isShown(element) && editorInPlaceOf(element);
   if (replacement) return standInFor(replacement, kind);
   if (/^(clickable|anything|option)$/.test(kind) && /^(treeitem|menuitem)$/.test(roleOf(element))) {

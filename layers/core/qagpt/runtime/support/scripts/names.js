@@ -54,8 +54,9 @@ const isBadge = (element) =>
 const holdsValue = (element) => element.matches(FIELDS) || element.isContentEditable;
 // A tree's or a menu's item holds the items below it.
 const SUBITEMS = ":is([role=treeitem], [role^=menuitem]) > :is([role=group], [role=menu], ul)";
+const SHORTCUTS = ":is([role^=menuitem], [role=option]) :is(kbd, [class*=shortcut i], [class*=keybinding i]):not(:first-child)";
 const isNoPartOfName = (element) =>
-  holdsValue(element) || isBadge(element) || ICON_FONT.test(attribute(element, "class")) || element.matches(SUBITEMS);
+  holdsValue(element) || isBadge(element) || ICON_FONT.test(attribute(element, "class")) || element.matches(`${SUBITEMS}, ${SHORTCUTS}`);
 
 // What a screen reader says of the content, with a line for each block.
 function spokenText(root, isLeftOut = isNoPartOfName) {

@@ -48,11 +48,15 @@ function namedRegions(name, elements) {
   const isLabelledBox = (element) => element.matches(":is([aria-label], [aria-labelledby]):has(> * + *)") && !roleOf(element);
   const isPlainList = (element) => words.at(-1) === "list" && element.matches("ul, ol") && !element.closest("nav");
   const regions = elements.filter((one) => (one.matches(REGIONS) || isLabelledBox(one) || isPlainList(one)) && isShown(one));
+  const keys = new Map(regions.map((region) => [region, regionNames(region).filter(Boolean).map((text) => keyOf(wordsOf(text)))]));
   const isCalled = (wanted) => (region) =>
-    regionNames(region).some((text) => text && keyOf(wordsOf(text)) === keyOf(wanted));
+    keys.get(region).includes(keyOf(wanted));
   const roles = REGION_ROLES.filter((role) => role.words.has(words.at(-1)));
   const ofRole = regions.filter((region) => isPlainList(region) || roles.some(({ selector }) => region.matches(selector)));
-  const byName = regions.filter(isCalled(words));
+  if (/^(context|popup|dropdown)menu$/.test(keyOf(words))) return regions.filter((region) => region.matches("[role=menu]"));
+  // A label may end in what kind of region it is, as in "Files section".
+  const kinds = ["section", "panel", "region", "area", "pane", "sidebar", "toolbar"];
+  const byName = [[], ...kinds].map((kind) => regions.filter(isCalled(words.concat(kind)))).find((found) => found.length) ?? [];
   if (words.length > 1) return byName.length ? byName : ofRole.filter(isCalled(words.slice(0, -1)));
   // The page's own header and footer come before those of its cards and dialogs.
   const outermost = ofRole.filter(

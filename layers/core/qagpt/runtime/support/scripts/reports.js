@@ -49,7 +49,8 @@ function instead(query) {
   const scope = seenScope(query.region);
   const lines = scope.flatMap((root) => linesOf(textUnder(root, readUntyped)));
   const isOld = !withText(query, readFresh).length && withText(query, readUntyped).length > 0;
-  return { hasRegion: scope.length > 0, isOld, lines: nearest(query.name, lines, 3).map((line) => line.slice(0, 200)) };
+  const isTyped = !withText(query, readUntyped).length && withText(query, readSeen).length > 0;
+  return { hasRegion: scope.length > 0, isOld, isTyped, lines: nearest(query.name, lines, 3).map((line) => line.slice(0, 200)) };
 }
 
 function lineShowing(element, query) {
@@ -69,6 +70,14 @@ function raisedMessage(query, shown) {
   return hasLasted(`message ${query.name} ${lastAction.at}`, line, MESSAGE_MS) ? line : null;
 }
 
+// A terminal or a data grid may paint its text. A chart is smaller, and a backdrop lies under something.
+function isPainted(root) {
+  const isLarge = ({ offsetWidth, offsetHeight }) => offsetWidth * offsetHeight > innerWidth * innerHeight * 0.4;
+  const isOnTop = (canvas) => stackAt(canvas)[0]?.localName === "canvas" && /grid|sheet|table|term/i.test(ancestorsOf(canvas).slice(0, 3).map((one) => attribute(one, "class")).join());
+  const isTerminal = (canvas) => canvas.closest(".xterm:not(:has(.xterm-rows, .xterm-accessibility-tree))");
+  return [...root.querySelectorAll("canvas")].some((canvas) => isSeen(canvas) && (isTerminal(canvas) || (isLarge(canvas) && isOnTop(canvas))));
+}
+
 // Whether the page is in a state to show that something is absent.
 async function standing(query) {
   await nextFrame();
@@ -80,9 +89,9 @@ async function standing(query) {
   return {
     status: statusOfPage(),
     isBrowsersPage: isBrowsersPage(),
-    actedAt: lastAction.at,
-    loadedAt: topDocument().defaultView.performance.timeOrigin,
-    unready: readyState === "loading" ? "loading" : isBlank ? "blank" : !scope.length ? "no region" : scope.some((root) => isBusy(root) || saysLoading(root)) ? "loading" : "",
+    ...activity(),
+    isPainted: query.kind === "unwanted" && !shown && scope.some(isPainted),
+    unready: readyState === "loading" || splashScreen() ? "loading" : isBlank ? "blank" : !scope.length ? "no region" : scope.some((root) => isBusy(root) || saysLoading(root)) ? "loading" : "",
     shown: shown ? lineShowing(shown, query) || calledBy(shown) : "",
     raised: query.kind === "unwanted" ? raisedMessage(query, shown) : "",
     extent: scrollersOf(scope).reduce((sum, { scrollHeight }) => sum + scrollHeight, 0),
@@ -125,4 +134,4 @@ function typed() {
 
 const content = (query) => ({ texts: readings(query).map((reading) => reading.content) });
 
-const QUESTIONS = { miss, instead, standing, scrolled, typed, content };
+const QUESTIONS = { miss, instead, outlook, standing, scrolled, typed, content };

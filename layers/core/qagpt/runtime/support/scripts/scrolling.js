@@ -36,7 +36,7 @@ function hasRows(scroller) {
 // Those in the scope or around it. One that has drawn all its rows may still add more at its end.
 function scrollersOf(scope) {
   const near = new Set(scope.flatMap((root) => [...elementsIn(root), ...(root.matches(ROWS) ? [] : ancestorsOf(root))]));
-  const overflows = (one) => one.clientHeight > 20 && one.scrollHeight > one.clientHeight + 20 && !one.closest(EDITORS);
+  const overflows = (one) => one.clientHeight > 20 && one.scrollHeight > one.clientHeight + 20 && (!one.closest(EDITORS) || isVirtual(one));
   // A list that draws its own scroll bar hides the browser's.
   const scrolls = (one) => isRoot(one) || /auto|scroll/.test(styleOf(one).overflowY) || (styleOf(one).overflowY === "hidden" && isVirtual(one));
   return [...near].filter((one) => overflows(one) && hasRows(one) && scrolls(one));

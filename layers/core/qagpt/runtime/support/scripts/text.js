@@ -42,7 +42,7 @@ function drawnText(element) {
 
 function readSeen(element, style) {
   if (hidesItsContent(element, style)) return "";
-  if (element.matches("svg title, svg desc") || ICON_FONT.test(attribute(element, "class"))) return "";
+  if (element.matches(`svg title, svg desc, ${LINE_NUMBERS}`) || ICON_FONT.test(attribute(element, "class"))) return "";
   if (element.matches("input, select") && style.visibility !== "visible") return "";
   if (element.localName === "input") return /^(submit|button|reset)$/.test(element.type) ? element.value : "";
   if (!isFrame(element) && !childrenOf(element).length) return style.visibility === "visible" ? drawnText(element) : "";
@@ -90,11 +90,14 @@ function startsAfresh(before, found, isUnwanted) {
 // Gives a function that finds the wanted text in a text: its match, or undefined.
 function finderOf(wanted, isUnwanted = false) {
   const pattern = textPattern(wanted);
+  // "notes.txt" is not "old-notes.txt" or "notes.txt.bak".
+  const isOtherFile = ({ index, input, 0: found }) =>
+    !isUnwanted && FILE_NAME.test(wanted) && (/[\p{L}\p{N}][_-]$/u.test(input.slice(Math.max(index - 3, 0), index)) || /^\.?[\p{L}\p{N}]/u.test(input.slice(index + found.length)));
   return (any) => {
     const text = any.normalize();
     pattern.lastIndex = 0;
     for (let found; (found = pattern.exec(text)); pattern.lastIndex = found.index + [...found[0]][0].length) {
-      if (startsAfresh(text.slice(Math.max(found.index - 40, 0), found.index), found[0], isUnwanted)) return found;
+      if (startsAfresh(text.slice(Math.max(found.index - 40, 0), found.index), found[0], isUnwanted) && !isOtherFile(found)) return found;
     }
   };
 }

@@ -16,12 +16,16 @@ const LOOKS_AFTER_MS = [60, 300];
 
 // `before` is the page's text as the action began. `holders` showed notices then, and `standing` are those of
 // them that an earlier action left. `changed` and `raised` gather the elements and the messages that came since.
+// `added` are those of the changed that are new. `disabled` were so as it began, and `fetched` has addresses.
 function newAction(facts) {
-  return { at: 0, before: "", holders: new Set(), standing: new Set(), changed: new Set(), raised: [], ...facts };
+  const sets = ["holders", "standing", "changed", "added", "disabled", "fetched"];
+  return { at: 0, before: "", raised: [], ...Object.fromEntries(sets.map((name) => [name, new Set()])), ...facts };
 }
 
 let lastAction = newAction();
+let changedAt = 0;
 const watched = new Set();
+const observed = new WeakSet();
 const inserted = new Set();
 const typedInto = new WeakSet();
 // The text of the notices that a page came with. They are part of it, as a standing banner is.
@@ -38,9 +42,21 @@ const isAboutAField = (notice) =>
   notice.matches(":is(form, fieldset, label) :is([role=alert], [class*=error i], [class*=invalid i], [class*=danger i])") ||
   (notice.id && notice.getRootNode().querySelector(`:is([aria-describedby~="${CSS.escape(notice.id)}"], [aria-errormessage="${CSS.escape(notice.id)}"])`));
 
+// An observer doesn't see into shadow roots, so each is observed once it has been found.
+function rootsNow() {
+  const within = (root) => [root, ...[...root.querySelectorAll("*")].filter((one) => one.shadowRoot).flatMap((host) => within(host.shadowRoot))];
+  const roots = [...watched].flatMap(within);
+  roots.forEach(observe);
+  return roots;
+}
+
+const disabledNow = () => rootsNow().flatMap((root) => [...root.querySelectorAll("[disabled], [aria-disabled=true], [class$=disabled]")]);
+
 function noticesNow() {
   for (const element of inserted) if (!element.isConnected) inserted.delete(element);
-  const all = (selector) => [...watched].flatMap((page) => [...page.querySelectorAll(selector)]);
+  const roots = rootsNow();
+  // A component's text lies in its host.
+  const all = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)].map((one) => (one.querySelector("slot") && root.host) || one));
   const isPinned = (element) => element.textContent.trim() && styleOf(element).position === "fixed";
   const isBare = (element) => !element.closest(OVERLAYS) && element.querySelectorAll(`${CONTROLS}, ${OVERLAYS}`).length < 2;
   const floating = [...all(FLOATING_NOTICES), ...inserted].filter((one) => isPinned(one) && isBare(one));
@@ -66,11 +82,11 @@ function beginAction(target, enters) {
   observer.takeRecords();
   const holders = noticesNow().flatMap((notice) => elementsIn(notice).filter((one) => hasOwnText(one) && isSeen(one)));
   if (!lastAction.at) holders.filter((one) => !one.closest(PASSING)).forEach((one) => furniture.set(one, one.textContent));
-  const before = [...watched].map((page) => page.body?.innerText ?? "").join(" ");
+  const before = rootsNow().flatMap((root) => (root.host ? [...root.children].filter(isShown) : [root.body])).map((part) => part?.innerText ?? "").join(" ");
   // A page may answer as one types, and then has nothing to add when the text is sent.
   const isOld = (one) => (lastAction.enters && !enters ? isLeftOver(one) : furniture.get(one) !== one.textContent);
   const standing = new Set(holders.filter(isOld));
-  lastAction = newAction({ at: Date.now(), target, enters, standing, before: tidy(before).toLowerCase(), holders: new Set(holders) });
+  lastAction = newAction({ at: Date.now(), target, enters, standing, before: tidy(before).toLowerCase(), holders: new Set(holders), disabled: new Set(disabledNow()) });
 }
 
 let isKeyDown = false;
@@ -106,11 +122,12 @@ let nextLook = 0;
 
 function onChanges(records) {
   for (const { type, target, addedNodes, attributeName } of records) {
+    if (!attributeName) changedAt = Date.now();
     if (type === "characterData") lastAction.changed.add(target.parentElement);
     // A message that begins to fade is still the old one.
     if (attributeName && !lastAction.holders.has(target)) lastAction.changed.add(target);
     for (const node of addedNodes) {
-      lastAction.changed.add(isElement(node) ? node : target);
+      for (const set of [lastAction.changed, lastAction.added]) set.add(isElement(node) ? node : target);
       if (isElement(node) && target.parentElement?.matches("html, body") && lastAction.at) inserted.add(node);
     }
   }
@@ -127,7 +144,12 @@ function watch(page) {
   for (const type of ["pointerdown", "keydown", "keyup", "beforeinput", "input", "drop"]) {
     page.defaultView.addEventListener(type, onInput, true);
   }
-  if (watched.has(page)) return;
   watched.add(page);
-  observer.observe(page, { subtree: true, childList: true, characterData: true, attributeFilter: ["class", "style", "hidden", "open"] });
+  observe(page);
+}
+
+function observe(root) {
+  if (observed.has(root)) return;
+  observed.add(root);
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["class", "style", "hidden", "open"] });
 }
