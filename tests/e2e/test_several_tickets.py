@@ -16,6 +16,7 @@ def test_a_folder_of_tickets_gets_one_report_and_a_bad_ticket_loses_no_other(tmp
         },
     )
     out = tmp_path / "out"
+    write_files(out, {"stock/summary.md": "My notes"})
 
     with application() as app:
         options = ["--out", "out", "--base-url", app.url, "--approve", "all", "--no-prove", "--json"]
@@ -42,5 +43,6 @@ def test_a_folder_of_tickets_gets_one_report_and_a_bad_ticket_loses_no_other(tmp
     assert (report_in(out / "SHOP-1")["verdict"], report_in(out / "stock")["verdict"]) == ("pass", "fail")
     assert (out / "SHOP-1/spec.md").exists()
     assert "assertion_mismatch" in summary_in(out / "stock")
+    assert next(out.glob("stock/.qagpt/replaced/*/summary.md")).read_text(encoding="utf-8") == "My notes"
     assert "status line" in summary_in(out)
     assert 'href="SHOP-1/report.html"' in (out / "report.html").read_text(encoding="utf-8")

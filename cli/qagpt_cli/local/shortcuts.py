@@ -1,20 +1,37 @@
-"""Two things that the pinned moto does slowly, and that took over half of a local run's time."""
+"""Things that the pinned moto does slowly, and that took over half of a local run's time."""
 
-from functools import cache
+from functools import cache, lru_cache
+from threading import Lock
 from typing import Any
 
 from moto.core.serialize import JSONSerializer
 from moto.dynamodb.models.dynamo_type import DynamoType
+from moto.settings import moto_server_port
+from moto.stepfunctions.parser.asl.component.state.exec.state_task import lambda_eval_utils
 from moto.stepfunctions.parser.asl.parse.asl_parser import AmazonStateLanguageParser
 from moto.stepfunctions.parser.asl.parse.preprocessor import Preprocessor
+from moto.stepfunctions.parser.asl.utils.boto_client import boto_client_for
 
 _parse_once = cache(AmazonStateLanguageParser.parse)
 _serialize_structure = JSONSerializer._serialize_type_structure
+_making_client = Lock()
 
 
 def take_shortcuts() -> None:
     AmazonStateLanguageParser.parse = staticmethod(_parse)  # type: ignore[method-assign]
     JSONSerializer._serialize_type_structure = _serialize  # type: ignore[method-assign, assignment]
+    vars(lambda_eval_utils)["boto_client_for"] = _client
+
+
+def _client(region: str, service: str, state_credentials: Any = None) -> Any:
+    """moto makes a client for every invocation, from a session that threads can't share."""
+    with _making_client:
+        return _client_at(moto_server_port(), region, service)
+
+
+@lru_cache(maxsize=1)
+def _client_at(_port: str, region: str, service: str) -> Any:
+    return boto_client_for(region, service)
 
 
 def _parse(definition: str) -> Any:

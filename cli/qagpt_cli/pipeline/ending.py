@@ -7,7 +7,6 @@ from typing import Any
 
 from qagpt.api.schemas import RunSummary
 from qagpt.errors import InputError
-from qagpt.files import write_files
 from qagpt.results import Report, TicketOutcome
 from qagpt.store.records import Run, Status
 from qagpt_cli.baseline import Comparison
@@ -74,7 +73,7 @@ def write_summary(ending: Ending, folder: OutputFolder, comparison: Comparison) 
         text = render_summary(ending.report, comparison)
     else:
         text = summary_without_verdict(outcome.title, outcome.status, outcome.problem)
-    write_files(folder.path, {SUMMARY_FILE: text})
+    folder.add(SUMMARY_FILE, text)
 
 
 def advice(runtime: Runtime, ending: Ending, folder: OutputFolder) -> Iterator[str]:

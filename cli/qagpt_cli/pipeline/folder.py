@@ -98,8 +98,17 @@ class OutputFolder:
 
     def write(self, files: Mapping[str, str | bytes]) -> None:
         """Replace the last run's files. Those that a person changed are moved aside."""
+        self._replace(self.bookmark.written, files, kept={})
+
+    def add(self, name: str, text: str) -> None:
+        """The same for one file, beside the others."""
+        others = self.bookmark.written
+        self._replace({name: others.pop(name, "")}, {name: text}, kept=others)
+
+    def _replace(
+        self, written: dict[str, str], files: Mapping[str, str | bytes], kept: dict[str, str]
+    ) -> None:
         hashes = {name: sha256(as_bytes(text)).hexdigest() for name, text in files.items()}
-        written = self.bookmark.written
         aside = self.data / "replaced" / f"{datetime.now():%Y%m%d-%H%M%S-%f}"
         for name in sorted(hashes.keys() | written.keys()):
             file = self.path / name
@@ -111,4 +120,4 @@ class OutputFolder:
                 (aside / name).parent.mkdir(parents=True, exist_ok=True)
                 say(f"Your {name} is kept as {file.replace(aside / name)}")
         write_files(self.path, files)
-        self.remember(written=hashes)
+        self.remember(written=kept | hashes)

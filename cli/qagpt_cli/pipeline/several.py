@@ -6,6 +6,7 @@ from pathlib import Path
 from threading import Event, Semaphore
 
 from qagpt.errors import QaGptError
+from qagpt.observability import logger
 from qagpt.settings import Settings
 from qagpt_cli.exit_codes import ExitCode
 from qagpt_cli.local.runtime import Runtime
@@ -62,6 +63,11 @@ class _Batch:
             ending = self._run(given, folder)
         except (QaGptError, OSError) as error:
             ending = Ending.without_run(given, error)
+        except Exception as error:
+            logger.exception("Ticket failed", ticket=given.key)
+            ending = Ending.without_run(
+                given, QaGptError(f"Unexpected {error!r}. The log has its traceback.")
+            )
         lines = [ending.outcome.verdict or ending.outcome.problem, *advice(self.runtime, ending, folder)]
         say("\n".join(lines), given.key)
         return ending
