@@ -5,13 +5,16 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
+from qagpt.coverage import covered_by
 from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.variables import PREFIX
 from qagpt.execution.workspace import is_wanted
+from qagpt.results import Report, run_verdict
 from qagpt.target import AllowList, Target, origin
 
 PROJECT_FILES = (
@@ -57,6 +60,17 @@ def job_for(tests: Path, repo: Path | None, target: Target) -> Job:
         target=target.model_copy(update={"repo": str(root)}),
         variables=environment_variables(),
         time_limit_s=TIME_LIMIT_S,
+    )
+
+
+def report_of(tests: Path, job: Job, result: JobResult, started_at: datetime) -> Report:
+    return Report(
+        req_id=tests.resolve().name,
+        verdict=run_verdict(result.tests),
+        started_at=started_at,
+        base_url=job.target.base_url or job.target.api_url,
+        requirements=covered_by(result.tests),
+        **result.model_dump(include={"tests", "isolation", "metrics", "heal_rounds"}),
     )
 
 

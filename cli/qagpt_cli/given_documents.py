@@ -40,7 +40,7 @@ class GivenDocument:
 
 def read_documents(paths: list[Path], repo: Path | None) -> list[GivenDocument]:
     """In pipeline order. The feature files make one document, and so do the test files."""
-    files = {file.resolve(): file for path in paths for file in _expanded(path)}.values()
+    files = {file.resolve(): file for path in paths for file in files_in(path)}.values()
     texts = {file: read_text(file, DOCUMENT_BYTES, "document") for file in files}
     kinds = {file: _kind(file, text) for file, text in texts.items()}
     roots = [file.parent for file, kind in kinds.items() if kind is Kind.CODE_PLAN] + ([repo] if repo else [])
@@ -54,7 +54,7 @@ def read_documents(paths: list[Path], repo: Path | None) -> list[GivenDocument]:
     return documents
 
 
-def _expanded(path: Path) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
     files = sorted(_documents_in(path)) if path.is_dir() else [path]
     if not files:
         raise InputError("there is nothing to check in this folder.", _WHAT_TO_NAME, file=str(path))

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from qagpt.errors import InputError, QaGptError
-from qagpt_cli.commands import check, doctor, projects, run, runs, serve, suite, team, testrail, verify
+from qagpt_cli.commands import check, doctor, mcp, projects, run, runs, serve, suite, team, testrail, verify
 from qagpt_cli.exit_codes import ExitCode
 from qagpt_cli.interpreter import tune_interpreter
 
@@ -31,6 +31,7 @@ app.command()(suite.suite)
 app.command()(verify.verify)
 app.command()(check.check)
 app.command()(doctor.doctor)
+app.command()(mcp.mcp)
 for command in (runs.submit, runs.runs, runs.show, runs.download, runs.resume, runs.rerun, runs.cancel):
     app.command()(command)
 app.command()(runs.resend)

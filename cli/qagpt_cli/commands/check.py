@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -22,6 +22,15 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
 ) -> None:
     """Check specs, strategies, features, plans and tests, each against those that come before it."""
+    findings, files = checked(paths, ticket, repo, openapi)
+    _report(findings, files, as_json)
+    raise typer.Exit(ExitCode.NOT_PASSED if any(each.blocks for each in findings) else ExitCode.PASSED)
+
+
+def checked(
+    paths: list[Path], ticket: Path | None, repo: Path | None, openapi: str
+) -> tuple[list["Finding"], int]:
+    """The findings, and how many files were read."""
     from qagpt_cli.given_documents import read_documents
 
     documents = read_documents(paths, repo)
@@ -30,8 +39,11 @@ def check(
     approved = {each.kind: each.files for each in documents if kinds.count(each.kind) == 1}
     context = replace(_context(ticket, repo, openapi), approved=approved)
     findings = [finding for document in documents for finding in document.check(context)]
-    _report(findings, sum(len(document.files) for document in documents), as_json)
-    raise typer.Exit(ExitCode.NOT_PASSED if any(each.blocks for each in findings) else ExitCode.PASSED)
+    return findings, sum(len(document.files) for document in documents)
+
+
+def findings_as_json(findings: list["Finding"], files: int) -> dict[str, Any]:
+    return {**_counts(findings, files), "findings": [asdict(finding) for finding in findings]}
 
 
 def _context(ticket: Path | None, repo: Path | None, openapi: str) -> "CheckContext":
@@ -56,12 +68,16 @@ def _ticket_text(path: Path) -> str:
     return f"{ticket.description}\n\n{ticket.title}"
 
 
-def _report(findings: list["Finding"], files: int, as_json: bool) -> None:
+def _counts(findings: list["Finding"], files: int) -> dict[str, int]:
     errors = sum(finding.blocks for finding in findings)
-    counts = {"files": files, "errors": errors, "warnings": len(findings) - errors}
+    return {"files": files, "errors": errors, "warnings": len(findings) - errors}
+
+
+def _report(findings: list["Finding"], files: int, as_json: bool) -> None:
     if as_json:
-        print(json.dumps({**counts, "findings": [asdict(finding) for finding in findings]}, indent=2))
+        print(json.dumps(findings_as_json(findings, files), indent=2))
         return
+    counts = _counts(findings, files)
     for finding in findings:
         print(f"{finding} [{finding.rule}]")
     print(", ".join(f"{count} {noun[:-1] if count == 1 else noun}" for noun, count in counts.items()))

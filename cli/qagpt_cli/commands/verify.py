@@ -47,10 +47,8 @@ def verify(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report alone on stdout.")] = False,
 ) -> None:
     """Run existing pytest tests, with root causes, healing and proof."""
-    from qagpt.coverage import covered_by
     from qagpt.execution.runner import run_job
     from qagpt.files import write_files
-    from qagpt.results import Report, run_verdict
     from qagpt_cli import existing_tests
     from qagpt_cli.baseline import EMPTY_SHARD, Baseline
     from qagpt_cli.changes import tests_changed_since
@@ -74,14 +72,7 @@ def verify(
     result = run_job(job)
     if arguments:
         existing_tests.refuse_misuse(result)
-    report = Report(
-        req_id=tests.resolve().name,
-        verdict=run_verdict(result.tests),
-        started_at=started_at,
-        base_url=job.target.base_url or job.target.api_url,
-        requirements=covered_by(result.tests),
-        **result.model_dump(include={"tests", "isolation", "metrics", "heal_rounds"}),
-    )
+    report = existing_tests.report_of(tests, job, result, started_at)
     if memory:
         write_files(memory, result.memory)
     write_results(out, report, result, job.files | result.repository_files)

@@ -11,7 +11,7 @@ from pathlib import Path
 from qagpt.attachments import folder_source
 from qagpt.errors import InputError
 from qagpt.knowledge.context import TeamContext
-from qagpt.knowledge.profile import Project
+from qagpt.knowledge.profile import Profile, Project
 from qagpt.knowledge.profile_file import read_profile
 from qagpt.notation.variables import ENVIRONMENT_PREFIX
 from qagpt.runs.preflight import check_ticket
@@ -32,6 +32,8 @@ class Flags:
     openapi: str
     library: Path | None
     project: str
+    # For a server that read the profile when it started, and must not follow later edits.
+    settled: Project | None = None
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ def _project(flags: Flags, ticket: Ticket) -> Project:
             raise InputError(
                 f'{flag} is "{url}", which is not an address.', "Start it with http:// or https://."
             )
-    profile = read_profile()
+    profile = Profile(defaults=flags.settled) if flags.settled else read_profile()
     given = {
         "base_url": flags.base_url,
         "api_url": flags.api_url,

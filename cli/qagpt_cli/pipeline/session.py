@@ -73,7 +73,7 @@ def take_through(
     runtime: Runtime, inputs: Inputs, folder: OutputFolder, follower: Follower, revising: bool
 ) -> Run:
     """One ticket, as far as it can go, and its files."""
-    run = _begin(runtime.services, inputs, folder, revising)
+    run = begin(runtime.services, inputs, folder, revising)
     run = follower.follow(run.run_id)
     folder.write(artifacts(runtime.services, run))
     if inputs.request.apply and run.status == Status.COMPLETED:
@@ -81,11 +81,12 @@ def take_through(
     return run
 
 
-def _begin(services: Services, inputs: Inputs, folder: OutputFolder, revising: bool) -> Run:
+def begin(services: Services, inputs: Inputs, folder: OutputFolder, revising: bool, by: str = BY) -> Run:
+    """Starts the ticket's run, or carries on with the folder's last."""
     last = services.runs.find(folder.bookmark.run_id)
     if last and _is_unfinished(last, inputs) and not _now_has_a_model(last, inputs, folder):
         if not _was_tested_otherwise(services, last, inputs):
-            return _carry_on(services, last, inputs)
+            return _carry_on(services, last, inputs, by)
         say("The last results came from other options, so its documents are taken into a new run.")
         revising = True
     run_id = new_run_id()
@@ -97,7 +98,7 @@ def _begin(services: Services, inputs: Inputs, folder: OutputFolder, revising: b
         inputs.settings.team_id,
         run_id,
         inputs.request,
-        by=BY,
+        by=by,
         context=inputs.context,
         revises=revises,
     )
@@ -129,7 +130,7 @@ def _was_tested_otherwise(services: Services, last: Run, inputs: Inputs) -> bool
     return not same and any(objects.shard_result(state.test_runs, shard).find() for shard in state.shards)
 
 
-def _carry_on(services: Services, last: Run, inputs: Inputs) -> Run:
+def _carry_on(services: Services, last: Run, inputs: Inputs, by: str) -> Run:
     say(f"Carrying on with run {last.run_id}")
     # The flags may have changed: the application may be on another port by now.
     objects = services.objects(last.run_id)
@@ -137,7 +138,7 @@ def _carry_on(services: Services, last: Run, inputs: Inputs) -> Run:
     if objects.context.find() != inputs.context:
         objects.context.put(inputs.context)
         gather_knowledge(Work.at_checkpoint(services, last))
-    return restart(services, last) if last.status in ACTIVE else resume(services, last, by=BY)
+    return restart(services, last) if last.status in ACTIVE else resume(services, last, by=by)
 
 
 def _if_free(port: int) -> int:

@@ -17,17 +17,22 @@ PATCHES = {
 }
 
 
-def invitation(work: Work, gate: Gate, reviewer: str, link: str, is_reminder: bool) -> Mail:
-    if gate.name == QUESTIONS:
-        wanted, details = "Answer questions", _questions(work, gate)
-    else:
-        wanted = f"Review the {'patch' if gate.mending else gate.name.label}"
-        details = _judgement(work, gate, gate.name)
+def details_of(work: Work, gate: Gate) -> list[str]:
+    """What is asked, or what the judge found."""
+    details = _questions(work, gate) if gate.name == QUESTIONS else _judgement(work, gate, gate.name)
     if gate.deferred_by:
         details += ["", f"Deferred by {gate.deferred_by}: {one_line(gate.deferral_note, LINE_CHARS)}"]
+    return details
+
+
+def invitation(work: Work, gate: Gate, reviewer: str, link: str, is_reminder: bool) -> Mail:
+    if gate.name == QUESTIONS:
+        wanted = "Answer questions"
+    else:
+        wanted = f"Review the {'patch' if gate.mending else gate.name.label}"
     lines = [
         f"Ticket: {one_line(work.run.title, LINE_CHARS)} ({work.run.req_id})",
-        *details,
+        *details_of(work, gate),
         "",
         f"{wanted}:",
         link,

@@ -1,0 +1,1 @@
+"""`qagpt mcp`: tools for a coding agent."""
