@@ -56,7 +56,7 @@ FAILING = {
     "check": ("Newsletter | check", ('"Newsletter"', 'There is: checkbox "News"')),
     "uncheck": ("Offer | uncheck", ('"Offer"', 'There is: checkbox "Offers"')),
     "expect_checked": ("News | expect_checked", ("checked", "unchecked")),
-    "expect_unchecked": ("Offers | expect_unchecked", ("not to be checked", "Actual value: checked")),
+    "expect_unchecked": ("Offers | expect_unchecked", ("not to be checked", 'it is "checked"')),
 }  # fmt: skip
 
 

@@ -72,6 +72,11 @@ DRIFTS = {
         form(button("Save changes", True)),
         form(button("Update profile", True)),
     ),
+    "only submit moved to a bar": (
+        f"<h1>Profile</h1><main><a href=/>Help</a><form>{field('City', name='city')}{button('Save profile', True)}</form></main>",
+        f"<h1>Me</h1><main><a href=/>Help</a></main><form><h2>Address</h2>{field('Town', name='city')}"
+        f"<p>Not saved</p><nav style='margin:400px'><div>{button('Update', True, 'class=big')}</div></nav></form>",
+    ),
     "only submit made neutral": (form(button("Sign in", True)), form(button("Continue", True))),
     "reworded link": ("<a href=#faq data-target>Help</a>", "<a href=#faq data-target>Support</a>"),
     "tooltip in a heading": (
@@ -132,6 +137,13 @@ LOOKALIKES = {
     "only submit, qualified": (form(button("Save", True)), form(button("Save draft"))),
     "only submit, another deed": (form(button("Save", True)), form(button("Publish"))),
     "only submit, further words": (form(button("Save", True)), form(button("Submit for review"))),
+    "only submit of a form alike": (
+        "".join(
+            f"<form><h2>{who}</h2>{field('City', name='city')}{button('Save', who == 'Ann')}</form>"
+            for who in ("Ann", "Bob")
+        ),
+        f"<div><form><h2>Bob</h2>{field('City', name='city')}<nav>{button('Submit')}</nav></form></div>",
+    ),
     "one of two submits": (form(button("Save", True), button("Preview")), form(button("Continue"))),
     "opposite label, same name": (field("Start date", True, name="day"), field("End date", name="day")),
     "qualified label, same name": (field("Email", True, name="mail"), field("Backup email", name="mail")),

@@ -1,15 +1,19 @@
 """The tests that files hold, read without running them."""
 
+import threading
 from contextlib import suppress
 
 from qagpt.documents.code import CodeTest, is_test_file, parse_code
 from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
 
+# Workers are threads, and Python 3.11 raises SystemError if two of them build a syntax tree at once.
+_PARSING = threading.Lock()
+
 
 def tests_in(file: str, text: str) -> list[CodeTest]:
     """Empty for a file that doesn't parse: pytest says what is wrong with it."""
-    with suppress(InputError):
+    with _PARSING, suppress(InputError):
         return parse_code({file: text}).tests
     return []
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -59,6 +59,8 @@ class Traits:
     visible: bool
     # None in a fingerprint that was stored before this was looked at.
     is_only_submit: bool | None = None
+    # For a submit button, the `name` of each field in its form.
+    sends: list[str] = field(default_factory=list)
 
     @property
     def label(self) -> str:

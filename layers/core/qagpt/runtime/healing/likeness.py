@@ -73,6 +73,13 @@ def shares_identifier(old: Traits, new: Traits) -> bool:
     )
 
 
+def sends_same_form(old: Traits, new: Traits) -> bool:
+    """Each is the only submit button of a form, and most of the fields are the same."""
+    before, after = set(old.sends), set(new.sends)
+    is_kept = len(before & after) > max(len(before), len(after)) / 2
+    return bool(old.is_only_submit and new.is_only_submit and is_kept)
+
+
 def has_other_purpose(old: Traits, new: Traits) -> bool:
     """It is submitted under another name, or it leads elsewhere."""
     keys = {"name", "href"} & old.identifiers.keys() & new.identifiers.keys()

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from .fingerprint import RELATED_KINDS, Fingerprint, Traits
-from .likeness import AGREEING, has_other_purpose, setting, shares_identifier, similarity, wording
+from .likeness import (
+    AGREEING,
+    has_other_purpose,
+    sends_same_form,
+    setting,
+    shares_identifier,
+    similarity,
+    wording,
+)
 from .words import (
     Relation,
     adds_nothing,
@@ -29,6 +38,7 @@ WIDE_MARGIN = 0.1
 # How alike the rest must be when the words agree only in part, and when there are none.
 SETTING_FOR_SOME_WORDS = 0.5
 SETTING_FOR_NO_WORDS = 0.75
+EDITING = re.compile(r"/(edit|change|update)(?=/|$)")
 WAS_A_NEIGHBOUR = "that one was there beside it"
 
 
@@ -75,7 +85,15 @@ def difference(remembered: Fingerprint, current: Fingerprint) -> str:
 
 
 def is_same_page(remembered: Fingerprint, route: str, heading: str, candidates: Sequence[Traits]) -> bool:
-    if without_numbers(remembered.route).rstrip("/") == without_numbers(route).rstrip("/"):
+    was, now = (without_numbers(one).rstrip("/") for one in (remembered.route, route))
+    if was == now:
+        return True
+    # A form has moved from /sites/2 to /sites/2/edit, or the other way.
+    old = remembered.element
+    if EDITING.sub("", was) == EDITING.sub("", now) and any(
+        sends_same_form(old, new) or (old.kind != "press" and shares_identifier(old, new))
+        for new in candidates
+    ):
         return True
     # Some sites have one heading for all their pages, so the controls must be much the same as well.
     before = {plain(name) for name in remembered.other_names}
@@ -111,7 +129,12 @@ def _objection(remembered: Fingerprint, new: Traits) -> str:
 def _is_reworded(remembered: Fingerprint, new: Traits) -> bool:
     """It has kept its place and its job: a field its `name`, and a button that of sending its form."""
     old = remembered.element
-    if wording(old, new) in AGREEING or (old.path != new.path and setting(old, new) < SETTING_FOR_SOME_WORDS):
+    subject = f"{remembered.heading} {old.section}"
+    if wording(old, new) in AGREEING:
+        return False
+    if _has_kept_its_form(remembered, new):
+        return only_sends(old.label, new.label, subject)
+    if old.path != new.path and setting(old, new) < SETTING_FOR_SOME_WORDS:
         return False
     if old.kind in ("text", "password", "choice", "file"):
         names = [one.identifiers.get("name") for one in (old, new, *remembered.neighbours)]
@@ -122,10 +145,15 @@ def _is_reworded(remembered: Fingerprint, new: Traits) -> bool:
         old.type == "submit" and not had_rivals if old.is_only_submit is None else old.is_only_submit
     )
     is_same_form = not _changed_section(old, new) or overlap(old.nearby, new.nearby) >= SETTING_FOR_SOME_WORDS
-    subject = f"{remembered.heading} {old.section}"
     return bool(was_only_submit and new.is_only_submit and is_same_form) and only_sends(
         old.label, new.label, subject
     )
+
+
+def _has_kept_its_form(remembered: Fingerprint, new: Traits) -> bool:
+    """Wherever it now stands, as in a bar at the foot of the page. Forms that are alike don't count."""
+    had_twin = any(sends_same_form(one, new) for one in remembered.neighbours)
+    return sends_same_form(remembered.element, new) and not had_twin
 
 
 def _does_more_or_less(remembered: Fingerprint, new: Traits) -> bool:
@@ -192,6 +220,8 @@ def _is_someone_else(remembered: Fingerprint, new: Traits, candidates: Sequence[
     """What only the whole page can tell: a neighbour is unaccounted for, or the old place is empty."""
     old = remembered.element
     if shares_identifier(old, new) and not any(shares_identifier(one, new) for one in remembered.neighbours):
+        return False
+    if _has_kept_its_form(remembered, new):
         return False
     others = [candidate for candidate in candidates if candidate is not new]
     for lead, neighbour in _leads(remembered, new):

@@ -124,6 +124,11 @@
   const takesRoom = (one) => one.checkVisibility({ visibilityProperty: true }) && one.getBoundingClientRect().width > 0;
   const isVisible = (element) => [element, ...(element.labels || [])].some(takesRoom);
 
+  function fieldsSentBy(button) {
+    const names = [...(button.form?.elements ?? [])].filter((one) => one.matches(FIELDS)).map((field) => field.name);
+    return [...new Set(names)].filter(Boolean).slice(0, 20);
+  }
+
   function describe(element) {
     const box = element.getBoundingClientRect();
     const area = closest(element, AREAS);
@@ -146,6 +151,7 @@
       centre: [Math.round(box.x + box.width / 2 + scrollX), Math.round(box.y + box.height / 2 + scrollY)],
       visible: isVisible(element),
       is_only_submit: isOnlySubmit(element),
+      sends: element.type === "submit" ? fieldsSentBy(element) : [],
     };
   }
 
