@@ -1,13 +1,16 @@
 """A small code host whose users have different rights. It signs them in by a form, a token or a key."""
 
+import re
 import threading
 from collections import Counter
 from contextlib import contextmanager
+from pathlib import Path
 from uuid import uuid4
 
 from flask import Flask, abort, redirect, render_template_string, request
 from werkzeug.serving import make_server
 
+from qagpt.knowledge.profile_file import read_profile
 from qagpt_cli.local.server import QuietHandler
 
 PASSWORDS = {"ann": "Ann-pass-4417", "rob": "Rob-pass-9021", "eve": "Eve-pass-5530"}
@@ -138,3 +141,12 @@ Sign in
 [roles.bot]
 headers = { Authorization = "Bearer bot-key-7f3a91c2" }
 '''
+
+
+def target_in(folder, url="http://127.0.0.1:1", more_flows=""):
+    """With the profile above, and the flows of the manual."""
+    manual = (Path(__file__).parents[2] / "docs/roles.md").read_text(encoding="utf-8")
+    flows = re.search(r"(?s)````markdown\n(## A repository\n.*?)````", manual)[1]
+    (folder / "flows.md").write_text(flows + more_flows, encoding="utf-8")
+    (folder / "qagpt.toml").write_text(f'base_url = "{url}"\nflows = "flows.md"\n{PROFILE}', encoding="utf-8")
+    return read_profile(folder / "qagpt.toml").defaults.target()

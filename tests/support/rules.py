@@ -45,7 +45,9 @@ def compiled(brief, until=Kind.CODE, edits=None):
 def findings(brief, approved):
     ticket = f"{brief.ticket.title}\n{brief.ticket.description}"
     answers = "\n".join(answer.text for answer in brief.answers)
-    context = CheckContext(ticket, answers, approved, brief.knowledge.codebase, examples_only=True)
+    context = CheckContext(
+        ticket, answers, approved, brief.knowledge.codebase, examples_only=True, target=brief.target
+    )
     return [finding for kind, files in approved.items() for finding in check(kind, files, context)]
 
 

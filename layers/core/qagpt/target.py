@@ -57,6 +57,8 @@ class Target(DataModel):
     # By name, spelt as a variable's is.
     roles: dict[str, Role] = {}
     fixtures: TeamFixtures = Field(default_factory=TeamFixtures)
+    # The Markdown of the team's named flows.
+    flows: str = ""
     allowed: AllowList = Field(default_factory=AllowList)
 
 

@@ -88,5 +88,6 @@ def test_the_template_is_empty_as_written_and_valid_once_uncommented(tmp_path, m
     path = write_templates(tmp_path)[0]
     assert read_profile() == Profile()
     uncommented = re.sub(r"(?m)^# ", "", path.read_text(encoding="utf-8"))
+    write_files(tmp_path, {"flows.md": "## A note\n```http\nPOST /notes\n```\n"})
     write_files(tmp_path, {"qagpt.toml": uncommented, "certificates/company.pem": CERTIFICATE})
     assert read_profile().project("acme/shop").delivery.base_branch == "main"

@@ -118,3 +118,17 @@ def test_the_manuals_roles_give_the_test_that_it_shows(tmp_path):
 
     assert errors(brief, approved) == []
     assert re.search(r"(?s)```python\n(.*?)```", page)[1] in approved[Kind.CODE]["tests/test_notes.py"]
+
+
+def test_a_role_in_a_heading_or_under_a_criterion_is_not_passed_over():
+    ticket = f"## Setup (as editor)\n{GET}## Criteria (as reader)\n- One\n{GET}- Two (signed out)\n{GET}"
+    ticket += f"- Three\n\n  This one (as an editor).\n{GET}"
+
+    code = compiled(brief_for(ticket, target=TARGET))[Kind.CODE]
+
+    assert "def set_up(api_as_editor)" in code["tests/conftest.py"]
+    assert re.findall(r"= (api\w*)\.get", code["tests/test_items.py"]) == [
+        "api_as_reader",
+        "api",
+        "api_as_editor",
+    ]

@@ -8,6 +8,7 @@ from qagpt.codegen.bodies import Body, Library
 from qagpt.codegen.browser_fixtures import browser_fixtures
 from qagpt.codegen.cases import Case, Scenarios
 from qagpt.codegen.cleaning_up import cleanup_fixtures, followed_by
+from qagpt.codegen.flows import after_flows, flow_fixtures, pages_opened
 from qagpt.codegen.function import Function, module
 from qagpt.codegen.helpers import FIXTURES, Snippet
 from qagpt.codegen.pages import PageObjects
@@ -17,6 +18,7 @@ from qagpt.codegen.signing_in import SignInCode
 from qagpt.codegen.statements import is_import, names_bound, single_imports, trees_of
 from qagpt.notation.binding import flow, text_captures
 from qagpt.notation.examples import Example
+from qagpt.notation.flows import fixture_for, flows_of, needed_by
 from qagpt.notation.roles import DEFAULT, on_a_page, roles_of
 from qagpt.notation.sign_in import captured_by, sign_in_example
 from qagpt.target import Target, TeamFixtures
@@ -38,43 +40,59 @@ class Fixtures:
         self.library = Library(single_imports(trees_of(imports)), pages)
         self._scenarios, self.feature, self._start = scenarios, scenarios.feature, ""
         self.functions: dict[str, Function] = {}
-        self._setup, self._cleanup = Example(scenarios.setup.actions[len(imports) :]), scenarios.cleanup
+        self._setup = replace(scenarios.setup, actions=scenarios.setup.actions[len(imports) :])
+        self._cleanup, self._flows = scenarios.cleanup, flows_of(target)
         self._cases = [case.example for case in scenarios.cases]
-        self.on_a_page = on_a_page(self._setup)
+        flows = needed_by([self._setup, *self._cases], self._flows)
+        of_flows = [example for each in flows for example in (each.example, each.cleanup)]
         signing_in = sign_in_example(sign_in)
         from_sign_in = self._from_sign_in = flow(signing_in).captures
         of_roles = {name: captured_by(role.sign_in) for name, role in target.roles.items()}
         environment = {*scenarios.declared, *flow(signing_in).inputs, *flow(self._setup).inputs}
         # What a role captured is as settled as a secret is: no example captures it again.
         environment = environment.union(*of_roles.values()) - {*from_sign_in}
-        untyped = text_captures(signing_in) | text_captures(self._setup, from_sign_in)
-        untyped.update(*(text_captures(sign_in_example(role.sign_in)) for role in target.roles.values()))
+        by_role = (text_captures(sign_in_example(role.sign_in)) for role in target.roles.values())
+        of_sign_ins = text_captures(signing_in).union(*by_role)
+        untyped = of_sign_ins | text_captures(self._setup, from_sign_in)
         around = Surroundings(environment, inherited=from_sign_in, untyped=untyped, of_roles=of_roles)
         inherited = {*from_sign_in, *flow(self._setup, environment).captures}
         after_setup = replace(
             around, inherited=inherited, inherited_names=names_bound(trees_of(self._setup.actions))
         )
-        self.around_cases = followed_by(after_setup, [self._cleanup])
+        self._around_cases = followed_by(after_setup, [self._cleanup])
         # What the profile's sign-in captures, the team's fixture can't give.
         self._teams = target.fixtures if scenarios.suite else TeamFixtures()
         if self._teams.sign_in and not from_sign_in:
             self._start = self._teams.sign_in
         elif sign_in:
-            code = SignInCode(signing_in, [self._setup, *self._cases, self._cleanup], headers, self.library)
+            later = [*of_flows, self._setup, *self._cases, self._cleanup]
+            code = SignInCode(signing_in, later, headers, self.library)
             self.functions |= code.fixtures(scenarios)
             self._start = code.start
+        signed_in = Surroundings(inherited=from_sign_in, untyped=of_sign_ins, of_roles=of_roles)
+        for each in flows:
+            self.functions |= flow_fixtures(each, self._flows, signed_in, pages)
         of_profile = set(self.functions)
         self._add_cleanup(after_setup)
-        self._add_setup(around)
+        self._add_setup(after_flows(around, self._setup, self._flows))
         # The names of those that come from the ticket.
         self.own = self.functions.keys() - of_profile
+
+    def body_of(self, case: Case) -> Body:
+        before = self._with_setups_flows(case)
+        opened = on_a_page(self._setup) | pages_opened(before, self._flows)
+        around = after_flows(self._around_cases, before, self._flows)
+        return Body(case.example, around, self.library, opened, case.walk)
 
     def names_for(self, case: Case) -> list[str]:
         """The fixtures that a test uses without naming them as arguments."""
         around = "set_up" if self._setup else "clean_up"
         start = "signed_out" if case.signed_out else self._start
         names = [start, around] if self._needs_top_level(case) else [around]
-        return [name for name in names if name in self.functions or (name and name == self._teams.sign_in)]
+        flows = [fixture_for(each) for each in self._with_setups_flows(case).given]
+        # A flow that the team lacks is still named, so that the test can't pass without it.
+        names[-1:-1] = flows
+        return [name for name in names if name and name in (*self.functions, self._teams.sign_in, *flows)]
 
     def add_roles(self, tests: Iterable[Function]) -> None:
         users = [*tests, *self.functions.values()]
@@ -108,9 +126,15 @@ class Fixtures:
             "Fixtures that the tests share.", self.functions, [*snippets, Snippet("", ("import pytest",))]
         )
 
+    def _with_setups_flows(self, case: Case) -> Example:
+        return Example(given=tuple(dict.fromkeys([*self._setup.given, *case.example.given])))
+
     def _needs_top_level(self, case: Case) -> bool:
         """A case that is all another role's doesn't wait for the top level's sign-in."""
         examples = [self._setup, case.example, self._cleanup]
+        examples += [
+            part for each in needed_by(examples, self._flows) for part in (each.example, each.cleanup)
+        ]
         mentioned = {use.name for example in examples for use in example.uses}
         return any(DEFAULT in roles_of(each) for each in examples) or not mentioned.isdisjoint(
             self._from_sign_in
@@ -119,7 +143,10 @@ class Fixtures:
     def _add_setup(self, around: Surroundings) -> None:
         if self._setup:
             around = followed_by(around, [*self._cases, self._cleanup])
-            function = Body(self._setup, around, self.library).function("Prepares what each test needs.")
+            opened = pages_opened(self._setup, self._flows)
+            function = Body(self._setup, around, self.library, opened).function(
+                "Prepares what each test needs."
+            )
             function.decorators.append("@pytest.fixture")
             self.functions["set_up"] = function
             # Asked for here, so that it also undoes a set-up that failed halfway.

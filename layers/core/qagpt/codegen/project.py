@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from qagpt.codegen.bodies import Body
 from qagpt.codegen.carried import support_files
 from qagpt.codegen.cases import Case, Scenarios
 from qagpt.codegen.fixtures import Fixtures
+from qagpt.codegen.flows import with_visitors
 from qagpt.codegen.function import Function, module
 from qagpt.codegen.joined import joined_files
 from qagpt.codegen.pages import PageObjects
@@ -38,6 +38,7 @@ class Project:
 
 
 def compile_cases(scenarios: Scenarios, target: Target, folder: str) -> Project:
+    scenarios = with_visitors(scenarios, target)
     pages = PageObjects(
         folder=f"{folder}/pages", package=_PAGES, uploads=scenarios.uploads, suite=scenarios.suite
     )
@@ -64,7 +65,7 @@ def compile_cases(scenarios: Scenarios, target: Target, folder: str) -> Project:
 
 
 def _test(case: Case, fixtures: Fixtures) -> Function:
-    body = Body(case.example, fixtures.around_cases, fixtures.library, fixtures.on_a_page, case.walk)
+    body = fixtures.body_of(case)
     scope, function = body.scope, body.function(f"{case.id} ({', '.join(case.requirements)}): {case.title}")
     if used := fixtures.names_for(case):
         marker = f"@{scope.library('pytest')}.mark.usefixtures"

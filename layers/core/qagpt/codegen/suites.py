@@ -77,7 +77,11 @@ def _compile(suite: plan.Suite, cases: list[Case], target: Target, timeout_ms: i
         timeout_ms=timeout_ms,
         uploads=UPLOADS,
     )
-    sign_in = target.sign_in if any(case.sign_in for case in suite.cases) or _is_saved(target) else None
+    sign_in = (
+        target.sign_in
+        if any(case.sign_in or case.given for case in suite.cases) or _is_saved(target)
+        else None
+    )
     return compile_cases(scenarios, target.model_copy(update={"sign_in": sign_in}), suite.folder)
 
 

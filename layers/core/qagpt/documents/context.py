@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from qagpt.documents.kinds import Files, Kind
+from qagpt.target import Target
 
 
 @dataclass(frozen=True)
@@ -69,3 +70,5 @@ class CheckContext:
     changeable: Files = field(default_factory=dict)
     # The folder of the suite that the tests join.
     suite_folder: str = ""
+    # For the roles and the flows of the team.
+    target: Target | None = None

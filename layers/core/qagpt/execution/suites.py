@@ -8,12 +8,11 @@ from qagpt.execution.masking import Secrets
 from qagpt.execution.progress import Progress
 from qagpt.execution.suite_results import CaseRun
 from qagpt.execution.workers import Run, run_by_workers
-from qagpt.notation.roles import roles_of
-from qagpt.notation.sign_in import profile_variables
 from qagpt.notation.suites.literal_passwords import secrets_of, without_secrets
-from qagpt.notation.suites.plan import Suite, example_of
+from qagpt.notation.suites.plan import Suite
 from qagpt.notation.suites.plan_hash import plan_hash
 from qagpt.notation.suites.preflight import check_suite
+from qagpt.notation.suites.settling import settled, variables_needed
 from qagpt.notation.variables import fill
 
 # The code is our own, so it needs none of the other plugins that are installed beside us.
@@ -24,7 +23,7 @@ addopts = --disable-plugin-autoload -p pytest_base_url.plugin -p pytest_playwrig
 
 
 def run_suite(job: Job, progress: Progress, run: Run) -> JobResult:
-    suite = Suite.model_validate_json(job.suite)
+    suite = settled(Suite.model_validate_json(job.suite), job.target)
     check_suite(suite, job.target, job.variables)
     variables = _used(job, suite)
     compiled, code = _compiled(job, suite, variables)
@@ -36,8 +35,7 @@ def run_suite(job: Job, progress: Progress, run: Run) -> JobResult:
 
 def _used(job: Job, suite: Suite) -> dict[str, str]:
     """Another project's variable must not be mistaken for a text of this suite or its pages."""
-    roles = {role for case in suite.cases for role in roles_of(example_of([case]))}
-    named = suite.variables | profile_variables(job.target, roles)
+    named = variables_needed(suite, job.target)
     return {name: value for name, value in job.variables.items() if name in named}
 
 

@@ -149,6 +149,8 @@ class Project(Section):
     sign_in: SignInSection = Field(default_factory=SignInSection)
     headers: Annotated[dict[str, str], AfterValidator(_headers)] = {}
     roles: Annotated[dict[str, RoleSection], AfterValidator(_named_roles)] = {}
+    # The Markdown itself.
+    flows: str = ""
     # The certificates themselves, in PEM.
     ca_bundle: str = ""
     allowed_urls: Annotated[list[Url], BeforeValidator(_listed)] = []
@@ -175,6 +177,7 @@ class Project(Section):
                 for name, role in self.roles.items()
             },
             fixtures=TeamFixtures(**self.fixtures.model_dump()),
+            flows=self.flows,
             allowed=AllowList(urls=[url for url in (self.base_url, self.api_url, *self.allowed_urls) if url]),
         )
 

@@ -23,7 +23,8 @@ from qagpt.knowledge.profile import (
     TestRailSection,
 )
 from qagpt.knowledge.sign_in_secrets import literal_secret
-from qagpt.limits import DOCUMENT_BYTES
+from qagpt.limits import DOCUMENT_BYTES, TICKET_BYTES
+from qagpt.notation.known_flows import refuse_bad_flows
 from qagpt.notation.variables import environment_name, name_of
 from qagpt.target import origin
 
@@ -164,7 +165,14 @@ def _with_files(project: Project, folder: Path) -> Project:
         name: role.model_copy(update={"sign_in": with_state(role.sign_in)})
         for name, role in project.roles.items()
     }
-    return project.model_copy(update=changes)
+    project = project.model_copy(update=changes)
+    return _with_flows(project, located(project.flows)) if project.flows else project
+
+
+def _with_flows(project: Project, path: Path) -> Project:
+    project = project.model_copy(update={"flows": read_text(path, TICKET_BYTES, "file of flows")})
+    refuse_bad_flows(project.target(), str(path))
+    return project
 
 
 def _certificates(path: Path) -> str:

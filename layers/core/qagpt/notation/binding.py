@@ -30,7 +30,7 @@ def flow(example: Example, bound: Container[str] = ()) -> Flow:
     """Only a variable that is not bound, and is first mentioned in a response, is a capture."""
     found = Flow({}, {}, set())
     for use in example.uses:
-        if use.name in (ANY, UNIQUE) or (use.name in example.columns and not use.in_cell):
+        if use.name in (ANY, UNIQUE, *example.provided) or (use.name in example.columns and not use.in_cell):
             continue
         if use.name in found.captures:
             found.reused.add(use.name)
@@ -62,7 +62,7 @@ def environment_of(
         if name not in before.captures:
             needed.setdefault(name, use)
     from_cases = {*before.captures, *(name for case in flows for name in case.captures)}
-    from_cases |= {name for case in cases for name in case.columns}
+    from_cases |= {name for case in cases for name in (*case.columns, *case.provided)}
     after = flow(cleanup, {*declared, *from_cases, *needed})
     return needed | {
         name: use for name, use in after.inputs.items() if name not in from_cases and name not in needed
@@ -75,7 +75,9 @@ def check_variables(
     """Refuses a misplaced {{any}}, and a capture that nothing uses, which is most likely a typo."""
     before = flow(setup, environment)
     bound = {*environment, *before.captures}
-    from_cases = {name for case in cases for name in (*flow(case, bound).captures, *case.columns)}
+    from_cases = {
+        name for case in cases for name in (*flow(case, bound).captures, *case.columns, *case.provided)
+    }
     with Mistakes() as mistakes:
         for fixture in (setup, cleanup):
             with mistakes.noted():

@@ -1,7 +1,7 @@
 """An example: the blocks that make one case, in order, and the table that repeats it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
@@ -59,6 +59,19 @@ class DataTable:
 
 
 @dataclass(frozen=True)
+class Given:
+    """A named flow that runs before an example, and the variables that it leaves."""
+
+    name: str
+    provides: tuple[str, ...] = ()
+    line: int = field(default=0, compare=False)
+
+    @property
+    def key(self) -> str:
+        return name_of(self.name)
+
+
+@dataclass(frozen=True)
 class Example:
     """False when it holds nothing to do."""
 
@@ -68,6 +81,7 @@ class Example:
     source: str = ""
     # Whom it starts as, if not the profile's top level: a role's name, or a column in braces.
     role: str = ""
+    given: tuple[Given, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.actions)
@@ -75,6 +89,10 @@ class Example:
     @property
     def columns(self) -> tuple[str, ...]:
         return self.table.columns if self.table else ()
+
+    @cached_property
+    def provided(self) -> tuple[str, ...]:
+        return tuple(name for each in self.given for name in each.provides)
 
     @property
     def uses(self) -> Iterator[Use]:

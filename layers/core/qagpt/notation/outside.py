@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 
 from qagpt.errors import InputError
 from qagpt.notation.examples import Example
+from qagpt.notation.flows import FILE, flows_of, needed_by
 from qagpt.notation.http import Exchange
+from qagpt.notation.known_flows import flow_mistakes
 from qagpt.notation.known_roles import role_mistakes
 from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.parsed_ticket import ParsedTicket, environment_variables
@@ -45,6 +47,21 @@ def refuse_unknown_roles(ticket: ParsedTicket, target: Target) -> None:
             mistakes.found += role_mistakes(fixture, target, ticket.file)
         for criterion in ticket.criteria:
             mistakes.found += role_mistakes(criterion.example, target, ticket.file, criterion.line)
+
+
+def refuse_unknown_flows(ticket: ParsedTicket, target: Target) -> None:
+    flows = flows_of(target)
+    with Mistakes() as mistakes:
+        for example in (ticket.setup, *(criterion.example for criterion in ticket.criteria)):
+            mistakes.found += flow_mistakes(example, ticket.setup, flows, ticket.file)
+
+
+def flows_as_tickets(ticket: ParsedTicket, target: Target) -> list[ParsedTicket]:
+    """The flows that it uses need their addresses and variables as it does its own."""
+    return [
+        ParsedTicket("", FILE, (), each.example, each.cleanup, (), (), ticket.environment)
+        for each in needed_by(_examples(ticket), flows_of(target))
+    ]
 
 
 def exchanges_of(ticket: ParsedTicket) -> Iterator[Exchange]:

@@ -10,12 +10,14 @@ from qagpt.limits import TICKET_BYTES, refuse_if_larger
 from qagpt.notation.binding import check_case, check_variables, environment_of, flow
 from qagpt.notation.blocks import refuse_misspelt
 from qagpt.notation.criteria import divide
-from qagpt.notation.examples import Action, Example, read_example
+from qagpt.notation.examples import Action, Example, Given, read_example
+from qagpt.notation.given import Known, asked_in, listed_in, without_brackets
 from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.outline import Fence, Heading, Node, Text, outline
 from qagpt.notation.pycon import Statement
 from qagpt.notation.roles import plainly, role_in
 from qagpt.notation.sections import FIXTURES, Role, Section, plain, role_of
+from qagpt.notation.sign_in import SIGNED_OUT
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import Use, environment_name
 
@@ -101,7 +103,8 @@ def _read(text: str, file: str, mistakes: Mistakes, target: "Target | None") -> 
     if not nodes:
         remedy = "Describe the feature, and list its acceptance criteria."
         raise InputError("the ticket is empty.", remedy, file=file, line=1)
-    nodes = [_with_plain_roles(node, target.roles) for node in nodes] if target and target.roles else nodes
+    roles = target.roles if target else {}
+    nodes = [_with_plain_roles(node, roles) for node in nodes] if roles else nodes
     title = _title(nodes)
     headed, others = divide(nodes[1:] if title and isinstance(nodes[0], Heading) else nodes)
     if not headed:
@@ -109,20 +112,26 @@ def _read(text: str, file: str, mistakes: Mistakes, target: "Target | None") -> 
             Section(title or "The ticket's description holds", nodes[0].line, None, nodes=others[0].nodes)
         ]
         others = others[1:]
+    known = _known_flows(target)
+    for_every_case = list(filter(_is_for_every_case, others))
+    everywhere = [each for section in for_every_case for each in _given(section, known)]
+    shared = [title, *(each.heading for each in for_every_case if each.role is not Role.SETUP)]
     criteria, fixtures = [], []
     for section in headed:
         with mistakes.noted():
-            criteria.append(_criterion(section, file))
+            section.heading += _role_from_around(section, shared, file) if roles else ""
+            criteria.append(_criterion(section, file, known, everywhere))
     for node in (node for section in others for node in section.nodes):
         with mistakes.noted():
             refuse_misspelt(node, file)
     for role in FIXTURES:
         with mistakes.noted():
-            fixtures.append(_take_fixture(others, role, file))
+            fixtures.append(_take_fixture(others, role, file, bool(roles)))
     if len(fixtures) < len(FIXTURES):
         # Without them, nothing can be said of any variable.
         raise mistakes.found[-1]
     setup, cleanup = fixtures
+    setup = replace(setup, given=tuple(everywhere)) if setup else setup
     if any(isinstance(action, Statement) for each in criteria for action in each.example.actions):
         _refuse_plain_python((node for each in others if each.role in FIXTURES for node in each.nodes), file)
     passages = tuple(
@@ -136,11 +145,45 @@ def _with_plain_roles(node: Node, roles: Collection[str]) -> Node:
     return replace(node, text=plainly(node.text, roles)) if isinstance(node, Text | Heading) else node
 
 
-def _take_fixture(others: list[Section], role: Role, file: str) -> Example:
+def _role_from_around(section: Section, shared: list[str], file: str) -> str:
+    """The words to add to a criterion that names no role, from the prose under it or a heading above it."""
+    if role_in(section.heading, file, section.line) or SIGNED_OUT.search(section.heading):
+        return ""
+    under = "\n".join(node.text for node in section.nodes if isinstance(node, Text))
+    roles = (role_in(text, file, section.line) for text in (under, section.context, *reversed(shared)))
+    return next((f" (as {role})" for role in roles if role), "")
+
+
+def _known_flows(target: "Target | None") -> Known:
+    if not (target and target.flows):
+        return {}
+    from qagpt.notation.flows import flows_of, known_flows
+
+    return known_flows(flows_of(target))
+
+
+def _is_for_every_case(section: Section) -> bool:
+    roles = (Role.SETUP, Role.CRITERIA, Role.REQUIREMENTS)
+    return section.role in roles or section.heading.casefold() in ("", "background", "preconditions")
+
+
+def _given(section: Section, known: Known) -> list[Given]:
+    """A ticket's words are prose unless the team has flows."""
+    texts = [
+        section.context,
+        section.heading,
+        *(node.text for node in section.nodes if isinstance(node, Text)),
+    ]
+    read = listed_in if _is_for_every_case(section) and section.heading else asked_in
+    return read("\n".join(texts), known, section.line) if known else []
+
+
+def _take_fixture(others: list[Section], role: Role, file: str, has_roles: bool) -> Example:
     """Leaves only their prose in the sections."""
     sections = [section for section in others if section.role is role]
     nodes = [node for section in sections for node in section.nodes]
-    example, prose = read_example(nodes, file, is_fixture=True)
+    user = role_in(sections[0].heading, file, sections[0].line) if sections and has_roles else ""
+    example, prose = read_example(nodes, file, is_fixture=True, role=user)
     left = set(prose)
     for section in sections:
         section.nodes = [node for node in section.nodes if node in left]
@@ -179,14 +222,15 @@ def _title(nodes: list[Node]) -> str:
     return plain(first.text) if type(first) is Text and not role_of(first.text) else ""
 
 
-def _criterion(section: Section, file: str) -> Criterion:
+def _criterion(section: Section, file: str, known: Known, everywhere: list[Given]) -> Criterion:
     role = role_in(section.heading, file, section.line)
     example, prose = read_example(section.nodes, file, role=role)
     if example:
         refuse_if_unchecked(example, file)
         _refuse_plain_python((node for node in prose if re.search(r"(?m)^\s*assert\b", node.source)), file)
     details = f"{section.context}\n\n{_prose(prose)}".strip()
-    return Criterion(section.heading, section.line, details, example)
+    example = replace(example, given=tuple(dict.fromkeys([*everywhere, *_given(section, known)])))
+    return Criterion(without_brackets(section.heading, known), section.line, details, example)
 
 
 def _prose(nodes: list[Node]) -> str:

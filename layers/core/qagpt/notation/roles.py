@@ -44,6 +44,10 @@ def role_in(text: str, file: str = "", line: int = 0) -> str:
     return roles[0] if roles else ""
 
 
+def without_role(text: str) -> str:
+    return _AS.sub(lambda found: "" if role_in(found[0]) else found[0], text)
+
+
 def plainly(text: str, known: Collection[str]) -> str:
     """With "(as a team lead)" as "(as team_lead)". "(as a list)" stays prose, unless a role has that name."""
 

@@ -7,7 +7,13 @@ from qagpt.attachments import encoded_source, read_attachments
 from qagpt.errors import InputError
 from qagpt.notation.binding import check_variables
 from qagpt.notation.examples import Example
-from qagpt.notation.outside import named_files, refuse_unavailable, refuse_unknown_roles
+from qagpt.notation.outside import (
+    flows_as_tickets,
+    named_files,
+    refuse_unavailable,
+    refuse_unknown_flows,
+    refuse_unknown_roles,
+)
 from qagpt.notation.parsed_ticket import Criterion, ParsedTicket, environment_variables
 from qagpt.notation.sign_in import captured_by_anyone
 from qagpt.notation.variables import environment_name
@@ -26,6 +32,7 @@ def refuse_unrunnable(
     criteria = tuple(Criterion("", 0, "", example) for example in examples if example)
     ticket = ParsedTicket("", file, criteria, setup, cleanup, (), ())
     ticket = replace(ticket, environment=_environment(work, ticket))
+    refuse_unknown_flows(ticket, work.target)
     check_variables(ticket.examples, setup, cleanup, environment_variables(ticket), file)
     refuse_unknown_roles(ticket, work.target)
     read_attachments(named_files(ticket), [encoded_source(work.request.ticket.files)], file, NO_FILE)
@@ -33,7 +40,8 @@ def refuse_unrunnable(
     will_run = work.request.execute and bool(project.base_url or project.api_url or project.repo)
     for needs_values, remedy in ((False, NOT_ALLOWED), (will_run, NO_VALUE)):
         try:
-            refuse_unavailable(ticket, work.target.allowed.allows, needs_values)
+            for each in (ticket, *flows_as_tickets(ticket, work.target)):
+                refuse_unavailable(each, work.target.allowed.allows, needs_values)
         except InputError as error:
             raise InputError(error.problem, remedy, file=error.file, line=error.line) from None
 
@@ -45,5 +53,6 @@ def provided(work: Work) -> set[str]:
 
 def _environment(work: Work, ticket: ParsedTicket) -> set[str]:
     """A secret counts even if it was set since the run began, or if the ticket didn't name it."""
-    wanted = [name.upper() for name in environment_variables(ticket)][:MOST_VARIABLES]
+    parts = (ticket, *flows_as_tickets(ticket, work.target))
+    wanted = [name.upper() for each in parts for name in environment_variables(each)][:MOST_VARIABLES]
     return provided(work) | set(map(environment_name, work.services.test_variables(work.run.team, wanted)))

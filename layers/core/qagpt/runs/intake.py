@@ -11,8 +11,10 @@ from zipfile import ZipFile
 from qagpt.attachments import READ_BYTES, Source, folder_source
 from qagpt.errors import ConflictError, InputError
 from qagpt.knowledge.profile import Profile, Project
+from qagpt.notation.flows import flows_of
 from qagpt.notation.suites.plan import Suite
 from qagpt.notation.suites.preflight import check_suite
+from qagpt.notation.suites.settling import variables_needed
 from qagpt.notation.variables import environment_name, names_in
 from qagpt.runs.control import cancel
 from qagpt.runs.preflight import check_ticket
@@ -60,7 +62,8 @@ def submit(
     project, pushed = _setting(services, team, aim, isinstance(work, Ticket) and work.origin is not None)
     project = project.model_copy(update={"domain": domain or project.domain})
     if isinstance(work, Suite):
-        check_suite(work, services.target(project), services.test_variables(team, work.variables))
+        target = services.target(project)
+        check_suite(work, target, services.test_variables(team, variables_needed(work, target)))
         ticket = Ticket(title=title.strip() or f"Suite {work.req_id}", description="", req_id=work.req_id)
         request = RunRequest(ticket=ticket, suite=work.model_dump_json())
     else:
@@ -148,6 +151,7 @@ def _checked(
         raise InputError(
             f"The ticket names more than the limit of {MOST_VARIABLES} variables.", "Split it up."
         )
+    named += {name.upper() for each in flows_of(project.target()).values() for name in each.inputs}
     environment = [environment_name(name) for name in services.test_variables(team, named)]
     will_run, sources = bool(project.base_url or project.api_url), [_repository(services, project, pushed)]
     ticket = check_ticket(ticket, services.target(project), environment, will_run, sources)

@@ -6,7 +6,14 @@ from qagpt.attachments import Source, encoded_source, read_attachments
 from qagpt.notation.directives import remarks_on
 from qagpt.notation.http import Exchange
 from qagpt.notation.mistakes import Mistakes
-from qagpt.notation.outside import exchanges_of, named_files, refuse_unavailable, refuse_unknown_roles
+from qagpt.notation.outside import (
+    exchanges_of,
+    flows_as_tickets,
+    named_files,
+    refuse_unavailable,
+    refuse_unknown_flows,
+    refuse_unknown_roles,
+)
 from qagpt.notation.parsed_ticket import ParsedTicket, parse_ticket
 from qagpt.notation.sign_in import captured_by_anyone
 from qagpt.notation.steps import StepLine
@@ -37,8 +44,11 @@ def check_ticket(
 
     def check(parsed: ParsedTicket) -> None:
         with Mistakes() as mistakes:
+            for each in (parsed, *flows_as_tickets(parsed, target)):
+                with mistakes.noted():
+                    refuse_unavailable(each, target.allowed.allows, will_run)
             with mistakes.noted():
-                refuse_unavailable(parsed, target.allowed.allows, will_run)
+                refuse_unknown_flows(parsed, target)
             with mistakes.noted():
                 refuse_unknown_roles(parsed, target)
             every_source = [encoded_source(ticket.files), *sources]

@@ -14,6 +14,7 @@ from qagpt.execution.shards import may_be_misjudged, merged_heals, shard
 from qagpt.execution.variables import variables_named
 from qagpt.notation.suites.plan import Suite
 from qagpt.notation.suites.plan_hash import whole_hash
+from qagpt.notation.suites.settling import variables_needed
 from qagpt.results import CaseResult, Report, run_verdict
 from qagpt.stages import judge
 from qagpt.stages.authoring import RULES
@@ -167,7 +168,7 @@ def _job(work: Work, number: int = 0) -> Job:
     services, request = work.services, work.request
     if request.suite:
         part = _suite(work).sliced(number * SUITE_CASES_PER_SHARD, (number + 1) * SUITE_CASES_PER_SHARD)
-        job = new_job(work, part.variables)
+        job = new_job(work, variables_needed(part, work.target))
         job.suite = part.model_dump_json()
     else:
         code = approved_code(work)

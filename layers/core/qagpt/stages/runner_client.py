@@ -38,9 +38,9 @@ def snapshot_pages(work: Work, paths: list[str]) -> dict[str, str]:
 
 
 def new_job(work: Work, variable_names: Collection[str] = ()) -> Job:
-    """The target, with just the secrets that the tests, the sign-ins and the profile's headers name."""
+    """The target, with just the secrets that the tests, the sign-in and the profile's headers name."""
     target = work.target
-    in_profile = profile_variables(target, target.roles)
+    in_profile = profile_variables(target, roles=())
     variables = work.services.test_variables(work.run.team, {*variable_names, *in_profile})
     values = {name.lower(): value for name, value in variables.items()}
     headers = {name: fill(text, values) for name, text in target.headers.items()}

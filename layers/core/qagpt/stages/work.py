@@ -101,6 +101,7 @@ class Work:
         return CheckContext(
             ticket=ticket.description,
             title=ticket.title,
+            target=self.request.project.target(),
             answers="\n\n".join(f"{a.question.text}\n\n{a.text}" for a in self.answers if a.text),
             approved=self.approved_before(kind),
             codebase=self.knowledge.codebase,

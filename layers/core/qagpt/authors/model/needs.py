@@ -73,7 +73,8 @@ def standard_fixtures(uses: Uses, brief: Brief, others: Files) -> list[str]:
         "base_url": uses.api or uses.browser,
         "api": uses.api,
         "browser_type_launch_args": uses.browser,
-        "page": uses.browser and bool(brief.target.headers),
+        "page": uses.browser
+        and any([brief.target.headers, *(role.headers for role in brief.target.roles.values())]),
     }
     symbols = brief.knowledge.codebase.symbols if brief.knowledge.codebase else ()
     shared = "".join(text for path, text in others.items() if "conftest" in path or f"/{FIXTURES}/" in path)

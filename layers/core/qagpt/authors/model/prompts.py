@@ -12,6 +12,7 @@ from qagpt.authors.model.excerpts import excerpts
 from qagpt.authors.model.needs import notation_in, standard_fixtures, uses_of
 from qagpt.authors.model.quoting import quoted, without_addresses
 from qagpt.authors.model.revision import all_answers, answers_text, ticket_text
+from qagpt.authors.model.users import users_in
 from qagpt.documents.kinds import Files, Kind
 from qagpt.knowledge.matching import related
 
@@ -64,9 +65,13 @@ def _values(kind: Kind | None, brief: Brief, others: Files) -> dict[str, Any]:
     # Once there is a spec, it stands for the ticket.
     reads_ticket = not approved
     text = "\n".join(approved.values()) or ticket + answers
-    notation = notation_in(text, brief)
     # The plan is left out, so that it and its code are given the same pages and operations.
-    uses = uses_of("\n".join([ticket, *excerpts(Kind.CODE_PLAN, brief.approved).values()]), notation, brief)
+    about_cases = "\n".join([ticket, *excerpts(Kind.CODE_PLAN, brief.approved).values()])
+    users = users_in(about_cases, target)
+    # A flow may use the API or the browser where the ticket's own examples don't.
+    of_flows = "".join(f"\n{each.example.source}\n{each.cleanup.source}" for each in users.flows)
+    notation = notation_in(text + of_flows * (kind in (Kind.CODE_PLAN, Kind.CODE)), brief)
+    uses = uses_of(about_cases, notation, brief)
     standards = (
         related(ticket, knowledge.library, LIBRARY_ENTRIES, knowledge.paraphrased) if reads_ticket else []
     )
@@ -97,6 +102,7 @@ def _values(kind: Kind | None, brief: Brief, others: Files) -> dict[str, Any]:
         "taken_paths": _test_paths(brief),
         "api_path": urlsplit(target.api_url or target.base_url).path.rstrip("/"),
         "sign_in": target.sign_in,
+        "users": users,
         "feedback": brief.feedback,
         "walks": brief.walks,
     }

@@ -69,6 +69,7 @@ def _question_ids(ticket: ParsedTicket) -> list[str]:
 def _with_answer(criterion: Criterion, answer: str, ticket: ParsedTicket) -> Criterion:
     nodes = outline(_fenced(answer.strip()), reads_quotes=True)
     example, prose = read_example(nodes, "", role=role_in(criterion.text))
+    example = replace(example, given=criterion.example.given)
     if example:
         _check(example, ticket)
     details = "\n\n".join(filter(None, [criterion.details, *(node.source for node in prose)]))

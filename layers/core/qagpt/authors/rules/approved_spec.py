@@ -1,7 +1,7 @@
 """The requirements and examples of the approved spec."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from qagpt.documents.ids import requirement_ids
 from qagpt.documents.kinds import SPEC_FILE, Files
@@ -10,7 +10,8 @@ from qagpt.errors import InputError
 from qagpt.notation.binding import check_variables, environment_of
 from qagpt.notation.blocks import language_of
 from qagpt.notation.examples import Example, read_example
-from qagpt.notation.outline import Heading, Node, outline
+from qagpt.notation.given import stated_in
+from qagpt.notation.outline import Heading, Node, Text, outline
 from qagpt.notation.parsed_ticket import refuse_if_unchecked
 from qagpt.notation.roles import role_in
 from qagpt.notation.sections import Role, role_of
@@ -35,9 +36,7 @@ class ApprovedSpec:
 def read_spec(files: Files) -> ApprovedSpec:
     text = files[SPEC_FILE]
     spec, owned = parse_spec(text), _nodes_by_owner(outline(text, SPEC_FILE))
-    setup, cleanup = (
-        read_example(owned.get(role, []), SPEC_FILE, True)[0] for role in (Role.SETUP, Role.CLEANUP)
-    )
+    setup, cleanup = (_fixture(owned.get(role, [])) for role in (Role.SETUP, Role.CLEANUP))
     examples = {each.id: _example(each, owned.get(each.id, [])) for each in spec.requirements}
     requirements = [each for each in spec.requirements if each.is_functional or examples[each.id]]
     automated = list(filter(None, examples.values()))
@@ -64,7 +63,24 @@ def read_spec(files: Files) -> ApprovedSpec:
 
 def _example(requirement: Requirement, nodes: list[Node]) -> Example:
     role = role_in(f"{requirement.title} {requirement.text}", SPEC_FILE, requirement.line)
-    return read_example(nodes, SPEC_FILE, role=role)[0]
+    return _with_flows(read_example(nodes, SPEC_FILE, role=role)[0], nodes)
+
+
+def _fixture(nodes: list[Node]) -> Example:
+    role = (
+        role_in("\n".join(node.text for node in _clauses(nodes)), SPEC_FILE, nodes[0].line) if nodes else ""
+    )
+    return _with_flows(read_example(nodes, SPEC_FILE, is_fixture=True, role=role)[0], nodes)
+
+
+def _clauses(nodes: list[Node]) -> list[Text]:
+    """What is quoted is the ticket's prose."""
+    return [node for node in nodes if isinstance(node, Text) and not node.source.startswith(">")]
+
+
+def _with_flows(example: Example, nodes: list[Node]) -> Example:
+    given = (each for node in _clauses(nodes) for each in stated_in(node.text, node.line))
+    return replace(example, given=tuple(dict.fromkeys(given)))
 
 
 def _nodes_by_owner(nodes: list[Node]) -> dict[str | Role | None, list[Node]]:

@@ -12,6 +12,7 @@ from qagpt.documents.kinds import STRATEGY_FILE
 from qagpt.documents.strategy import Case, Strategy
 from qagpt.errors import InputError
 from qagpt.notation.examples import Action, Example
+from qagpt.notation.given import sentence_for
 from qagpt.notation.http import Exchange, Header, Response
 from qagpt.notation.matchers import in_words, sole_matcher
 from qagpt.notation.pycon import Statement
@@ -55,7 +56,9 @@ def _in_turn(examples: list[Example], case: Case) -> Example:
     ):
         problem = f"{case.id} joins examples that run as different roles."
         raise InputError(problem, "Give each a case of its own.", file=STRATEGY_FILE, line=case.line)
-    return replace(examples[0], actions=tuple(action for example in examples for action in example.actions))
+    actions = tuple(action for example in examples for action in example.actions)
+    given = dict.fromkeys(each for example in examples for each in example.given)
+    return replace(examples[0], actions=actions, given=tuple(given))
 
 
 def _background(spec: ApprovedSpec) -> list[str]:
@@ -65,7 +68,9 @@ def _background(spec: ApprovedSpec) -> list[str]:
     sentences += [Sentence(phrases.SECRET.format(environment_name(name))) for name in spec.environment]
     sentences += [Sentence(phrases.FROM_SIGN_IN.format(f"{{{{{name}}}}}")) for name in spec.from_sign_in]
     for phrase, example in ((phrases.SETUP, spec.setup), (phrases.CLEANUP, spec.cleanup)):
-        sentences += [Sentence(phrase), *_sentences(example.actions)] if example else []
+        sentences += (
+            [Sentence(phrase), *_circumstances(example), *_sentences(example.actions)] if example else []
+        )
     return _steps(sentences, ["Given"] * len(sentences))
 
 
@@ -80,12 +85,15 @@ def _scenario(case: Case, example: Example, signed_out: bool) -> list[str]:
         sentences.append(Sentence(phrases.NO_ERROR, is_outcome=True))
     headers = _headers(example, " ".join([case.title, *(f"{s.text} {s.doc_string}" for s in sentences)]))
     sentences = [_with_placeholders(sentence, headers) for sentence in sentences]
-    given = [Sentence(phrases.SIGNED_OUT)] if signed_out and not example.role else []
-    given += [_with_placeholders(Sentence(phrases.AS_ROLE.format(example.role)), headers)] * bool(
-        example.role
-    )
+    given = [_with_placeholders(sentence, headers) for sentence in _circumstances(example)]
+    given += [Sentence(phrases.SIGNED_OUT)] if signed_out and not example.role else []
     keywords = ["Given"] * len(given) + _keywords(sentences)
     return head + _steps(given + sentences, keywords) + _examples(example, headers)
+
+
+def _circumstances(example: Example) -> list[Sentence]:
+    role = [phrases.AS_ROLE.format(example.role)] if example.role else []
+    return [Sentence(text) for text in (*map(sentence_for, example.given), *role)]
 
 
 def _keywords(sentences: list[Sentence]) -> list[str]:

@@ -10,7 +10,8 @@ from qagpt.documents.features import Scenario, Step, parse_features
 from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
 from qagpt.notation.binding import check_case, flow
-from qagpt.notation.examples import DataTable, Example, data_table
+from qagpt.notation.examples import DataTable, Example, Given, data_table
+from qagpt.notation.given import stated_in
 from qagpt.notation.parsed_ticket import refuse_if_unchecked
 from qagpt.notation.roles import role_key
 from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of, names_in
@@ -50,7 +51,7 @@ def _background(scenario: Scenario) -> tuple[Example, Example, set[str]]:
             declared.add(name_of(secret[0].removeprefix(ENVIRONMENT_PREFIX)))
         elif not phrases.slots(phrases.FROM_SIGN_IN, step.text):
             steps[part].append(step)
-    setup, cleanup = (Example(read_actions(each, scenario.file, is_fixture=True)) for each in steps.values())
+    setup, cleanup = (_example(each, scenario.file, is_fixture=True) for each in steps.values())
     return setup, cleanup, declared
 
 
@@ -58,14 +59,27 @@ def _case(scenario: Scenario) -> Case:
     headers = scenario.examples[0].header if scenario.examples else ()
     steps = [_with_variables(step, headers) for step in scenario.steps if step.text != phrases.SIGNED_OUT]
     signed_out = len(steps) < len(scenario.steps)
-    role = phrases.slots(phrases.AS_ROLE, steps[0].text) if steps else None
-    actions = read_actions(steps[1:] if role else steps, scenario.file)
-    example = Example(actions, _table(scenario), role=role_key(role[0]) if role else "")
+    example = replace(_example(steps, scenario.file), table=_table(scenario))
     if not example or not scenario.tc_id:
         remedy = "Give it steps and a @TC_ tag, or tag it @not_automated."
         raise InputError("this scenario can't become a test.", remedy, file=scenario.file, line=scenario.line)
     refuse_if_unchecked(example, scenario.file)
     return Case(scenario.tc_id, scenario.name, scenario.requirements, example, signed_out)
+
+
+def _example(steps: list[Step], file: str, is_fixture: bool = False) -> Example:
+    """Its flows and its role come before its actions."""
+    given: list[Given] = []
+    role, at = "", 0
+    for step in steps:
+        if step.text.lower().startswith("the flow ") and (stated := stated_in(step.text, step.line)):
+            given += stated
+        elif not role and (named := phrases.slots(phrases.AS_ROLE, step.text)):
+            role = role_key(named[0])
+        elif step.text not in (phrases.APPLICATION, phrases.CODE):
+            break
+        at += 1
+    return Example(read_actions(steps[at:], file, is_fixture), role=role, given=tuple(given))
 
 
 def _with_variables(step: Step, headers: Sequence[str]) -> Step:

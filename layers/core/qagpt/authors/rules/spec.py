@@ -6,9 +6,13 @@ from collections.abc import Sequence
 from qagpt.authors.rules.traits import kind_of, type_of, writes
 from qagpt.markdown.writing import document
 from qagpt.notation.examples import Example
+from qagpt.notation.flows import NamedFlow, flows_of, needed_by
+from qagpt.notation.given import sentence_for
 from qagpt.notation.parsed_ticket import Criterion, ParsedTicket, environment_variables
 from qagpt.notation.sections import Role
+from qagpt.notation.sign_in import captured_by_anyone
 from qagpt.notation.variables import UNIQUE, environment_name
+from qagpt.target import Target
 
 NOT_STATED = "Not stated in the ticket."
 _PLACED = (Role.NON_FUNCTIONAL, Role.EDGE_CASES, Role.OUT_OF_SCOPE, Role.SETUP, Role.CLEANUP)
@@ -24,7 +28,7 @@ _WHEN_THEN = {
 }
 
 
-def write_spec(ticket: ParsedTicket, ids: Sequence[str], from_sign_in: set[str]) -> str:
+def write_spec(ticket: ParsedTicket, ids: Sequence[str], target: Target) -> str:
     """`ids` names the ticket's criteria, in their order."""
     criteria = dict(zip(ids, ticket.criteria, strict=True))
     sections = {
@@ -38,7 +42,7 @@ def write_spec(ticket: ParsedTicket, ids: Sequence[str], from_sign_in: set[str])
         ),
         "Edge Cases": _edge_cases(ticket, criteria),
         "Out of Scope": _quoted(ticket, Role.OUT_OF_SCOPE),
-        "Test Data": _test_data(ticket, from_sign_in),
+        "Test Data": _test_data(ticket, target),
         "Dependencies and Assumptions": _assumptions(ticket, criteria),
         "Risk": _risk(ticket),
     }
@@ -83,6 +87,7 @@ def _acceptance(name: str, criterion: Criterion, ticket: ParsedTicket) -> str:
         "the code under test can be imported" if kind_of(example) == "unit" else "the application is running"
     )
     given += " and the Setup has run" if ticket.setup else ""
+    given += "".join("\n- **And** " + sentence_for(each, "`") for each in example.given)
     when += ", once for each row of the table" if example.table else ""
     clauses = f"- **Given** {given}\n- **When** {when}\n- **Then** {then}"
     missing = "No example was given, so this is not automated."
@@ -97,7 +102,8 @@ def _edge_cases(ticket: ParsedTicket, criteria: dict[str, Criterion]) -> str:
     return _paragraphs(_quoted(ticket, Role.EDGE_CASES), listed)
 
 
-def _test_data(ticket: ParsedTicket, from_sign_in: set[str]) -> str:
+def _test_data(ticket: ParsedTicket, target: Target) -> str:
+    from_sign_in = captured_by_anyone(target)
     names = [name for name in environment_variables(ticket) if name not in from_sign_in]
     notes = [f"- `{{{{{name}}}}}` is read from `{environment_name(name)}`." for name in sorted(names)]
     notes += [f"- `{{{{{name}}}}}` is captured by the profile's sign-in." for name in sorted(from_sign_in)]
@@ -110,11 +116,28 @@ def _test_data(ticket: ParsedTicket, from_sign_in: set[str]) -> str:
         "\n".join(notes),
         _fixture(ticket, Role.SETUP, ticket.setup),
         _fixture(ticket, Role.CLEANUP, ticket.cleanup),
+        _flows(needed_by(ticket.examples, flows_of(target))),
     )
 
 
+def _flows(flows: list[NamedFlow]) -> str:
+    """Quoted, since they are the team's and not this ticket's to edit."""
+    parts = []
+    for each in flows:
+        role = each.example.role and f", as {each.example.role}"
+        before = "".join(f', after "{given.name}"' for given in each.example.given)
+        undoing = each.cleanup.source and f"Afterwards:\n\n{each.cleanup.source}"
+        parts.append(
+            _quote(_paragraphs(f"**{each.given.name}**{role}{before}", each.example.source, undoing))
+        )
+    note = "These are the team's own, and are changed in its file of flows."
+    return _paragraphs("### Flows", note, *parts) if parts else ""
+
+
 def _fixture(ticket: ParsedTicket, role: Role, example: Example) -> str:
-    content = _paragraphs(_quoted(ticket, role), example.source)
+    given = "\n".join("- **Given** " + sentence_for(each, "`") for each in example.given)
+    user = example.role and f"It runs (as {example.role})."
+    content = _paragraphs(_quoted(ticket, role), given, user, example.source)
     return content and f"### {role.name.title()}\n\n{content}"
 
 

@@ -26,7 +26,6 @@ from qagpt.documents.kinds import PLAN_FILE, SPEC_FILE, STRATEGY_FILE, Files, Ki
 from qagpt.documents.strategy import parse_strategy
 from qagpt.errors import ConflictError
 from qagpt.notation.parsed_ticket import ParsedTicket
-from qagpt.notation.sign_in import captured_by_anyone
 
 
 def write_document(kind: Kind, brief: Brief) -> Files:
@@ -80,7 +79,7 @@ def _compile(kind: Kind, brief: Brief, earlier: Files) -> tuple[str, str]:
     if kind is Kind.SPEC:
         ticket = answered_ticket(brief)[0]
         ids = [f"FR-{number:03}" for number in range(1, len(ticket.criteria) + 1)]
-        return SPEC_FILE, write_spec(ticket, ids, captured_by_anyone(brief.target))
+        return SPEC_FILE, write_spec(ticket, ids, brief.target)
     if kind is Kind.CODE_PLAN:
         return PLAN_FILE, write_plan(brief, earlier.get(PLAN_FILE, ""))
     spec = read_spec(approved[Kind.SPEC])
@@ -115,12 +114,11 @@ def _counterpart(path: str, text: str, earlier: Files) -> str | None:
 
 def _revised_spec(before: Brief, brief: Brief, earlier: Files) -> str:
     old, new = answered_ticket(before)[0], answered_ticket(brief)[0]
-    provided = captured_by_anyone(brief.target)
     approved = read_spec(earlier)
     in_spec = [(title, approved.examples[name].source) for name, title in approved.titles.items()]
     old_ids = carried_ids(list(approved.titles), in_spec, _wordings(old), _first_free(list(approved.titles)))
     new_ids = carried_ids(old_ids, _wordings(old), _wordings(new), _first_free([*approved.titles, *old_ids]))
-    base, revised = write_spec(old, old_ids, provided), write_spec(new, new_ids, provided)
+    base, revised = write_spec(old, old_ids, brief.target), write_spec(new, new_ids, brief.target)
     return carry_edits(Kind.SPEC, SPEC_FILE, base, earlier[SPEC_FILE], revised)
 
 

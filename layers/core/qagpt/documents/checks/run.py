@@ -20,6 +20,7 @@ CHECKS: dict[Kind, tuple[str, ...]] = {
         "spec_dropped",
         "spec_invented",
         "spec_examples",
+        "spec_circumstances",
     ),
     Kind.STRATEGY: (
         "strategy_cases",
@@ -30,6 +31,7 @@ CHECKS: dict[Kind, tuple[str, ...]] = {
         "feature_cases",
         "feature_steps",
         "feature_outlines",
+        "feature_circumstances",
         "feature_values",
     ),
     Kind.CODE_PLAN: (
@@ -45,6 +47,7 @@ CHECKS: dict[Kind, tuple[str, ...]] = {
         "code_evasions",
         "code_values",
         "code_statuses",
+        "code_circumstances",
         "code_locators",
         "rehearsed",
         "code_imports",

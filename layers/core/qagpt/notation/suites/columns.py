@@ -26,7 +26,7 @@ HEADINGS = {
     # All of a case's steps as JSON, from Xray by way of Jira's export.
     "STEP_LIST": ("customfieldmanualteststeps", "manualteststeps"),
 }
-# A suite ignores these. A case that becomes a ticket takes them along.
+# A suite only looks for flows in the preconditions. A case that becomes a ticket takes them along.
 NOTES = {
     "Objective": ("objective", "description", "testdescription", "testcasedescription", "testscenario"),
     "Preconditions": ("preconditions", "precondition", "prerequisites", "prerequisite"),

@@ -9,12 +9,11 @@ from typing import Any
 from qagpt.errors import InputError
 from qagpt.files import read_sheet
 from qagpt.limits import SUITE_BYTES, refuse_if_larger
-from qagpt.notation.roles import is_switch, role_in, role_key
 from qagpt.notation.steps import StepLine, leaves_folder
 from qagpt.notation.suites.json_suite import parse_json, plan_json
 from qagpt.notation.suites.literal_passwords import concealed_meta, secrets_of
 from qagpt.notation.suites.plain_words import refuse_plain_words
-from qagpt.notation.suites.plan import Case, Suite, written_at
+from qagpt.notation.suites.plan import Case, Suite
 from qagpt.notation.suites.table_cases import WrittenCase, csv_rows, written_cases
 from qagpt.notation.suites.table_suite import plan_table
 
@@ -88,7 +87,6 @@ def _completed(suite: Suite, folder: Path | None) -> Suite:
     if not suite.cases:
         raise InputError("the suite has no test case.", "Add one.", file=suite.file)
     for case in suite.cases:
-        _take_role(suite, case)
         for step in case.steps:
             if step.verb.target and not case.with_data(step.target).strip():
                 raise suite.refusal(
@@ -100,14 +98,6 @@ def _completed(suite: Suite, folder: Path | None) -> Suite:
     if suite.meta:
         suite.meta = concealed_meta(suite.meta, secrets_of(suite, {}, fields={}).passwords)
     return suite
-
-
-def _take_role(suite: Suite, case: Case) -> None:
-    """An `as` step that opens the case also says who opens its URL."""
-    with written_at(case.place, suite.file, case.line):
-        case.role = role_in(case.title)
-    if len(case.steps) > 1 and is_switch(case.steps[0]):
-        case.role, case.steps = role_key(case.steps[0].target), case.steps[1:]
 
 
 def _upload(suite: Suite, case: Case, step: StepLine, folder: Path | None) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from qagpt.datamodel import DataModel
 from qagpt.errors import InputError
 from qagpt.limits import SUITE_CASES
-from qagpt.notation.examples import DataTable, Example, Row
+from qagpt.notation.examples import DataTable, Example, Given, Row
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import UNIQUE, fill, names_in
 
@@ -25,6 +25,9 @@ class Case(DataModel):
     sign_in: bool = True
     # Whom it starts as, if not the profile's top level.
     role: str = ""
+    given: list[Given] = []
+    # A table's cell of that name, which may name flows.
+    preconditions: str = ""
     # Where it was written, such as "row 7", for messages.
     place: str = ""
     line: int = 0
@@ -44,7 +47,7 @@ class Case(DataModel):
 
     def outside_names(self) -> Iterator[tuple[str, StepLine]]:
         """The variables that only the environment can give, each with a step that uses it."""
-        known = {UNIQUE}
+        known = {UNIQUE, *(name for each in self.given for name in each.provides)}
         for step in [*self.opening, *self.steps]:
             for text in (step.target, step.region) if step.binds else step.texts:
                 yield from ((name, step) for name in names_in(self.with_data(text)) if name not in known)
@@ -85,7 +88,7 @@ def example_of(rows: Sequence[Case]) -> Example:
     # A row that lacks a column leaves it to the environment.
     cells = (tuple(row.data.get(name, "{{" + name + "}}") for name in columns) for row in rows)
     table = DataTable(0, columns, tuple(Row(0, each) for each in cells)) if columns else None
-    return Example((*first.opening, *first.steps), table, role=first.role)
+    return Example((*first.opening, *first.steps), table, role=first.role, given=tuple(first.given))
 
 
 def refuse_if_too_many(cases: int, file: str) -> None:

@@ -21,8 +21,9 @@ def whole_hash(parts: Iterable[str]) -> str:
 
 
 def _case_hash(number: int, case: Case, suite: Suite, passwords: Collection[str]) -> str:
-    layout = {"place": True, "line": True, "steps": {"__all__": {"line"}}}
+    layout = {"place": True, "preconditions": True, "line": True, "steps": {"__all__": {"line"}}}
     layout |= {} if case.role else {"role": True}
+    layout["given"] = {"__all__": {"line"}} if case.given else True
     written = case.model_dump(exclude=layout)  # type: ignore[arg-type]
     uploads = [
         suite.uploads.get(case.with_data(step.value)) for step in case.steps if step.action == "upload"

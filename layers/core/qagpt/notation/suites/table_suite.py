@@ -39,7 +39,8 @@ def plan_case(written: WrittenCase, file: str) -> Case:
     references = [] if columns.has_requirement_ids else re.findall(r"[^\s,;]+", first["REFERENCES"])
     where = {"place": first.row.place, "line": first.row.line}
     req_id = next(iter(references), tc_id)
-    return Case(tc_id=tc_id, req_id=req_id, title=first["TITLE"], url=first["URL"], steps=steps, **where)
+    said = {"title": first["TITLE"], "preconditions": written.notes.get("Preconditions", "")}
+    return Case(tc_id=tc_id, req_id=req_id, url=first["URL"], steps=steps, **said, **where)
 
 
 def _numbered(cases: list[Case]) -> list[Case]:
