@@ -69,7 +69,8 @@ PIPELINE = {
     "judge_test_cases": JUDGE,
     "rehearse": replace(
         WRITER,
-        writes=(REPLIES, "runs/*/rehearsals/*"),
+        reads=("runs/*", "teams/*/ways/*"),
+        writes=(REPLIES, "runs/*/rehearsals/*", "teams/*/ways/*"),
         test_secrets=("GetSecretValue",),
         calls_runner=True,
     ),

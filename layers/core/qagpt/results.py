@@ -28,6 +28,8 @@ class Evidence(DataModel):
     received: str = ""
     # What the page showed in place of the text that the step looked for.
     actual: str = ""
+    # The page's roles and names, where a locator that has never worked did not find one element.
+    page: str = ""
 
 
 class RootCause(DataModel):

@@ -31,10 +31,14 @@ class Player:
 
     def play_all(self, steps: list[StepLine]) -> None:
         for step in steps:
-            if answers := answers_after(step, steps):
-                filled = (rendered(one, self.values) if isinstance(one, str) else one for one in answers)
-                answer_dialogs(self.page, *filled)
+            self.foresee_dialogs(step, steps)
             self.play(step)
+
+    def foresee_dialogs(self, step: StepLine, steps: list[StepLine]) -> None:
+        """Tells the browser how the steps after this one answer, in case it raises a native dialog."""
+        if answers := answers_after(step, steps):
+            filled = (rendered(one, self.values) if isinstance(one, str) else one for one in answers)
+            answer_dialogs(self.page, *filled)
 
     def play(self, step: StepLine) -> Found:
         """How its element was found, with a plain locator where one agrees. Raises InputError."""

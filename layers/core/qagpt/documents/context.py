@@ -59,6 +59,8 @@ class CheckContext:
     codebase: Codebase | None = None
     operations: tuple[Operation, ...] = ()
     rehearsed: tuple[Rehearsed, ...] = ()
+    # A patch takes its locators from the page that a test ran on.
+    is_patch: bool = False
     # The rules author never invents a case, so a missing kind of case is only a warning.
     examples_only: bool = False
     max_cases: int = 20

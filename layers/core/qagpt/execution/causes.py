@@ -147,7 +147,7 @@ def root_cause(facts: Facts) -> RootCause:
     summary = _summary(facts)
     notes = f"{summary.rstrip('.')}. {explanation}" if explanation else summary
     return RootCause.model_validate(
-        {"class": cause, "confidence": confidence, "notes": printable(notes), "evidence": _evidence(facts)}
+        {"class": cause, "confidence": confidence, "notes": printable(notes), "evidence": _evidence(facts, cause)}
     )
 
 
@@ -172,7 +172,7 @@ def _actual(facts: Facts) -> str:
     return facts.page.actual or (told[1].strip() if told else "")
 
 
-def _evidence(facts: Facts) -> Evidence:
+def _evidence(facts: Facts, cause: CauseClass) -> Evidence:
     step, page, actual = facts.step, facts.outcome.page or PageFacts(), _actual(facts)
     log = facts.failure.log.replace("Actual value: None", f"Actual value: {actual or 'no such element'}")
     return Evidence(
@@ -181,6 +181,7 @@ def _evidence(facts: Facts) -> Evidence:
         sent=printable(mask_named(step.sent)),
         received=printable(step.received),
         actual=printable(actual),
+        page=printable(page.outline) if cause in (DRIFT, DEFECT) else "",
         screenshot_jpeg_base64=page.screenshot,
         console_errors=list(map(first_line, page.console_errors)),
         network_errors=list(map(str, page.requests)),

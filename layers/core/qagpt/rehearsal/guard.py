@@ -95,6 +95,8 @@ def _refuse_straying(step: StepLine, earlier: list[StepLine], bounds: Bounds) ->
         raise InputError(
             f"{{{{{unknown[0]}}}}} has no value.", "Write the value itself, or remember it first."
         )
+    if step.verb.target == "role":
+        raise InputError("a walk can't change its role.", 'Give this scenario the status "skipped".')
     if step.verb.target != "url":
         return
     if names:

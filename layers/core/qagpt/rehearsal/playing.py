@@ -13,10 +13,11 @@ from playwright.sync_api import Route as Interception
 
 from qagpt.browser.chromium import chromium
 from qagpt.browser.player import Player
-from qagpt.browser.session import ACTION_TIMEOUT_MS, fresh_page, trust_arguments
+from qagpt.browser.session import ACTION_TIMEOUT_MS, BrowserSession, fresh_page, trust_arguments
 from qagpt.browser.sign_in import sign_in, signed_out
-from qagpt.notation.variables import UNIQUE
-from qagpt.rehearsal.treading import Treader
+from qagpt.notation.concealing import concealed
+from qagpt.notation.variables import UNIQUE, rendered
+from qagpt.rehearsal.treading import ExampleTreader, Treader
 from qagpt.rehearsal.walks import SIGN_IN, Errand, Errands, Leftover, Picture, Play, Played, Route
 from qagpt.target import Target, origin
 
@@ -58,6 +59,9 @@ class Fence:
     may_change: bool
     changes: list[str] = field(default_factory=list)
 
+    def is_holding_back(self) -> bool:
+        return bool(self.changes) and not self.may_change
+
     def surround(self, page: Page) -> None:
         page.context.route("**/*", self._on_request)
         if not self.may_change:
@@ -97,37 +101,42 @@ class Stage:
     browser: Browser
     target: Target
     variables: dict[str, str]
-    may_change: bool
+    has_consent: bool
+    # The tests of a ticket's own steps share one sign-in too.
+    _shared: BrowserSession | None = None
 
     def run(self, errand: Errand) -> tuple[Play, list[Picture]]:
         route = errand.route
-        if route.case == SIGN_IN and not self.may_change:
-            # The profile's own sign-in needs no consent.
-            return replace(self, may_change=True).run(errand)
         # First, since what earlier plays left may stand in this one's way.
-        leftovers = [left for each in errand.leftovers if (left := self._swept(route, each))]
+        leftovers = [left for each in errand.leftovers if (left := self._swept(errand, each))]
         if not errand.unique:
             return Play(leftovers=leftovers), []
-        with self._visit(route.signed_in, {UNIQUE: errand.unique}) as (treader, fence):
+        with self._visit(errand, route.signed_in, {UNIQUE: errand.unique}) as (treader, fence):
             treader.takes_pictures = True
             play = Play(steps=treader.take(route.steps), page=treader.last_page)
-        if fence.changes and not self.may_change:
-            play.withheld = fence.changes[0]
-        elif fence.changes:
-            values = {
-                name: text for name, text in treader.player.values.items() if name not in treader.secrets
-            }
-            if left := self._cleaned_up(route, play, Leftover(values=values)):
-                leftovers.append(left)
+            if errand.is_example and fence.may_change:
+                # As in its test, Cleanup goes on from where the case ended.
+                treader.takes_pictures = False
+                play.cleanup = treader.take(route.cleanup)
+        values = treader.player.values
+        made = Leftover(values={name: values[name] for name in values.keys() - treader.secrets.keys() - errand.cells.keys()})
+        if fence.is_holding_back():
+            play.withheld = concealed(fence.changes[0], treader.secrets)
+        elif errand.is_example:
+            leftovers += [made] if fence.changes and not (play.cleanup and play.is_tidy) else []
+        elif fence.changes and (left := self._cleaned_up(errand, play, made)):
+            leftovers.append(left)
         play.leftovers = leftovers
         return play, treader.pictures
 
-    def _cleaned_up(self, route: Route, play: Play, leftover: Leftover) -> Leftover | None:
-        if route.leaves_nothing and route.status == "whole" and not (play.is_stopped or play.failed_checks):
+    def _cleaned_up(self, errand: Errand, play: Play, leftover: Leftover) -> Leftover | None:
+        route = errand.route
+        is_flawless = bool(play.steps) and not (play.is_stopped or play.failed_checks)
+        if route.leaves_nothing and route.status == "whole" and is_flawless:
             return None
         if not route.cleanup:
             return leftover
-        with self._visit(True, leftover.values) as (treader, fence):
+        with self._visit(errand, True, leftover.values) as (treader, fence):
             play.cleanup = treader.take(route.cleanup)
         # Steps that sent nothing have undone nothing.
         if play.is_tidy and fence.changes:
@@ -135,22 +144,28 @@ class Stage:
         play.cleanup_page = treader.last_page
         return leftover.model_copy(update={"tried": route.cleanup})
 
-    def _swept(self, route: Route, leftover: Leftover) -> Leftover | None:
-        if not route.cleanup or leftover.tried == route.cleanup:
-            return leftover
-        return self._cleaned_up(route.model_copy(update={"leaves_nothing": False}), Play(), leftover)
+    def _swept(self, errand: Errand, leftover: Leftover) -> Leftover | None:
+        is_tried = leftover.tried == errand.route.cleanup
+        return leftover if is_tried else self._cleaned_up(errand, Play(), leftover)
 
     @contextmanager
-    def _visit(self, is_signed_in: bool, values: dict[str, str]) -> Iterator[tuple[Treader, Fence]]:
+    def _visit(
+        self, errand: Errand, is_signed_in: bool, values: dict[str, str]
+    ) -> Iterator[tuple[Treader, Fence]]:
         secrets = {name.lower(): value for name, value in self.variables.items()}
-        # Each has its own session, as each test will, since a walk may sign out.
-        if is_signed_in:
-            session = sign_in(self.browser, self.target, self.variables)
-        else:
-            session = signed_out(self.target, secrets)
+        cells = {name: rendered(cell, secrets | values) for name, cell in errand.cells.items()}
+        session = self._session(errand) if is_signed_in else signed_out(self.target, secrets)
+        # The profile's own sign-in needs no consent.
+        fence = Fence(self.target, (self.has_consent and errand.may_change) or errand.route.case == SIGN_IN)
         with fresh_page(self.browser, self.target, session) as page:
             page.context.set_default_timeout(ACTING_MS)
             page.context.set_default_navigation_timeout(ACTION_TIMEOUT_MS)
-            fence = Fence(self.target, self.may_change)
             fence.surround(page)
-            yield Treader(Player(page, self.target, secrets | values, FINDING_MS), secrets), fence
+            player = Player(page, self.target, secrets | values | cells, FINDING_MS)
+            yield (ExampleTreader if errand.is_example else Treader)(player, secrets, fence.is_holding_back), fence
+
+    def _session(self, errand: Errand) -> BrowserSession:
+        """A model's walk may sign out, so each has its own."""
+        if not (errand.is_example and self._shared):
+            self._shared = sign_in(self.browser, self.target, self.variables)
+        return self._shared

@@ -5,10 +5,11 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import Page
 
+from qagpt.runtime.screenshots import PASSWORDS
+
 PAGE_CHARACTERS = 7000
 MOST_HIDDEN = 40
 MOST_FRAMES = 3
-PASSWORDS = "input[type=password], input[autocomplete*=password]"
 # Closed dialogs and menus are often in the page already. Their names save a turn.
 HIDDEN_CONTROLS = """controls => controls
     .filter(control => !control.checkVisibility({visibilityProperty: true}))

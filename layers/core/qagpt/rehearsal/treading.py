@@ -1,6 +1,7 @@
 """Takes a route's steps in one page, and notes of each its locator and what it brought up."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -17,6 +18,7 @@ from qagpt.rehearsal.guard import steps_of
 from qagpt.rehearsal.locating import Element, Wanted
 from qagpt.rehearsal.reading import abridged, added, address_of, outline_of, passwords_on
 from qagpt.rehearsal.walks import Picture, Trodden
+from qagpt.runtime.discovery.found import route_of
 from qagpt.runtime.discovery.sightings import Miss, Query, discover
 from qagpt.runtime.healing.locators import literal
 from qagpt.runtime.screenshots import screenshot
@@ -39,6 +41,8 @@ class Treader:
     player: Player
     # By the names that stand for them in whatever is written down.
     secrets: dict[str, str]
+    # Whether the last step was kept from changing something.
+    is_held_back: Callable[[], bool]
     takes_pictures: bool = False
     pictures: list[Picture] = field(default_factory=list)
     _typed: set[str] = field(default_factory=set)
@@ -75,12 +79,12 @@ class Treader:
                 done.problem = re.sub(r"^(line \d+|:\d+): ", "", str(error).partition("\n")[0])
             self._look(step, done, len(trodden) - 1, is_last=not ahead)
             done.locator, done.hint, done.problem = map(self._hide, (done.locator, done.hint, done.problem))
-            if done.problem and not done.is_check:
+            if (done.problem and not done.is_check) or self.is_held_back():
                 break
         return trodden
 
     def _act(self, step: StepLine, steps: list[StepLine], ahead: list[StepLine], done: Trodden) -> None:
-        tabs, values = tabs_of(self.player.page), self.player.values
+        tabs = tabs_of(self.player.page)
         self._note_what_will_go(ahead)
         is_native = bool(tabs.dialogs) and (is_answer(step) or step.action in ENTERING)
         named = step if is_native else self._as_named(step)
@@ -91,9 +95,7 @@ class Treader:
                 raise InputError("this is no native list.", "Click it, and then click the option.")
         if step.verb.value == "other" and (other := self._control(step.other)):
             done.hint = f"onto page.{locating.control_locator(other, self._wanted(step.other))}"
-        if answers := answers_after(step, steps):
-            filled = (rendered(one, values) if isinstance(one, str) else one for one in answers)
-            answer_dialogs(self.player.page, *filled)
+        self.player.foresee_dialogs(step, steps)
         tab_count = len(tabs.open)
         self.player.play(named)
         if is_native:
@@ -234,3 +236,30 @@ class Treader:
 
     def _hide(self, text: str) -> str:
         return concealed(text, self.player.values | self.secrets)
+
+
+class ExampleTreader(Treader):
+    """For a ticket's own steps. Their code can find by name, so a suite's locators will do."""
+
+    def _act(self, step: StepLine, steps: list[StepLine], ahead: list[StepLine], done: Trodden) -> None:
+        self.player.foresee_dialogs(step, steps)
+        self._play(step, done)
+        wait_for_replies(self.player.page)
+
+    def _check(self, step: StepLine, done: Trodden) -> None:
+        self._play(step, done)
+
+    def _play(self, step: StepLine, done: Trodden) -> None:
+        # A page object looks in the first tab, and knows nothing of native dialogs.
+        is_plain = self.page is self.player.page and not tabs_of(self.page).dialogs
+        route, found = self._hide(route_of(self.page.url)), self.player.play(step)
+        is_lasting = is_plain and self._hide(found.code) == found.code
+        done.route, done.found = route, found if is_lasting else replace(found, code="")
+        done.locator = done.found.code.replace("self.page", "page")
+
+    def _look(self, step: StepLine, done: Trodden, index: int, is_last: bool) -> None:
+        is_end = is_last or bool(done.problem and not done.is_check)
+        if self.takes_pictures and is_end and self.player.target.allowed.allows(self.page.url):
+            with suppress(Error):
+                picture = screenshot(self.page, [*self.secrets.values()])
+                self.pictures.append(Picture(step=index, jpeg_base64=picture))

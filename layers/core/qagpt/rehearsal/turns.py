@@ -19,6 +19,11 @@ def new_walk(scenario: Scenario) -> Walk:
     return Walk(case=scenario.tc_id, title=scenario.name, sha256=sha256(text.encode()).hexdigest())
 
 
+def new_unique() -> str:
+    """Like a test's, and never to be taken for a number."""
+    return f"e{secrets.token_hex(4)[1:]}"
+
+
 def take_up(walk: Walk, proposed: Route, scenario: Scenario, bounds: Bounds) -> Errand | None:
     """Closes the walk, or gives what is to be played next."""
     if proposed.status in ("skipped", "unreachable"):
@@ -33,8 +38,7 @@ def take_up(walk: Walk, proposed: Route, scenario: Scenario, bounds: Bounds) -> 
     is_stuck = is_repeat and walk.route is not None and route.status == walk.route.status
     walk.route, walk.refused = route, refused
     if not (is_repeat and walk.play):
-        # Some letter, so that it is never taken for a number.
-        return Errand(route=route, unique=f"e{secrets.token_hex(4)[1:]}", leftovers=walk.leftovers)
+        return Errand(route=route, unique=new_unique(), leftovers=walk.leftovers)
     _conclude(walk, scenario)
     if is_stuck and walk.outcome == "open":
         give_up(walk, scenario, "The model found no further step.")
@@ -52,7 +56,7 @@ def record(rehearsal: Rehearsal, walk: Walk, play: Play, scenario: Scenario) -> 
 def give_up(walk: Walk, scenario: Scenario, why: str) -> None:
     """A walk that got as far as its checks has its locators, whatever else went wrong."""
     if walk.play and _is_through(walk, scenario):
-        _close(walk, walk.play)
+        close(walk, walk.play)
         return
     problems = (
         [f"`{step.line}`: {step.problem}" for step in walk.play.steps if step.problem] if walk.play else []
@@ -111,10 +115,10 @@ def _conclude(walk: Walk, scenario: Scenario) -> None:
     elif _is_through(walk, scenario):
         is_flawless = play.is_tidy and not play.failed_checks
         if is_flawless or route.status == "contradicted":
-            _close(walk, play)
+            close(walk, play)
 
 
-def _close(walk: Walk, play: Play) -> None:
+def close(walk: Walk, play: Play) -> None:
     failed = [f"`{step.line}`" for step in play.failed_checks]
     walk.outcome = "contradicted" if failed else "reached"
     walk.reason = f"{listed(failed)} did not hold." if failed else ""

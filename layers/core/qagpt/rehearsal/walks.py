@@ -4,6 +4,7 @@ from typing import Literal
 
 from qagpt.datamodel import DataModel
 from qagpt.documents.context import Outcome
+from qagpt.runtime.discovery.found import Found
 
 # A line of a route that starts with this says what the steps below it achieve.
 INTENT = "#"
@@ -38,6 +39,9 @@ class Trodden(DataModel):
     address: str = ""
     # What the step brought up: a new page, or what it added to the old one.
     appeared: str = ""
+    # For a ticket's own step: the route of its page, and how its element was found.
+    route: str = ""
+    found: Found | None = None
 
     @property
     def is_intent(self) -> bool:
@@ -101,11 +105,11 @@ class Rehearsal(DataModel):
     walks: list[Walk] = []
     sign_in: list[Trodden] = []
     sights: list[Sight] = []
+    # For the code generator, by case and then by the step's index.
+    found: dict[str, dict[int, tuple[str, Found]]] = {}
     turns: int = 0
     # The execution's step that finished the last turn, by which a repeat of it is known.
     step: int = -1
-    # Why it could not take place, or go on.
-    interruption: str = ""
 
     @property
     def open(self) -> list[Walk]:
@@ -118,6 +122,10 @@ class Errand(DataModel):
     route: Route
     unique: str
     leftovers: list[Leftover] = []
+    # A ticket's own steps, with its first data row. No model reads their pages.
+    is_example: bool = False
+    cells: dict[str, str] = {}
+    may_change: bool = True
 
 
 class Errands(DataModel):

@@ -122,6 +122,8 @@ class PageFacts:
     console_errors: list[str] = field(default_factory=list)
     requests: list[PageRequest] = field(default_factory=list)
     screenshot: str = ""
+    # Its roles and names, if the step's locator has never been seen to work.
+    outline: str = ""
 
 
 @dataclass

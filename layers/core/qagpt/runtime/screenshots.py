@@ -11,6 +11,7 @@ from .secrets import Masker
 
 TIMEOUT_MS = 5000
 SHORTEST_COVERED = 3
+PASSWORDS = "input[type=password], input[autocomplete*=password]"
 FIELDS = "input, textarea, select"
 _SHOWN_JS = """fields => fields.map(field =>
     [field.value, field.placeholder, ...[...field.options || []].map(option => option.label)].join("\\n"))"""
@@ -29,7 +30,7 @@ def covered(page: Page, secrets: list[str]) -> list[Locator]:
     found = []
     # A frame that has not begun to load has no address, and evaluating in it would wait for ever.
     for frame in filter(lambda frame: frame.url, page.frames):
-        found.append(frame.locator("input[type=password], input[autocomplete*=password]"))
+        found.append(frame.locator(PASSWORDS))
         found += [frame.get_by_text(re.compile(words, re.IGNORECASE))] if words else []
         fields = frame.locator(FIELDS)
         shown = fields.evaluate_all(_SHOWN_JS)

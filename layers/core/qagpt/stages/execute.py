@@ -20,7 +20,7 @@ from qagpt.stages import judge
 from qagpt.stages.authoring import RULES
 from qagpt.stages.coverage import requirements_of, with_untested, without_other_shares
 from qagpt.stages.joining import REPOSITORY, locators_of, replaceable
-from qagpt.stages.mending import has_defect, surviving_faults
+from qagpt.stages.mending import needs_repair, surviving_faults
 from qagpt.stages.neighbours import Neighbours
 from qagpt.stages.runner_client import new_job, run_remotely
 from qagpt.stages.work import Work
@@ -100,7 +100,7 @@ def assess(work: Work) -> RunState:
     has_gates = not (work.request.suite or work.run.rerun_of)
     has_model = has_gates and work.services.settings.llm_provider != RULES
     return state.but(
-        defects=has_model and any(map(has_defect, tests)),
+        defects=has_model and any(needs_repair(test, work) for test in tests),
         healed=has_gates
         and any(result.healed_files.keys() - result.repository_files.keys() for result in results),
         survivors=has_model and any(map(surviving_faults, tests)),

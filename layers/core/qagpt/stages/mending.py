@@ -4,11 +4,24 @@ from qagpt.results import CaseResult
 from qagpt.stages.work import Work
 
 UNCHANGED = "Leave every other line as it is. Weaken no assertion, change no expected value and add no skip."
+FROM_THE_PAGE = (
+    "Take roles and names from these pages, and no expected value. "
+    "If a page shows that the application doesn't do what the scenario says, leave that test as it is."
+)
 LOG_CHARS = 3000
+MOST_PAGES = 3
 
 
 def has_defect(test: CaseResult) -> bool:
-    return test.verdict in ("fail", "error") and test.rca is not None and test.rca.cause == "test_defect"
+    """A locator that has never found its element has not drifted. It was wrong from the start."""
+    rca = test.rca if test.verdict in ("fail", "error") else None
+    return rca is not None and (rca.cause == "test_defect" or bool(rca.evidence.page))
+
+
+def needs_repair(test: CaseResult, work: Work) -> bool:
+    """What a contradicted test looks for is not there, and no locator would change that."""
+    is_contradicted = any((w.case, w.outcome) == (test.tc_id, "contradicted") for w in work.rehearsal.walks)
+    return has_defect(test) and not (is_contradicted and test.rca and test.rca.cause != "test_defect")
 
 
 def surviving_faults(test: CaseResult) -> list[str]:
@@ -26,8 +39,12 @@ def mending_notes(work: Work) -> str:
         notes = [
             f"{t.node_id}: {t.rca.notes}\n{t.rca.evidence.log[-LOG_CHARS:]}"
             for t in tests
-            if t.rca and has_defect(t)
+            if t.rca and needs_repair(t, work)
         ]
+        pages = {t.rca.evidence.page: t.node_id for t in tests if t.rca and needs_repair(t, work)}
+        pages.pop("", None)
+        notes += [f"The page where {name} failed:\n{page}" for page, name in [*pages.items()][:MOST_PAGES]]
+        notes += [FROM_THE_PAGE] if pages else []
     else:
         headline = "These tests survived these injected faults. Strengthen them from their scenarios."
         notes = [f"{t.node_id}: {'; '.join(surviving_faults(t))}" for t in tests if surviving_faults(t)]

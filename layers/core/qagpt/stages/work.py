@@ -109,5 +109,6 @@ class Work:
             suite_folder=home.root if home else "",
             operations=self.knowledge.operations,
             rehearsed=rehearsed(self.rehearsal),
+            is_patch=self.state.mending is not None,
             examples_only=self.services.settings.llm_provider == "rules",
         )

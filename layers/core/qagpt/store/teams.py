@@ -13,6 +13,7 @@ from qagpt.knowledge.bundle import Standard
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.meanings import Vectors
 from qagpt.knowledge.profile import Profile
+from qagpt.rehearsal.memory import Memory
 from qagpt.store.bucket import Bucket
 from qagpt.store.contexts import Contexts, PushedContext
 from qagpt.store.objects import FileSet, Slot
@@ -109,6 +110,10 @@ class Team:
 
     def vectors(self, model_id: str) -> Slot[Vectors]:
         return Slot(self.bucket, f"teams/{self.name}/vectors/{_hash(model_id)}.json", Vectors)
+
+    def ways(self, base_url: str) -> Slot[Memory]:
+        """What rehearsals have learned of the application at this address."""
+        return Slot(self.bucket, f"teams/{self.name}/ways/{_hash(base_url.rstrip('/'))}.json", Memory)
 
     def add_to_library(self, run_id: str, at: datetime, spec: ApprovedSpec) -> None:
         # Cut so that a spec of any size fits one item.

@@ -32,7 +32,8 @@ class Link:
 
 
 def check(code: Code, basis: Basis) -> Iterator[Finding]:
-    walks = basis.context.rehearsed
+    # The rules author's locators are the rehearsal's own, or find by name.
+    walks = () if basis.context.examples_only else basis.context.rehearsed
     outcomes = {walk.case: walk.outcome for walk in walks}
     trees = (ast.parse(f"page.{locator}") for walk in walks for locator in walk.locators)
     verified = {link for tree in trees for node in ast.walk(tree) if (link := _link(node))}
@@ -53,7 +54,7 @@ def check(code: Code, basis: Basis) -> Iterator[Finding]:
                 continue
             is_excused = standings & {"skipped", "withheld"} or (is_stated and "unreachable" not in standings)
             message = f"{last_name(call)}({ast.unparse(call).rpartition(f'{link.method}(')[2]} is a guess"
-            sure = basis.binds_values and not is_excused
+            sure = basis.binds_values and not (is_excused or basis.context.is_patch)
             yield GUESSED.at(
                 unit.file, call.lineno, f"{message}: the rehearsal did not verify it.", sure=sure
             )

@@ -28,7 +28,7 @@ from .fingerprint import masked
 from .healer import Healed
 from .memory import Memory
 from .named import StepFinder
-from .sight import ALERTS_JS, answers, look_at
+from .sight import ALERTS_JS, answers, look_at, outline_of
 from .use import Use
 
 # How long after a failure it is worth looking whether the step was merely early.
@@ -112,6 +112,7 @@ class RunningTest:
                 facts.refusal, facts.refusal_reason = failed.refusal.kind, failed.refusal.reason
         if facts.answers:
             look_at(page, facts, failed.use.locator if failed else None)
+            facts.outline = outline_of(page) if failed and not failed.remembered and ORDER.pictures else ""
         path = urlsplit(page.url).path
         facts.was_redirected = bool(self._opened) and not path.endswith(urlsplit(self._opened).path)
         if self._form and self._form[0] == path:

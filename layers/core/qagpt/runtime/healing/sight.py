@@ -8,10 +8,13 @@ from difflib import SequenceMatcher
 from playwright.sync_api import Error, JSHandle, Locator, Page
 
 from ..messages import PageFacts, shortened
+from ..screenshots import PASSWORDS
+from ..secrets import Masker
 from .screenshots import screenshot
 
 ANSWER_MS = 3000
 SHOWN_CHARACTERS = 200
+OUTLINE_CHARACTERS = 6000
 LEAST_LIKENESS = 0.55
 
 ALERTS_JS = """() => {
@@ -57,6 +60,15 @@ def look_at(page: Page, facts: PageFacts, subject: Locator | None) -> None:
             facts.actual = shortened(_show_nearest(page, facts.expected), SHOWN_CHARACTERS)
     with suppress(Error):
         facts.screenshot = screenshot(page)
+
+
+def outline_of(page: Page) -> str:
+    """A snapshot shows what each field holds, a password too."""
+    with suppress(Error):
+        typed = page.locator(PASSWORDS).evaluate_all("fields => fields.map(field => field.value)")
+        outline = Masker(filter(None, typed)).mask(page.locator("body").aria_snapshot(timeout=ANSWER_MS))
+        return shortened(outline, OUTLINE_CHARACTERS)
+    return ""
 
 
 def _show_nearest(page: Page, expected: str) -> str:
