@@ -14,6 +14,7 @@ from qagpt.store.records import QUESTIONS, Outcome, Status
 from qagpt_lambdas import runner
 from tests.infrastructure.equipment.nights import comment_on_a_run_that_dies, nights_with_patches
 from tests.support.pipeline import API_KEY, REVIEWER, SMALL_TICKET, WEBHOOK_SECRET, eventually
+from tests.support.rehearsing import TICKET, DeskModel
 from tests.support.replay import replay
 from tests.support.rules import brief_for, compiled
 from tests.support.site import serve_site
@@ -189,6 +190,18 @@ def model_with_a_judge_loop(pipeline, kinto, monkeypatch):
         assert server.requests[-1].label.startswith("probe/")
 
 
+def rehearsal_of_a_prose_ticket(pipeline, kinto, monkeypatch):
+    def looking(walk, _call):
+        return {"case": walk["case"], "status": "whole", "steps": ["Booking | expect_no_text"]}
+
+    with serve_site() as site, replay(DeskModel(walk=looking)) as server:
+        site.pages["/"] = "<h1>Desks</h1>"
+        pipeline.configure(**server.environment)
+        driven = pipeline.start(TICKET, base_url=site.url, headers=SIGNED_IN["headers"])
+        assert "2 of 2 reached" in pipeline.http.get(driven.approve_until(Kind.CODE_PLAN).link).text
+        driven.decide("cancel")
+
+
 def _scripted_reply(label, documents):
     """The rules author's documents, and a judge who sends the first strategy back."""
     stage, version, path = re.fullmatch(r"(\w+)/v(\d+)/(.+)/\d+", label).groups()
@@ -231,5 +244,6 @@ JOURNEYS = [
     healed_locators,
     nights_with_patches,
     model_with_a_judge_loop,
+    rehearsal_of_a_prose_ticket,
     checkup,
 ]

@@ -147,7 +147,12 @@ def root_cause(facts: Facts) -> RootCause:
     summary = _summary(facts)
     notes = f"{summary.rstrip('.')}. {explanation}" if explanation else summary
     return RootCause.model_validate(
-        {"class": cause, "confidence": confidence, "notes": printable(notes), "evidence": _evidence(facts, cause)}
+        {
+            "class": cause,
+            "confidence": confidence,
+            "notes": printable(notes),
+            "evidence": _evidence(facts, cause),
+        }
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from qagpt.codegen.cases import CLEANUP, SETUP, Case, Scenarios
+from qagpt.codegen.cases import Case, Scenarios
 from qagpt.notation.examples import Action
 from qagpt.notation.roles import is_switch
 from qagpt.notation.steps import StepLine
@@ -14,6 +14,7 @@ from qagpt.rehearsal.turns import close, new_unique
 from qagpt.rehearsal.walks import Errand, Play, Rehearsal, Route, Trodden, Walk
 from qagpt.runtime.discovery.found import Found
 
+SETUP, CLEANUP = "setup", "cleanup"
 BY_NAME = "Its other elements are found by name when the test runs."
 
 
@@ -37,7 +38,9 @@ class Script:
         )
         table = self.case.example.table
         cells = {name: table.column(name)[0] for name in self.case.example.columns} if table else {}
-        return Errand(route=route, unique=new_unique(), cells=cells, is_example=True, may_change=self.may_change)
+        return Errand(
+            route=route, unique=new_unique(), cells=cells, is_example=True, may_change=self.may_change
+        )
 
 
 def scripts_of(scenarios: Scenarios, secrets: Collection[str]) -> Iterator[Script]:

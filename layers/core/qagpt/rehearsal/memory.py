@@ -33,9 +33,14 @@ class Memory(DataModel):
         ways: list[Way] = []
         for way in (*self.ways, *newer.ways):
             same = (way.intent.casefold(), way.page)
-            ways = [old for old in ways if old.steps != way.steps and (old.intent.casefold(), old.page) != same]
+            ways = [
+                old for old in ways if old.steps != way.steps and (old.intent.casefold(), old.page) != same
+            ]
             ways.append(way)
-        routes = [*(each for each in self.routes.items() if each[0] not in newer.routes), *newer.routes.items()]
+        routes = [
+            *(each for each in self.routes.items() if each[0] not in newer.routes),
+            *newer.routes.items(),
+        ]
         return Memory(ways=ways[-MOST_WAYS:], routes=dict(routes[-MOST_ROUTES:]))
 
 
@@ -46,7 +51,9 @@ def learned_in(rehearsal: Rehearsal) -> Memory:
             # A contradiction is never taken on trust.
             memory.routes[walk.sha256] = walk.route.model_copy(update={"status": "whole", "note": ""})
             memory.ways += _ways(walk.play.steps, walk.title)
-            memory.ways += _ways(walk.play.cleanup if walk.play.is_tidy else [], f"clean up after: {walk.title}")
+            memory.ways += _ways(
+                walk.play.cleanup if walk.play.is_tidy else [], f"clean up after: {walk.title}"
+            )
     return memory
 
 

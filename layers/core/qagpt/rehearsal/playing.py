@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,7 +18,7 @@ from qagpt.browser.sign_in import sign_in, signed_out
 from qagpt.notation.concealing import concealed
 from qagpt.notation.variables import UNIQUE, rendered
 from qagpt.rehearsal.treading import ExampleTreader, Treader
-from qagpt.rehearsal.walks import SIGN_IN, Errand, Errands, Leftover, Picture, Play, Played, Route
+from qagpt.rehearsal.walks import SIGN_IN, Errand, Errands, Leftover, Picture, Play, Played
 from qagpt.target import Target, origin
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -119,7 +119,11 @@ class Stage:
                 treader.takes_pictures = False
                 play.cleanup = treader.take(route.cleanup)
         values = treader.player.values
-        made = Leftover(values={name: values[name] for name in values.keys() - treader.secrets.keys() - errand.cells.keys()})
+        made = Leftover(
+            values={
+                name: values[name] for name in values.keys() - treader.secrets.keys() - errand.cells.keys()
+            }
+        )
         if fence.is_holding_back():
             play.withheld = concealed(fence.changes[0], treader.secrets)
         elif errand.is_example:
@@ -162,7 +166,10 @@ class Stage:
             page.context.set_default_navigation_timeout(ACTION_TIMEOUT_MS)
             fence.surround(page)
             player = Player(page, self.target, secrets | values | cells, FINDING_MS)
-            yield (ExampleTreader if errand.is_example else Treader)(player, secrets, fence.is_holding_back), fence
+            yield (
+                (ExampleTreader if errand.is_example else Treader)(player, secrets, fence.is_holding_back),
+                fence,
+            )
 
     def _session(self, errand: Errand) -> BrowserSession:
         """A model's walk may sign out, so each has its own."""

@@ -10,7 +10,7 @@ from playwright.sync_api import Error, Locator, Page
 from qagpt.browser.player import Player
 from qagpt.errors import InputError
 from qagpt.notation.concealing import concealed
-from qagpt.notation.later_steps import answers_after, is_answer
+from qagpt.notation.later_steps import is_answer
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import rendered
 from qagpt.rehearsal import locating
@@ -22,7 +22,7 @@ from qagpt.runtime.discovery.found import route_of
 from qagpt.runtime.discovery.sightings import Miss, Query, discover
 from qagpt.runtime.healing.locators import literal
 from qagpt.runtime.screenshots import screenshot
-from qagpt.runtime.support.by_name import answer_dialogs, selector, text_on, wait_for_replies
+from qagpt.runtime.support.by_name import selector, text_on, wait_for_replies
 from qagpt.runtime.support.on_page.finding import in_frames
 from qagpt.runtime.support.on_page.tabs import tabs_of
 

@@ -90,7 +90,9 @@ class Turn:
 
         meter, brief = Meter(self.work, self.version), brief_for(self.work, Kind.CODE_PLAN)
         ways = self._memory.ways[::-1]
-        ranks = scores("\n".join(brief.approved[Kind.TEST_CASES].values()), [(w.intent, w.text) for w in ways])
+        ranks = scores(
+            "\n".join(brief.approved[Kind.TEST_CASES].values()), [(w.intent, w.text) for w in ways]
+        )
         remembered = "\n\n".join(fitting((ways[at].text for at in best_first(ranks)), REMEMBERED_TOKENS))
         with authoring(meter):
             settings = self.work.services.settings
