@@ -15,7 +15,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -167,6 +167,8 @@ def _walk(parser: argparse.ArgumentParser, arguments: argparse.Namespace, out: P
     tasks = tasks_in(arguments.applications, arguments.names, arguments.during, out)
     if not tasks:
         parser.error(f"{arguments.applications} holds no such ticket or bug.")
+    if arguments.memory:
+        tasks = [replace(task, memory=out / f"{task.home.name}-memory") for task in tasks]
     print(evaluate(tasks, author, judge, arguments.jobs, arguments.bugs or bool(arguments.during)))
     print(f"\nThe documents and reports are in {out}")
 
@@ -183,6 +185,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=4, help="how many of their tickets run at once")
     parser.add_argument("--bugs", action="store_true", help="then run the tests against the seeded bugs")
     parser.add_argument("--during", action="append", default=[], metavar="BUG", help="write with this bug on")
+    parser.add_argument("--memory", action="store_true", help="let a ticket use what earlier ones learned")
     arguments = parser.parse_args()
     out = (arguments.out or Path(tempfile.mkdtemp(prefix="qagpt-evaluation-"))).resolve()
     if arguments.applications:

@@ -67,6 +67,7 @@ class Task:
     out: Path
     # A bug that the application has while the tests are being written.
     bug: str = ""
+    memory: Path | None = None
 
     @property
     def home(self) -> Path:
@@ -140,7 +141,7 @@ def _written(task: Task, author: Model, judge: Model) -> Json:
         (task.folder / "progress.log").open("a", encoding="utf-8") as log,
     ):
         finished = subprocess.run(
-            [*command, "--json", "--base-url", url],
+            [*command, "--json", "--base-url", url, *(["--memory", str(task.memory)] if task.memory else [])],
             cwd=task.folder,
             env=task.environment | provider,
             stdout=subprocess.PIPE,

@@ -5,7 +5,9 @@ from qagpt.documents.context import CheckContext, Rehearsed
 from qagpt.documents.features import parse_features
 from qagpt.documents.kinds import Kind
 from qagpt.rehearsal.guard import Bounds, within_bounds
+from qagpt.rehearsal.memory import Memory, Way
 from qagpt.rehearsal.walks import Route, Sight
+from qagpt_cli.pipeline.ways import remembering
 from tests.support.rehearsing import FEATURE
 
 BOOKING = parse_features({"a.feature": FEATURE})[0]
@@ -65,3 +67,24 @@ def test_a_locator_that_no_walk_verified_is_a_finding(locator, outcome, severiti
     findings = check(Kind.CODE, {"tests/test_it.py": code}, context)
 
     assert [each.severity for each in findings if each.rule == "guessed-locator"] == severities
+
+
+def test_a_folder_carries_the_newest_way_for_each_intent_to_the_next_command(tmp_path):
+    class Slot:
+        def __init__(self):
+            self.held = None
+            self.find = self.get = lambda: self.held
+
+        def put(self, memory):
+            self.held = memory
+
+    for intent, step in [
+        ("cancel", "Remove | click"),
+        ("book", "Claim | click"),
+        ("Cancel", "Release | click"),
+    ]:
+        with remembering(tmp_path / "memory", slot := Slot()):
+            slot.put(slot.get().merged(Memory(ways=[Way(intent=intent, page="/", steps=[step])])))
+
+    with remembering(tmp_path / "memory", slot := Slot()):
+        assert [way.steps for way in slot.get().ways] == [["Claim | click"], ["Release | click"]]

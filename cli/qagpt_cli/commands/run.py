@@ -52,6 +52,9 @@ def run(
     approve: Annotated[
         Approve, typer.Option(help="Wait for a person, approve what the judge passed, or approve everything.")
     ] = Approve.ASK,
+    memory: Annotated[
+        Path | None, typer.Option(help="A folder that keeps what rehearsals learn, for later tickets.")
+    ] = None,
     workers: Workers = 1,
     shard: Shard = "",
     baseline: BaselineFile = None,
@@ -67,10 +70,10 @@ def run(
     folder = out or revise
     if folder is None:
         raise InputError("The run needs a folder for its results.", "Name one with --out.")
-    flags = Flags(base_url, api_url, repo, python, openapi, library, project)
+    flags = Flags(base_url, api_url, repo, python, openapi, library, project, memory)
     settings, share = shared_settings(flags), share_of(shard)
     known = Baseline.read(baseline, update_baseline)
-    others = [folder, revise, library, baseline, openapi and Path(openapi)]
+    others = [folder, revise, library, memory, baseline, openapi and Path(openapi)]
     given = given_tickets(tickets, project, [path for path in others if path])
     read = partial(read_inputs, flags=flags, execute=not no_execute, prove=prove, apply=apply)
     is_single = len(given) == 1 and not any(Path(source).is_dir() for source in tickets)

@@ -32,6 +32,7 @@ class Flags:
     openapi: str
     library: Path | None
     project: str
+    memory: Path | None = None
     # For a server that read the profile when it started, and must not follow later edits.
     settled: Project | None = None
 
@@ -41,6 +42,7 @@ class Inputs:
     settings: Settings
     request: RunRequest
     context: TeamContext
+    memory: Path | None = None
 
     def dealt_out(self, workers: int, share: tuple[int, int]) -> "Inputs":
         """For a single ticket, whose tests the workers and shards then share."""
@@ -85,6 +87,7 @@ def read_inputs(
             ticket=ticket, project=project, environment=environment, execute=execute, prove=prove, apply=apply
         ),
         context,
+        flags.memory,
     )
 
 

@@ -26,6 +26,7 @@ from qagpt_cli.pipeline.ending import Ending, announce_ending, ending_of
 from qagpt_cli.pipeline.folder import OutputFolder
 from qagpt_cli.pipeline.follow import Follower
 from qagpt_cli.pipeline.inputs import Inputs
+from qagpt_cli.pipeline.ways import remembering
 from qagpt_cli.terminal import say
 
 BY = "the command line"
@@ -73,8 +74,10 @@ def take_through(
     runtime: Runtime, inputs: Inputs, folder: OutputFolder, follower: Follower, revising: bool
 ) -> Run:
     """One ticket, as far as it can go, and its files."""
-    run = begin(runtime.services, inputs, folder, revising)
-    run = follower.follow(run.run_id)
+    ways = runtime.services.team(inputs.settings.team_id).ways(inputs.request.project.base_url)
+    with remembering(inputs.memory, ways):
+        run = begin(runtime.services, inputs, folder, revising)
+        run = follower.follow(run.run_id)
     folder.write(artifacts(runtime.services, run))
     if inputs.request.apply and run.status == Status.COMPLETED:
         apply_run(runtime.services, run)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from qagpt.codegen.cases import Plain
 from qagpt.datamodel import DataModel
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import Files, Kind
@@ -57,6 +58,7 @@ class Baseline(DataModel):
     answers: list[Answer] = []
     # As people approved them, with their edits.
     approved: dict[Kind, Files]
+    plain: Plain = ()
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ class Brief:
     environment: frozenset[str] = frozenset()
     # The steps and locators that the rehearsal verified, for the code plan and the code.
     walks: str = ""
+    plain: Plain = ()
 
 
 class Author(Protocol):

@@ -5,9 +5,16 @@ from dataclasses import dataclass, field
 
 from qagpt.acceptance.team_pages import TeamPage
 from qagpt.notation.examples import Example
+from qagpt.notation.steps import StepLine
 from qagpt.runtime.discovery.found import Found
 
 VERDICTS = ("not run", "pass", "healed", "flaky", "fail", "error")
+# Plain locators from a rehearsal, each of which served every step that names its element.
+Plain = tuple[tuple[tuple[str, str, str], Found], ...]
+
+
+def element_key(step: StepLine) -> tuple[str, str, str]:
+    return step.target.lower(), step.region.lower(), step.verb.kind
 
 
 @dataclass(frozen=True)
@@ -59,3 +66,4 @@ class Scenarios:
     # The folder beside the tests that holds the files which steps upload.
     uploads: str = ""
     suite: InSuite | None = None
+    plain: Plain = ()

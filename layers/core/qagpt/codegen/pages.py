@@ -8,7 +8,7 @@ from textwrap import indent
 
 from qagpt.acceptance.team_pages import TeamPage
 from qagpt.codegen.carried import support_import
-from qagpt.codegen.cases import VERDICTS, InSuite
+from qagpt.codegen.cases import VERDICTS, InSuite, element_key
 from qagpt.codegen.function import docstring, step_comment
 from qagpt.codegen.naming import short_name
 from qagpt.documents.kinds import Files
@@ -19,6 +19,7 @@ from qagpt.runtime.carried import import_line, support_files
 from qagpt.runtime.discovery.found import Found, route_of
 
 _NAME = attrgetter("name")
+_ROLE = " Its role is "
 _NAMED = "Named "
 # The steps that don't lead to another page.
 _STAYING = ("open", "reload", "fill", "type", "check", "uncheck", "select", "upload", "hover", "focus")
@@ -70,13 +71,12 @@ class _PageObject:
         return self.module.title().replace("_", "")
 
     def member(self, step: StepLine, found: Found) -> _Member:
-        kind = step.verb.kind
-        key = (step.target.lower(), step.region.lower(), kind, found.code)
+        key = (*element_key(step), found.code)
         if key not in self.members:
             taken = {"page", "property", *(member.name for member in self.members.values())}
             parameters = [name for name, text in _named_texts(step).items() if names_in(text)]
             locator = f"self.page.{found.code}" if found.code else _by_name(step, parameters)
-            identity = "" if self.kept is None else _identity(step)
+            identity = "" if self.kept is None else _identity(step, found)
             taken |= {name for name, said in (self.kept or {}).items() if _is_another(said, identity)}
             name = unused(_member_name(step), taken)
             self.members[key] = _Member(name, parameters, locator, found, identity=identity)
@@ -106,6 +106,7 @@ class PageObjects:
         self.suite = suite
         self.folder, self.package, self.uploads = folder, package, uploads
         self._pages: dict[str, _PageObject] = {}
+        self.plain: dict[tuple[str, str, str], Found] = {}
         # The team's own page objects that steps have used.
         self.borrowed: dict[TeamPage, None] = {}
 
@@ -230,7 +231,7 @@ class CaseCode:
             self._build(_variable_for(owner), owner.name, owner.module, before)
             return f"{_variable_for(owner)}.{attribute}"
         page = self._pages.at(self._route)
-        member = page.member(step, found)
+        member = page.member(step, self._pages.plain.get(element_key(step), found))
         member.verdict = max(member.verdict, self._verdict, key=VERDICTS.index)
         arguments = ", ".join(self._expression(_named_texts(step)[name]) for name in member.parameters)
         self._build(page.module, page.name, f"{self._pages.package}.{page.module}", before)
@@ -247,14 +248,19 @@ def _variable_for(page: TeamPage) -> str:
     return short_name(page.name, "team").removesuffix("_page") + "_page"
 
 
-def _identity(step: StepLine) -> str:
+def _identity(step: StepLine, found: Found) -> str:
     target, region = (" ".join(VARIABLE.sub("*", text).split()) for text in (step.target, step.region))
-    return f'{_NAMED}"{target}"' + (region and f' in "{region}"') + f", as a {step.verb.kind}."
+    named = f'{_NAMED}"{target}"' + (region and f' in "{region}"') + f", as a {step.verb.kind}."
+    roles = re.findall(r'get_by_role\("(\w+)"', found.code)
+    return named + (f"{_ROLE}{roles[-1]}." if roles else "")
 
 
 def _is_another(said: str, identity: str) -> bool:
     """A member whose docstring a person wrote is taken at its name."""
-    return said.startswith(_NAMED) and said.lower() != identity.lower()
+    (name, _, role), (other_name, _, other_role) = (text.partition(_ROLE) for text in (said, identity))
+    # A plain locator for the link "Delete" would not find the button "Delete".
+    is_other_role = bool(role and other_role) and role != other_role
+    return said.startswith(_NAMED) and (name.lower() != other_name.lower() or is_other_role)
 
 
 def _named_texts(step: StepLine) -> dict[str, str]:

@@ -42,6 +42,7 @@ def compile_cases(scenarios: Scenarios, target: Target, folder: str) -> Project:
     pages = PageObjects(
         folder=f"{folder}/pages", package=_PAGES, uploads=scenarios.uploads, suite=scenarios.suite
     )
+    pages.plain = dict(scenarios.plain)
     fixtures = Fixtures(scenarios, target, pages)
     tests = {case.id: _test(case, fixtures) for case in scenarios.cases}
     fixtures.add_roles(tests.values())

@@ -1,20 +1,21 @@
 """Rehearsing a ticket's own `steps`, which needs no model: they are played once, as they are written."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import chain, takewhile
 
-from qagpt.codegen.cases import Case, Scenarios
+from qagpt.codegen.cases import Case, Plain, Scenarios, element_key
 from qagpt.notation.examples import Action
+from qagpt.notation.later_steps import is_answer
 from qagpt.notation.roles import is_switch
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import UNIQUE, names_in
 from qagpt.rehearsal.guard import opened
 from qagpt.rehearsal.turns import close, new_unique
-from qagpt.rehearsal.walks import Errand, Play, Rehearsal, Route, Trodden, Walk
+from qagpt.rehearsal.walks import Errand, Play, Route, Walk
 from qagpt.runtime.discovery.found import Found
 
-SETUP, CLEANUP = "setup", "cleanup"
 BY_NAME = "Its other elements are found by name when the test runs."
 
 
@@ -63,10 +64,9 @@ def scripts_of(scenarios: Scenarios, secrets: Collection[str]) -> Iterator[Scrip
             yield Script(case, setup, steps, cleanup if may_change else [], may_change)
 
 
-def record_script(rehearsal: Rehearsal, script: Script, errand: Errand, play: Play) -> None:
+def walk_of(script: Script, errand: Errand, play: Play) -> Walk:
     case = script.case
     walk = Walk(case=case.id, title=case.title, route=errand.route, play=play, leftovers=play.leftovers)
-    rehearsal.walks.append(walk)
     if play.withheld:
         walk.outcome, walk.reason = "skipped", f"It was played until it would send {play.withheld}. {BY_NAME}"
     elif play.is_stopped:
@@ -75,12 +75,31 @@ def record_script(rehearsal: Rehearsal, script: Script, errand: Errand, play: Pl
         walk.outcome, walk.reason = "skipped", f"Only its first steps can be played. {BY_NAME}"
     else:
         close(walk, play)
-    played = play.steps[len(errand.route.steps) - len(script.setup) - len(script.steps) :]
-    columns = case.example.columns
-    rehearsal.found[case.id] = _found(script.steps, played[len(script.setup) :], columns)
-    rehearsal.found.setdefault(SETUP, _found(script.setup, played, columns))
-    if play.cleanup:
-        rehearsal.found.setdefault(CLEANUP, _found(script.cleanup, play.cleanup, columns))
+    return walk
+
+
+def plain_locators(scenarios: Scenarios, scripts: list[Script], walks: list[Walk], profile: str) -> Plain:
+    """One member of a page object serves every step with its name, so each of those must have agreed."""
+    found: dict[int, list[Found]] = defaultdict(list)
+    plays = {walk.case: walk.play for walk in walks if walk.play}
+    for script in (each for each in scripts if each.case.id in plays):
+        play, steps = plays[script.case.id], script.setup + script.steps
+        opening = steps[0].action != "open"
+        for step, done in chain(
+            zip(steps, play.steps[opening:], strict=False), zip(script.cleanup, play.cleanup, strict=False)
+        ):
+            found[id(step)] += [done.found or Found()]
+    seen: dict[tuple[str, str, str], list[Found]] = defaultdict(list)
+    columns = {name for case in scenarios.cases for name in case.example.columns}
+    for example in (scenarios.setup, scenarios.cleanup, *(case.example for case in scenarios.cases)):
+        for step in (each for each in example.actions if isinstance(each, StepLine) and each.names_element):
+            # The next row may name another kind of element, and the profile's steps were not played.
+            is_doubtful = columns & {*names_in(step.target + step.region)} or is_answer(step)
+            is_doubtful = is_doubtful or step.target.lower() in profile.lower()
+            seen[element_key(step)] += [Found()] if is_doubtful else found[id(step)] or [Found()]
+    return tuple(
+        (key, each[0]) for key, each in seen.items() if each[0].code and len({one.code for one in each}) == 1
+    )
 
 
 def _playable(actions: Sequence[Action], bound: set[str]) -> list[StepLine]:
@@ -93,14 +112,3 @@ def _playable(actions: Sequence[Action], bound: set[str]) -> list[StepLine]:
         return bound.issuperset(name for text in action.texts for name in names_in(text))
 
     return [action for action in takewhile(can_play, actions) if isinstance(action, StepLine)]
-
-
-def _found(
-    steps: list[StepLine], played: list[Trodden], columns: Collection[str]
-) -> dict[int, tuple[str, Found]]:
-    """An element that a table names may be of another kind in the next row, so it stays found by name."""
-    return {
-        at: (done.route, Found() if {*names_in(step.target + step.region)} & {*columns} else done.found)
-        for at, (step, done) in enumerate(zip(steps, played, strict=False))
-        if done.found and step.names_element
-    }

@@ -18,7 +18,6 @@ from qagpt.rehearsal.guard import steps_of
 from qagpt.rehearsal.locating import Element, Wanted
 from qagpt.rehearsal.reading import abridged, added, address_of, outline_of, passwords_on
 from qagpt.rehearsal.walks import Picture, Trodden
-from qagpt.runtime.discovery.found import route_of
 from qagpt.runtime.discovery.sightings import Miss, Query, discover
 from qagpt.runtime.healing.locators import literal
 from qagpt.runtime.screenshots import screenshot
@@ -252,9 +251,9 @@ class ExampleTreader(Treader):
     def _play(self, step: StepLine, done: Trodden) -> None:
         # A page object looks in the first tab, and knows nothing of native dialogs.
         is_plain = self.page is self.player.page and not tabs_of(self.page).dialogs
-        route, found = self._hide(route_of(self.page.url)), self.player.play(step)
+        found = self.player.play(step)
         is_lasting = is_plain and self._hide(found.code) == found.code
-        done.route, done.found = route, found if is_lasting else replace(found, code="")
+        done.found = found if is_lasting else replace(found, code="")
         done.locator = done.found.code.replace("self.page", "page")
 
     def _look(self, step: StepLine, done: Trodden, index: int, is_last: bool) -> None:

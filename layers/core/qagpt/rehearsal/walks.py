@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from qagpt.codegen.cases import Plain
 from qagpt.datamodel import DataModel
 from qagpt.documents.context import Outcome
 from qagpt.runtime.discovery.found import Found
@@ -39,8 +40,7 @@ class Trodden(DataModel):
     address: str = ""
     # What the step brought up: a new page, or what it added to the old one.
     appeared: str = ""
-    # For a ticket's own step: the route of its page, and how its element was found.
-    route: str = ""
+    # For a ticket's own step.
     found: Found | None = None
 
     @property
@@ -105,8 +105,7 @@ class Rehearsal(DataModel):
     walks: list[Walk] = []
     sign_in: list[Trodden] = []
     sights: list[Sight] = []
-    # For the code generator, by case and then by the step's index.
-    found: dict[str, dict[int, tuple[str, Found]]] = {}
+    plain: Plain = ()
     turns: int = 0
     # The execution's step that finished the last turn, by which a repeat of it is known.
     step: int = -1

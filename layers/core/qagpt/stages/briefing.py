@@ -29,6 +29,7 @@ def brief_for(work: Work, kind: Kind) -> Brief:
         knowledge=work.knowledge,
         analysis=work.analysis,
         walks=verified_walks(work.rehearsal),
+        plain=work.rehearsal.plain,
         answers=_inherited_answers(work, baseline) + work.answers + _never_asked(work),
         approved=work.approved_before(kind),
         baseline=baseline,
@@ -94,6 +95,7 @@ def _baseline(work: Work, version: Version) -> Baseline:
         analysis=work.analysis,
         answers=work.answers,
         approved={kind: work.files(kind, number) for kind, number in numbers.items()},
+        plain=work.rehearsal_of(numbers.get(Kind.TEST_CASES)).plain,
     )
 
 

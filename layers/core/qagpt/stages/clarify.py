@@ -10,6 +10,7 @@ from qagpt.knowledge.gather import gather
 from qagpt.knowledge.matching import paraphrased
 from qagpt.knowledge.pages import pages_named
 from qagpt.knowledge.profile import domain_name
+from qagpt.markdown.syntax import pieces
 from qagpt.stages.authoring import RULES, Meter, authoring
 from qagpt.stages.briefing import brief_for
 from qagpt.stages.joining import home_for, take_if_unchanged
@@ -54,9 +55,12 @@ def gather_knowledge(work: Work) -> Knowledge:
 
 
 def _rehearses(work: Work, analysis: Analysis) -> bool:
-    is_in_browser = analysis.test_kind in ("ui_e2e", "unknown")
-    has_model = work.services.settings.llm_provider != RULES
-    return bool(work.target.base_url) and work.request.execute and is_in_browser and has_model
+    is_prose = work.services.settings.llm_provider != RULES and analysis.test_kind == "unknown"
+    has_steps = any(
+        fence and fence.language == "steps" for _, fence in pieces(work.request.ticket.description)
+    )
+    is_in_browser = analysis.test_kind == "ui_e2e" or is_prose or has_steps
+    return bool(work.target.base_url) and work.request.execute and is_in_browser
 
 
 def _file_under_domain(work: Work, knowledge: Knowledge, analysis: Analysis) -> None:

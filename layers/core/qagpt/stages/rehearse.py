@@ -56,16 +56,20 @@ class Turn:
 
     def _play_examples(self) -> None:
         from qagpt.authors.rules.scenarios import read_scenarios
-        from qagpt.rehearsal.examples import record_script, scripts_of
+        from qagpt.rehearsal.examples import plain_locators, scripts_of, walk_of
 
-        # A run may have changed its provider while it waited.
-        self.rehearsal.walks = []
-        scripts = list(scripts_of(read_scenarios(self.work.approved[Kind.TEST_CASES]), self._secrets))
+        scenarios = read_scenarios(self.work.approved[Kind.TEST_CASES])
+        scripts = list(scripts_of(scenarios, self._secrets))
         errands = [script.errand(self._start) for script in scripts]
-        played = self._play(errands) if errands else Played()
-        for script, errand in zip(scripts, errands, strict=True):
-            if play := played.plays.get(script.case.id):
-                record_script(self.rehearsal, script, errand, play)
+        plays = self._play(errands).plays if errands else {}
+        pairs = zip(scripts, errands, strict=True)
+        walks = [
+            walk_of(each, errand, plays[each.case.id]) for each, errand in pairs if each.case.id in plays
+        ]
+        profile = self.work.target.model_dump_json(
+            include={"sign_in", "roles", "flows"}, exclude_defaults=True
+        )
+        self.rehearsal.walks, self.rehearsal.plain = walks, plain_locators(scenarios, scripts, walks, profile)
 
     def _begin(self) -> list[Route]:
         """With no model: the sign-in's locators, the first pages, and the routes that are known already."""

@@ -68,9 +68,13 @@ class Work:
 
     @cached_property
     def rehearsal(self) -> Rehearsal:
-        """Of the approved test cases. It is empty where there was none."""
-        version = self.state.approved.get(Kind.TEST_CASES) if self.state.rehearses else None
-        return (self.objects.rehearsal(version).find() if version else None) or Rehearsal()
+        return self.rehearsal_of(self.state.approved.get(Kind.TEST_CASES))
+
+    def rehearsal_of(self, test_cases_version: int | None) -> Rehearsal:
+        """It is empty where there was none."""
+        if not (test_cases_version and self.state.rehearses):
+            return Rehearsal()
+        return self.objects.rehearsal(test_cases_version).find() or Rehearsal()
 
     @cached_property
     def analysis(self) -> Analysis | None:

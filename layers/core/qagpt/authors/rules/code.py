@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from qagpt.authors.rules.layout import read_layout
 from qagpt.authors.rules.scenarios import read_scenarios
-from qagpt.codegen.cases import InSuite
+from qagpt.codegen.cases import InSuite, Plain
 from qagpt.codegen.project import Project, compile_cases
 from qagpt.documents.code import is_test_file
 from qagpt.documents.kinds import PLAN_FILE, Files
@@ -16,10 +16,12 @@ from qagpt.target import Target
 _Pairs = tuple[tuple[str, str], ...]
 
 
-def draft_file(path: str, features: Files, plan: str, target: Target, suite: InSuite | None = None) -> str:
+def draft_file(
+    path: str, features: Files, plan: str, target: Target, suite: InSuite | None = None, plain: Plain = ()
+) -> str:
     """Not yet formatted."""
     folder, layout = read_layout(plan)
-    project = compile_project(features, target, folder, suite)
+    project = compile_project(features, target, folder, suite, plain)
     if path in project.support:
         return project.support[path]
     if suite and is_test_file(path) and PurePosixPath(path).parent.parent != PurePosixPath(suite.root):
@@ -33,12 +35,14 @@ def draft_file(path: str, features: Files, plan: str, target: Target, suite: InS
     raise InputError(f"the rules author has nothing to put in {path}.", remedy, file=PLAN_FILE)
 
 
-def compile_project(features: Files, target: Target, folder: str, suite: InSuite | None = None) -> Project:
-    return _compile(tuple(features.items()), target.model_dump_json(), folder, suite)
+def compile_project(
+    features: Files, target: Target, folder: str, suite: InSuite | None = None, plain: Plain = ()
+) -> Project:
+    return _compile(tuple(features.items()), target.model_dump_json(), folder, suite, plain)
 
 
 # Code is written one file at a time, and each file would otherwise compile every scenario again.
 @lru_cache(maxsize=4)
-def _compile(features: _Pairs, target: str, folder: str, suite: InSuite | None) -> Project:
-    scenarios = replace(read_scenarios(dict(features)), suite=suite)
+def _compile(features: _Pairs, target: str, folder: str, suite: InSuite | None, plain: Plain) -> Project:
+    scenarios = replace(read_scenarios(dict(features)), suite=suite, plain=plain)
     return compile_cases(scenarios, Target.model_validate_json(target), folder)

@@ -37,7 +37,7 @@ def write_plan(brief: Brief, earlier_plan: str) -> str:
     folder, earlier = read_layout(earlier_plan) if earlier_plan else (_folder(feature, brief), {})
     suite = suite_for(earlier_plan, brief.knowledge)
     home, folder = brief.knowledge.home if suite else None, suite.folder if suite else folder
-    project = compile_project(features, brief.target, folder, suite)
+    project = compile_project(features, brief.target, folder, suite, brief.plain)
     earlier_features = brief.baseline.approved.get(Kind.TEST_CASES, {}) if brief.baseline else {}
     names = name_tests(project.scenarios.cases, _kept_names(project, earlier, earlier_features))
     layout = lay_out(names, _sizes(project, names), f"{folder}/test_{slug(feature)}", earlier)

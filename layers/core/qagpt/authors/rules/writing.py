@@ -93,13 +93,23 @@ def _compile(kind: Kind, brief: Brief, earlier: Files) -> tuple[str, str]:
 def _draft(path: str, brief: Brief) -> str:
     plan = brief.approved[Kind.CODE_PLAN][PLAN_FILE]
     return draft_file(
-        path, brief.approved[Kind.TEST_CASES], plan, brief.target, suite_for(plan, brief.knowledge)
+        path,
+        brief.approved[Kind.TEST_CASES],
+        plan,
+        brief.target,
+        suite_for(plan, brief.knowledge),
+        brief.plain,
     )
 
 
 def _as_it_was(brief: Brief, baseline: Baseline) -> Brief:
     return replace(
-        brief, ticket=baseline.ticket, answers=baseline.answers, approved=baseline.approved, baseline=None
+        brief,
+        ticket=baseline.ticket,
+        answers=baseline.answers,
+        approved=baseline.approved,
+        plain=baseline.plain,
+        baseline=None,
     )
 
 
