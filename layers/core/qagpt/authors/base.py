@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from qagpt.codegen.cases import Plain
 from qagpt.datamodel import DataModel
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import Files, Kind
 from qagpt.knowledge.bundle import Knowledge
 from qagpt.knowledge.proposal import Proposal as Proposal
+from qagpt.runtime.discovery.found import Plain
 from qagpt.target import Target
 from qagpt.ticket import Ticket
 

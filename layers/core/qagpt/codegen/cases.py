@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 from qagpt.acceptance.team_pages import TeamPage
 from qagpt.notation.examples import Example
 from qagpt.notation.steps import StepLine
-from qagpt.runtime.discovery.found import Found
+from qagpt.runtime.discovery.found import Found, Plain
 
 VERDICTS = ("not run", "pass", "healed", "flaky", "fail", "error")
-# Plain locators from a rehearsal, each of which served every step that names its element.
-Plain = tuple[tuple[tuple[str, str, str], Found], ...]
 
 
 def element_key(step: StepLine) -> tuple[str, str, str]:

@@ -151,7 +151,7 @@ def root_cause(facts: Facts) -> RootCause:
             "class": cause,
             "confidence": confidence,
             "notes": printable(notes),
-            "evidence": _evidence(facts, cause),
+            "evidence": _evidence(facts, cause in (DRIFT, DEFECT)),
         }
     )
 
@@ -177,7 +177,7 @@ def _actual(facts: Facts) -> str:
     return facts.page.actual or (told[1].strip() if told else "")
 
 
-def _evidence(facts: Facts, cause: CauseClass) -> Evidence:
+def _evidence(facts: Facts, may_be_repaired: bool) -> Evidence:
     step, page, actual = facts.step, facts.outcome.page or PageFacts(), _actual(facts)
     log = facts.failure.log.replace("Actual value: None", f"Actual value: {actual or 'no such element'}")
     return Evidence(
@@ -186,7 +186,7 @@ def _evidence(facts: Facts, cause: CauseClass) -> Evidence:
         sent=printable(mask_named(step.sent)),
         received=printable(step.received),
         actual=printable(actual),
-        page=printable(page.outline) if cause in (DRIFT, DEFECT) else "",
+        page=printable(page.outline) if may_be_repaired else "",
         screenshot_jpeg_base64=page.screenshot,
         console_errors=list(map(first_line, page.console_errors)),
         network_errors=list(map(str, page.requests)),

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, takewhile
 
-from qagpt.codegen.cases import Case, Plain, Scenarios, element_key
+from qagpt.codegen.cases import Case, Scenarios, element_key
 from qagpt.notation.examples import Action
 from qagpt.notation.later_steps import is_answer
 from qagpt.notation.roles import is_switch
@@ -14,7 +14,7 @@ from qagpt.notation.variables import UNIQUE, names_in
 from qagpt.rehearsal.guard import opened
 from qagpt.rehearsal.turns import close, new_unique
 from qagpt.rehearsal.walks import Errand, Play, Route, Walk
-from qagpt.runtime.discovery.found import Found
+from qagpt.runtime.discovery.found import Found, Plain
 
 BY_NAME = "Its other elements are found by name when the test runs."
 
@@ -49,7 +49,7 @@ def scripts_of(scenarios: Scenarios, secrets: Collection[str]) -> Iterator[Scrip
         example = case.example
         bound = {UNIQUE, *secrets, *example.columns}
         setup = _playable(scenarios.setup.actions, bound)
-        if len(setup) < len(scenarios.setup.actions) or example.role or getattr(example, "given", ()):
+        if len(setup) < len(scenarios.setup.actions) or example.role or getattr(example, "given", ""):
             continue
         steps = _playable(example.actions, bound)
         cleanup = _playable(scenarios.cleanup.actions, bound)

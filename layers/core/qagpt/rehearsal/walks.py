@@ -2,10 +2,9 @@
 
 from typing import Literal
 
-from qagpt.codegen.cases import Plain
 from qagpt.datamodel import DataModel
 from qagpt.documents.context import Outcome
-from qagpt.runtime.discovery.found import Found
+from qagpt.runtime.discovery.found import Found, Plain
 
 # A line of a route that starts with this says what the steps below it achieve.
 INTENT = "#"

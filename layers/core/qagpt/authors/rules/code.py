@@ -6,11 +6,12 @@ from pathlib import PurePosixPath
 
 from qagpt.authors.rules.layout import read_layout
 from qagpt.authors.rules.scenarios import read_scenarios
-from qagpt.codegen.cases import InSuite, Plain
+from qagpt.codegen.cases import InSuite
 from qagpt.codegen.project import Project, compile_cases
 from qagpt.documents.code import is_test_file
 from qagpt.documents.kinds import PLAN_FILE, Files
 from qagpt.errors import InputError
+from qagpt.runtime.discovery.found import Plain
 from qagpt.target import Target
 
 _Pairs = tuple[tuple[str, str], ...]

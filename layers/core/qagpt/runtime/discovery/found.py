@@ -23,6 +23,10 @@ class Found:
     revealed_by: tuple[str, ...] = ()
 
 
+# Plain locators from a rehearsal, each of which served every step that names its element.
+Plain = tuple[tuple[tuple[str, str, str], Found], ...]
+
+
 @dataclass(frozen=True)
 class Reached:
     """A step that came to its element."""
