@@ -69,7 +69,7 @@ PIPELINE = {
     "judge_test_cases": JUDGE,
     "rehearse": replace(
         WRITER,
-        reads=("runs/*", "teams/*/ways/*"),
+        reads=("runs/*", "teams/*/ways/*", LOCATORS),
         writes=(REPLIES, "runs/*/rehearsals/*", "teams/*/ways/*"),
         test_secrets=("GetSecretValue",),
         calls_runner=True,

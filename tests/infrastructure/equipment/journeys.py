@@ -200,6 +200,9 @@ def rehearsal_of_a_prose_ticket(pipeline, kinto, monkeypatch):
         driven = pipeline.start(TICKET, base_url=site.url, headers=SIGNED_IN["headers"])
         assert "2 of 2 reached" in pipeline.http.get(driven.approve_until(Kind.CODE_PLAN).link).text
         driven.decide("cancel")
+        pipeline.configure(llm_provider="rules")
+        steps = "# Desks\n\n- It has a title.\n\n```steps\nDesks | hover\nDesks | expect_text\n```\n"
+        pipeline.start(steps, base_url=site.url).approve_until(Kind.CODE_PLAN).decide("cancel")
 
 
 def _scripted_reply(label, documents):

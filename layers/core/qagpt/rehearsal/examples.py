@@ -98,7 +98,7 @@ def plain_locators(scenarios: Scenarios, scripts: list[Script], walks: list[Walk
             is_doubtful = is_doubtful or step.target.lower() in profile.lower()
             seen[element_key(step)] += [Found()] if is_doubtful else found[id(step)] or [Found()]
     return tuple(
-        (key, each[0]) for key, each in seen.items() if each[0].code and len({one.code for one in each}) == 1
+        (key, each[0] if len({one.code for one in each}) == 1 else Found()) for key, each in seen.items()
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from qagpt.datamodel import DataModel
 from qagpt.rehearsal.walks import INTENT, Rehearsal, Route, Trodden
-from qagpt.runtime.discovery.found import route_of
+from qagpt.runtime.discovery.found import Plain, route_of
 
 MOST_WAYS = 200
 MOST_ROUTES = 200
@@ -42,6 +42,12 @@ class Memory(DataModel):
             *newer.routes.items(),
         ]
         return Memory(ways=ways[-MOST_WAYS:], routes=dict(routes[-MOST_ROUTES:]))
+
+
+class Locators(DataModel):
+    """Those that a ticket's own steps were last given."""
+
+    plain: Plain = ()
 
 
 def learned_in(rehearsal: Rehearsal) -> Memory:

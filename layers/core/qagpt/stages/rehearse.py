@@ -12,8 +12,9 @@ from qagpt.notation.variables import UNIQUE, names_in
 from qagpt.observability import logger
 from qagpt.rehearsal import turns
 from qagpt.rehearsal.guard import Bounds, opened
-from qagpt.rehearsal.memory import Memory, learned_in
+from qagpt.rehearsal.memory import Locators, Memory, learned_in
 from qagpt.rehearsal.walks import SIGN_IN, START, Album, Errand, Errands, Leftover, Played, Rehearsal, Route
+from qagpt.runtime.discovery.found import Found, Plain
 from qagpt.stages.authoring import RULES, Meter, authoring
 from qagpt.stages.briefing import brief_for
 from qagpt.stages.runner_client import RunnerError, play_remotely
@@ -69,7 +70,18 @@ class Turn:
         profile = self.work.target.model_dump_json(
             include={"sign_in", "roles", "flows"}, exclude_defaults=True
         )
-        self.rehearsal.walks, self.rehearsal.plain = walks, plain_locators(scenarios, scripts, walks, profile)
+        self.rehearsal.walks = walks
+        self.rehearsal.plain = self._kept_if_green(plain_locators(scenarios, scripts, walks, profile))
+
+    def _kept_if_green(self, plain: Plain) -> Plain:
+        """Healing knows an element by its locator, so one that has been green changes only by a heal."""
+        team, req_id = self.work.services.team(self.work.run.team), self.work.run.req_id
+        if team.memory(req_id).find():
+            # A ticket that was green before it was ever rehearsed found each element by name.
+            kept = team.locators(req_id).find() or Locators(plain=tuple((key, Found()) for key, _ in plain))
+            plain = tuple((dict(plain) | dict(kept.plain)).items())
+        team.locators(req_id).put(Locators(plain=plain))
+        return plain
 
     def _begin(self) -> list[Route]:
         """With no model: the sign-in's locators, the first pages, and the routes that are known already."""

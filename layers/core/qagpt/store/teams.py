@@ -13,7 +13,7 @@ from qagpt.knowledge.bundle import Standard
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.meanings import Vectors
 from qagpt.knowledge.profile import Profile
-from qagpt.rehearsal.memory import Memory
+from qagpt.rehearsal.memory import Locators, Memory
 from qagpt.store.bucket import Bucket
 from qagpt.store.contexts import Contexts, PushedContext
 from qagpt.store.objects import FileSet, Slot
@@ -114,6 +114,9 @@ class Team:
     def ways(self, base_url: str) -> Slot[Memory]:
         """What rehearsals have learned of the application at this address."""
         return Slot(self.bucket, f"teams/{self.name}/ways/{_hash(base_url.rstrip('/'))}.json", Memory)
+
+    def locators(self, req_id: str) -> Slot[Locators]:
+        return Slot(self.bucket, f"teams/{self.name}/ways/tickets/{_hash(req_id)}.json", Locators)
 
     def add_to_library(self, run_id: str, at: datetime, spec: ApprovedSpec) -> None:
         # Cut so that a spec of any size fits one item.

@@ -23,7 +23,7 @@ class Found:
     revealed_by: tuple[str, ...] = ()
 
 
-# Plain locators from a rehearsal, each of which served every step that names its element.
+# From a rehearsal: how each element of a ticket's steps is found, by its name, region and kind.
 Plain = tuple[tuple[tuple[str, str, str], Found], ...]
 
 
