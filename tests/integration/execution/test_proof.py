@@ -124,7 +124,7 @@ UNIT = """
         assert seen == [2]
 """
 API = """
-    import asyncio, aiohttp, flask, httpx, pytest, requests, uuid
+    import asyncio, aiohttp, flask, httpx, json, pytest, requests, urllib.request, uuid
 
     @pytest.fixture
     def api(base_url):
@@ -148,6 +148,12 @@ API = """
             async with aiohttp.request("GET", base_url + "/get?a=1") as response:
                 return await response.json()
         assert asyncio.run(fetch())["args"] == {"a": "1"}
+    def test_sound_urllib(base_url):
+        with urllib.request.urlopen(base_url + "/get?a=1") as response:
+            echoed = json.load(response)
+        assert echoed["args"] == {"a": "1"}
+    def test_sound_any_method(api): assert api.request("PUT", "/status/409").status_code == 409
+    def test_hollow_own_method(api): assert api.request("PUT", "/status/409").request.method == "PUT"
     def test_sound_flask():
         app = flask.Flask("sample")
         app.get("/")(lambda: {"ready": True})

@@ -20,6 +20,7 @@ _PARTS = {
     "redirect": "history geturl",
 }
 PARTS = {name: part for part, names in _PARTS.items() for name in names.split()}
+SENDING = {"request", "urlopen", "fetch", "get", "head", "post", "put", "patch", "delete"}
 SCALARS = (str, bytes, int, float, type(None))
 # Each expression, with the value that it had in the clean run.
 Sought = dict[ast.expr, Any]
@@ -77,13 +78,22 @@ def mentions(expressions: list[ast.expr], frame: FrameType, *, arguments: bool =
         found.parts.update(parts_in(expression, arguments))
         nodes = list(_nodes(expression, arguments))
         items = names_in([node.target for node in nodes if isinstance(node, ast.comprehension)])
-        for node in nodes:
+        senders = [sender for node in nodes for sender in _senders(node)]
+        for node in (node for node in nodes if node not in senders):
             found.calls.add(called_name(node))
             _note_value(node, frame, found)
             holder, key = _lookup(node, frame)
             found.keys.update([key] if key and not isinstance(node, ast.Attribute) else [])
             found.picks.update([key] if key and getattr(holder, "id", "") in items else [])
     return found
+
+
+def _senders(node: ast.AST) -> list[ast.AST]:
+    """In `client.request()` and `page.request.get()`, "request" sends one. It isn't what was sent."""
+    if not isinstance(node, ast.Call) or called_name(node) not in SENDING:
+        return []
+    names = (node.func, getattr(node.func, "value", node))
+    return [name for name in names if isinstance(name, ast.Attribute) and name.attr == "request"]
 
 
 def parts_in(node: ast.AST, arguments: bool = True) -> Iterator[str]:
