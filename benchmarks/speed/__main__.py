@@ -2,10 +2,11 @@ import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.speed.measuring import QAGPT, ROOT, Command, Row, cost_of, medians, timer
+from benchmarks.speed.proof import proof
 from benchmarks.speed.stored import multiply, run_id_in
 from benchmarks.speed.waiting import serve_runs
 from examples import applications
@@ -35,7 +36,7 @@ def run(work: Path, url: str) -> Iterator[Row]:
         5, timer(*run_command(TICKET, url)), floor, timer(PYTEST, work / "demo/tests", "--base-url", url)
     )
     yield Row(
-        "`qagpt run`, against moto with empty handlers and one pytest run", ours, machine + tests, "s", 1.5
+        "`qagpt run`, against moto with empty handlers and one pytest run", ours, machine + tests, "s", 1.2
     )
 
 
@@ -76,7 +77,7 @@ def imports(_work: Path, _url: str) -> Iterator[Row]:
         max(ours),
         floor,
         "s",
-        1.5,
+        1.25,
     )
 
 
@@ -109,19 +110,24 @@ def growth(work: Path, url: str) -> Iterator[Row]:
         )
         return [QAGPT, "suite", work / f"{count}.json", "--out", "out", "--base-url", url]
 
-    def stored_runs(count: int) -> Command:
+    yield from _tenfold("criteria", criteria, 20, 12)
+    yield from _tenfold("suite rows", suite_rows, 20, 12)
+
+
+def stored(work: Path, _url: str) -> Iterator[Row]:
+    def opening(count: int) -> Command:
         data = shutil.copytree(work / "demo/.qagpt", work / f"stored-{count}")
         multiply(data, run_id_in(data), count)
         return [sys.executable, "-m", "benchmarks.speed.stored", data]
 
-    for name, command, count in [
-        ("criteria", criteria, 20),
-        ("suite rows", suite_rows, 20),
-        ("stored runs", stored_runs, 100),
-    ]:
-        small, large = (cost_of(command(size), watch_memory=True) for size in (count, 10 * count))
-        yield Row(f"{10 * count:,} {name}, against {count}: time", large.seconds, small.seconds, "s", 12)
-        yield Row(f"{10 * count:,} {name}, against {count}: memory", large.peak_mb, small.peak_mb, "MB", 12)
+    yield from _tenfold("stored runs", opening, 100, 1.3)
+
+
+def _tenfold(name: str, command: Callable[[int], Command], count: int, target: float) -> Iterator[Row]:
+    small, large = (cost_of(command(size), watch_memory=True) for size in (count, 10 * count))
+    measure = f"{10 * count:,} {name}, against {count}"
+    yield Row(f"{measure}: time", large.seconds, small.seconds, "s", target)
+    yield Row(f"{measure}: memory", large.peak_mb, small.peak_mb, "MB", target)
 
 
 def waiting(_work: Path, url: str) -> Iterator[Row]:
@@ -136,7 +142,8 @@ def waiting(_work: Path, url: str) -> Iterator[Row]:
 
 
 def main() -> None:
-    groups = {group.__name__: group for group in (run, tickets, workers, imports, commands, growth, waiting)}
+    every = (run, tickets, proof, workers, stored, imports, commands, growth, waiting)
+    groups = {group.__name__: group for group in every}
     if unknown := set(sys.argv[1:]) - set(groups):
         sys.exit(f"There is no measure {unknown.pop()}. Choose from {', '.join(groups)}.")
     with tempfile.TemporaryDirectory() as folder, applications.kinto() as url:
