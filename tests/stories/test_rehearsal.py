@@ -80,7 +80,6 @@ def test_a_bug_that_the_rehearsal_meets_is_not_written_into_the_test(start, desk
     driven = start().approve_until(Kind.CODE_PLAN)
 
     assert outcomes(driven) == ["contradicted", "reached"]
-    open("/tmp/reh/gate.html", "w").write(pipeline.http.get(driven.link).text)  # TEMP
     assert "TC_DESK_001 is expected to fail" in pipeline.http.get(driven.link).text
     assert [test.verdict for test in driven.finish().tests] == ["fail", "pass"]
     (writing,) = (call for call in model.requests if call.label.startswith("write_code/"))

@@ -73,9 +73,11 @@ DRIFTS = {
         form(button("Update profile", True)),
     ),
     "only submit moved to a bar": (
-        f"<h1>Profile</h1><main><a href=/>Help</a><form>{field('City', name='city')}{button('Save profile', True)}</form></main>",
+        f"<h1>Profile</h1><main><a href=/>Help</a><form>{field('City', name='city')}"
+        f"{button('Save profile', True)}</form></main>",
         f"<h1>Me</h1><main><a href=/>Help</a></main><form><h2>Address</h2>{field('Town', name='city')}"
-        f"<p>Not saved</p><nav style='margin:400px'><div>{button('Update', True, 'class=big')}</div></nav></form>",
+        f"<p>Not saved</p><nav style='margin:400px'>"
+        f"<div>{button('Update', True, 'class=big')}</div></nav></form>",
     ),
     "only submit made neutral": (form(button("Sign in", True)), form(button("Continue", True))),
     "reworded link": ("<a href=#faq data-target>Help</a>", "<a href=#faq data-target>Support</a>"),
