@@ -37,7 +37,9 @@ def prompt(kind, brief):
 
 
 def found(kind, brief, old="", new=""):
-    files = {path: text.replace(old, new) for path, text in brief.approved[kind].items()}
+    files = dict(brief.approved[kind])
+    last = max(path for path, text in files.items() if old in text)
+    files[last] = files[last].replace(old, new)
     context = CheckContext(TICKET, approved=brief.approved, target=brief.target)
     own = ("dropped-role-or-flow", "changed-flow")
     return [each.message for each in check(kind, files, context) if each.blocks and each.rule in own]
@@ -64,7 +66,7 @@ def test_documents_that_keep_them_have_no_finding(brief):
         (Kind.SPEC, 'flow "A repository with two members"', "set-up", 'the flow "A repository with two'),
         (Kind.TEST_CASES, "signed in as reader", "signed in", 'the role "reader"'),
         (Kind.TEST_CASES, "with two members", "", 'the flow "A repository with two'),
-        (Kind.CODE, "api_as_bot", "api_of_bot", 'the role "bot"'),
+        (Kind.CODE, "api_as_bot", "api", 'the role "bot"'),
         (Kind.CODE, ', "given_a_repository_with_two_members"', "", 'the flow "A repository with two'),
         (Kind.CODE, "members/eve", "members/kim", "members/eve"),
     ],

@@ -23,7 +23,7 @@ DISABLED_MARKS = {
     "aria-disabled": re.compile("^true$"),
     "disabled": re.compile("^(|true|disabled)$"),
 }
-MARKS_OF = "(element, names) => names.map(name => element.getAttribute(name))"
+MARKS_OF = "(element, names) => Object.fromEntries(names.map(name => [name, element.getAttribute(name)]))"
 LAST_LOOK_MS = 200
 
 
@@ -71,7 +71,7 @@ def expect_disabled(control: Locator) -> None:
     await_outcome(control.page, kind="disabled")
     with explained(lambda: _state_message(control, "disabled", "enabled")):
         expect(control).to_be_attached()
-        values = dict(zip(DISABLED_MARKS, control.evaluate(MARKS_OF, list(DISABLED_MARKS))))
+        values = control.evaluate(MARKS_OF, list(DISABLED_MARKS))
         marks = [
             name for name, value in values.items() if value is not None and DISABLED_MARKS[name].search(value)
         ]
