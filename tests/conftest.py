@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from examples import applications
+from qagpt_cli.interpreter import tune_interpreter
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.phone import phone  # noqa: F401
 from tests.support.pipeline import pipeline, runtime  # noqa: F401
@@ -16,6 +17,7 @@ os.environ.update(
     LLM_PROVIDER="rules",
 )
 os.environ.pop("AWS_PROFILE", None)
+tune_interpreter()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

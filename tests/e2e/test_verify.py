@@ -57,7 +57,7 @@ def test_verify_runs_proves_and_reports_on_an_existing_folder(tmp_path, httpbin)
     ):
         assert text in done.stderr
     written = {path.name: path.read_text(encoding="utf-8") for path in (tmp_path / "out").iterdir()}
-    assert written.keys() == {"verdict.report.json", "junit.xml", "report.html"}
+    assert written.keys() == {"verdict.report.json", "junit.xml", "report.html", "summary.md"}
     assert json.loads(written["verdict.report.json"]) == report
     assert ElementTree.parse(tmp_path / "out/junit.xml").getroot().get("failures") == "1"
     assert not [text for text in written.values() if "token-7731" in text or "key-4410" in text]

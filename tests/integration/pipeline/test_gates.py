@@ -148,8 +148,8 @@ def test_a_gate_reminds_then_expires_and_can_be_resumed_with_nothing_written_twi
 def test_a_decision_whose_wake_up_is_lost_is_found_when_the_wait_times_out(pipeline, monkeypatch):
     pipeline.rewire(gate_wait_s=2)
     driven = pipeline.start()
-    wake, lost = settle._wake, []
-    monkeypatch.setattr(settle, "_wake", lambda *args: wake(*args) if lost else lost.append(args))
+    wake, lost = settle.answer_token, []
+    monkeypatch.setattr(settle, "answer_token", lambda *args: wake(*args) if lost else lost.append(args))
 
     driven.decide("approve")
 

@@ -44,7 +44,7 @@ class Tabs:
     @property
     def current(self) -> Page:
         for _ in polling(self._first):
-            if not self._opening:
+            if not (self._opening or (self.open[1:] and _is_closing(self.open[-1]))):
                 break
         self._opening = 0
         return self.open[-1]
@@ -217,6 +217,13 @@ def _answer_own(tabs: Tabs, dialog: Dialog) -> None:
 
 def _forget(page: Page) -> None:
     _prepared.pop(page, None)
+
+
+def _is_closing(page: Page) -> bool:
+    try:
+        return bool(page.evaluate("window[Symbol.for('named.closing')]"))
+    except Error:
+        return True
 
 
 def _title_of(page: Page) -> str:
