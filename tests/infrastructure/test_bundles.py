@@ -31,6 +31,11 @@ NEVER_REACHED = {
     "httpx": {"api"},
     "yaml": {"api"},
     "qagpt.knowledge.openapi.*": {"api"},
+    # The stacks refuse QAGPT_EMBEDDINGS=local.
+    **{
+        name: set(MODULES)
+        for name in ("*.local_embeddings", "huggingface_hub", "numpy", "onnxruntime", "tokenizers")
+    },
     # Only the image starts a browser.
     "playwright": set(MODULES),
     "qagpt.runtime.discovery.sightings": set(MODULES),

@@ -1,8 +1,7 @@
 """Work that did not fit a job goes on in another."""
 
-from qagpt.execution.healing import NOT_REPEATED
 from qagpt.execution.job import Job, JobResult
-from qagpt.execution.records import Record, Records
+from qagpt.execution.records import NOT_REPEATED, Record, Records
 from qagpt.execution.workers import merged
 
 

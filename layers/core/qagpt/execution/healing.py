@@ -1,19 +1,16 @@
 """What becomes of the healing plugin's work: the patched files, their proof, and the memory."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from qagpt.documents.kinds import Files
 from qagpt.execution.job import Job
 from qagpt.execution.patches import patched_files
-from qagpt.execution.records import Records
+from qagpt.execution.records import NOT_REPEATED, Records
 from qagpt.execution.session import PytestSession
 from qagpt.execution.steps import first_line
 from qagpt.execution.workspace import Workspace
 from qagpt.files import write_files
-
-NOT_REPEATED = "It was healed, and could not be repeated with a patch."
 
 
 @dataclass(frozen=True)
@@ -21,12 +18,6 @@ class Patch:
     before: Files = field(default_factory=dict)
     after: Files = field(default_factory=dict)
     edits: list[dict[str, Any]] = field(default_factory=list)
-
-
-def may_use_browser(job: Job) -> bool:
-    """Tests that can't be using one are spared the import of Playwright."""
-    is_mentioned = any(re.search(r"playwright|\bpage\b", text) for text in job.files.values())
-    return bool(is_mentioned or job.target.repo or job.source_url)
 
 
 def changed_memory(job: Job, workspace: Workspace) -> Files:

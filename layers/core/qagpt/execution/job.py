@@ -1,5 +1,6 @@
 """The runner's whole input and output. It gets nothing else: no table, bucket, secret or model."""
 
+import re
 from typing import Any
 
 from pydantic import Field
@@ -93,3 +94,9 @@ class JobResult(DataModel):
     jobs: int = 1
     # The memory files that changed.
     memory: Files = {}
+
+
+def may_use_browser(job: Job) -> bool:
+    """Tests that can't be using one are spared the import of Playwright."""
+    is_mentioned = any(re.search(r"playwright|\bpage\b", text) for text in job.files.values())
+    return bool(is_mentioned or job.target.repo or job.source_url)

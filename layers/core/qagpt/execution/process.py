@@ -12,11 +12,11 @@ from pathlib import Path
 
 import psutil
 
+from qagpt.execution.ending import JOB_LIMIT, Ending
 from qagpt.limits import MB
 
 MAX_PROCESSES = 150
 MAX_OUTPUT_MB = 64
-JOB_LIMIT = "the job's time limit"
 POLL_S = 0.2
 TAIL_BYTES = 2_000
 
@@ -28,22 +28,6 @@ class Limits:
     # How long the command may go without adding to its progress file.
     stall_s: int
     memory_mb: int
-
-
-@dataclass(frozen=True)
-class Ending:
-    code: int
-    # The limit that the command passed, if it had to be stopped.
-    limit: str
-    output: str
-
-    @property
-    def last_line(self) -> str:
-        """Where a program that ends by itself says why."""
-        lines = [line for line in self.output.splitlines() if line.strip() and not line.startswith("=")]
-        # After a usage error, pytest goes on to name its configuration and its root.
-        reasons = [line for line in lines if not line.startswith(("  inifile: ", "  rootdir: "))]
-        return "" if self.limit else " ".join(reasons[-1:])
 
 
 def supervise(

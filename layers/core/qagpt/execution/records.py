@@ -4,13 +4,15 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from qagpt.execution.process import JOB_LIMIT, Ending
+from qagpt.execution.ending import JOB_LIMIT, Ending
 from qagpt.results import Fault
 from qagpt.runtime.messages import Action, Failure, Message, Outcome
 
 # Failures that QA-GPT records itself carry one of these in place of an exception's class.
 STOPPED = "Stopped"
 NOT_STARTED = "NotStarted"
+
+NOT_REPEATED = "It was healed, and could not be repeated with a patch."
 
 
 @dataclass

@@ -6,9 +6,9 @@ from collections import Counter
 from qagpt.errors import InputError
 from qagpt.execution.capping import capped
 from qagpt.execution.continuing import unfinished
-from qagpt.execution.healing import changed_memory, may_use_browser, patch_and_prove
+from qagpt.execution.healing import changed_memory, patch_and_prove
 from qagpt.execution.inventory import files_with_tests
-from qagpt.execution.job import Job, JobResult
+from qagpt.execution.job import Job, JobResult, may_use_browser
 from qagpt.execution.masking import Secrets, with_masked_explanations
 from qagpt.execution.patches import literal_secrets
 from qagpt.execution.progress import Progress

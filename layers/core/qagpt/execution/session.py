@@ -13,10 +13,11 @@ from qagpt import runtime
 from qagpt.browser.chromium import launch_arguments
 from qagpt.errors import InputError
 from qagpt.execution.cancelling import Cancellation
+from qagpt.execution.ending import Ending
 from qagpt.execution.environment import environment_for, python_for
 from qagpt.execution.job import Job
 from qagpt.execution.masking import Secrets
-from qagpt.execution.process import Ending, Limits, supervise
+from qagpt.execution.process import Limits, supervise
 from qagpt.execution.progress import Progress
 from qagpt.execution.records import Records
 from qagpt.execution.sandbox import BUBBLEWRAP, PROCESS_LIMITS, private_paths, sandbox_for

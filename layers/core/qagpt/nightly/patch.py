@@ -15,7 +15,7 @@ from qagpt.results import CaseResult, Report, run_verdict
 from qagpt.runs.control import cancel
 from qagpt.runs.start import launch, limits, new_run, run_id_for
 from qagpt.stages import judge
-from qagpt.stages.execute import shard_results
+from qagpt.stages.tested import shard_results
 from qagpt.stages.work import Work
 from qagpt.state import RunState
 from qagpt.store.documents import digest

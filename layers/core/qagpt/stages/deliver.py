@@ -6,8 +6,8 @@ from qagpt.errors import QaGptError
 from qagpt.knowledge.profile import Delivery
 from qagpt.settings import Settings
 from qagpt.stages.comment import write_comment
-from qagpt.stages.execute import approved_code
 from qagpt.stages.joining import parcel_of
+from qagpt.stages.tested import approved_code
 from qagpt.stages.work import Work
 from qagpt.state import RunState
 from qagpt.ticket import Ticket

@@ -5,12 +5,10 @@ from collections import Counter
 from qagpt.acceptance.members import without_idle_finder
 from qagpt.authors.base import Assessment
 from qagpt.documents.checks.run import check
-from qagpt.documents.kinds import Files, Kind
-from qagpt.errors import QaGptError
+from qagpt.documents.kinds import Kind
 from qagpt.execution.continuing import continued, next_tests
-from qagpt.execution.healing import may_use_browser
-from qagpt.execution.job import Job, JobResult
-from qagpt.execution.shards import may_be_misjudged, merged_heals, shard
+from qagpt.execution.job import Job, JobResult, may_use_browser
+from qagpt.execution.shards import may_be_misjudged, shard
 from qagpt.execution.variables import variables_named
 from qagpt.notation.suites.plan import Suite
 from qagpt.notation.suites.plan_hash import whole_hash
@@ -19,23 +17,17 @@ from qagpt.results import CaseResult, Report, run_verdict
 from qagpt.stages import judge
 from qagpt.stages.authoring import RULES
 from qagpt.stages.coverage import requirements_of, with_untested, without_other_shares
-from qagpt.stages.joining import REPOSITORY, locators_of, replaceable
+from qagpt.stages.joining import locators_of, replaceable
 from qagpt.stages.mending import needs_repair, surviving_faults
 from qagpt.stages.neighbours import Neighbours
 from qagpt.stages.runner_client import new_job, run_remotely
+from qagpt.stages.tested import OTHERS, OTHERS_AFTER_HEAL, approved_code, healed_files, shard_results
 from qagpt.stages.work import Work
 from qagpt.state import RunState
-from qagpt.store.documents import digest
 from qagpt.store.objects import FileSet
 
 SUITE_CASES_PER_SHARD = 25
 HEALER = "healer"
-# Shards of other tickets' tests are numbered from these: with this ticket's, and after its heal.
-OTHERS, OTHERS_AFTER_HEAL = 100_000, 200_000
-
-
-class UnapprovedCodeError(QaGptError):
-    """Stage 12 was reached with documents that no recorded decision covers."""
 
 
 def plan(work: Work) -> RunState:
@@ -121,31 +113,6 @@ def patch_locators(work: Work) -> RunState:
     evaluation = judge.evaluate(Kind.CODE, check(Kind.CODE, files, work.check_context(Kind.CODE)), note, "")
     state = work.state.but(mending="locators", shares_heal=bool(Neighbours.of(work, files).tickets))
     return judge.record(Kind.CODE, work, state.with_version(Kind.CODE, number), evaluation)
-
-
-def approved_code(work: Work) -> Files:
-    """The code, if each of the five documents is, byte for byte, what a decision or a merge approved."""
-    decided = {
-        (gate.name, gate.outcome.sha256)
-        for gate in work.gates
-        if gate.outcome and gate.outcome.decision in ("approve", "edit")
-    }
-    decided |= {(each.kind, each.sha256) for each in work.versions.values() if each.author == REPOSITORY}
-    for kind in Kind:
-        if (kind, digest(work.approved.get(kind, {}))) not in decided:
-            raise UnapprovedCodeError(f"No approval is recorded for this {kind.label}, so no code was run.")
-    return work.approved[Kind.CODE]
-
-
-def healed_files(work: Work) -> Files:
-    tested = {} if work.request.suite else work.files(Kind.CODE, work.state.tested_version)
-    return merged_heals(tested, shard_results(work))
-
-
-def shard_results(work: Work) -> list[JobResult]:
-    """Of the ticket's own tests."""
-    own = (number for number in work.state.shards if number < OTHERS)
-    return [work.objects.shard_result(work.state.test_runs, number).get() for number in own]
 
 
 def _others(work: Work, first: int) -> list[int]:

@@ -8,8 +8,8 @@ from qagpt.execution.junit import render_junit
 from qagpt.execution.patches import heal_patch, shown_patch
 from qagpt.execution.requirements import requirements_txt
 from qagpt.results import Report
-from qagpt.stages.execute import healed_files, shard_results
 from qagpt.stages.rejected_patches import apply_rejections
+from qagpt.stages.tested import healed_files, shard_results
 from qagpt.stages.work import Work
 from qagpt.state import RunState
 from qagpt.store.objects import Outputs
