@@ -4,6 +4,9 @@ One scenario, adding a group, runs green once, and then again with each fault in
 proxy in front of the application, or in the test's own code. Name applications to run only those.
 """
 
+import os
+import socket
+import struct
 import sys
 import threading
 import time
@@ -150,7 +153,10 @@ class Proxy(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             if fault and isinstance(fault, int):
                 self.send_error(fault)
-            elif fault != "reset":
+            elif fault == "reset":
+                self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+                os.close(self.connection.detach())
+            else:
                 self.forward(seed, body)
 
     do_POST = do_GET

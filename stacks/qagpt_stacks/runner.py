@@ -41,7 +41,8 @@ def add_runner(stack: QaGptStack, functions: Functions, bundler: Bundler) -> Non
     if deployment.browser_runner:
         runner = _with_browser(stack, bundler, options)
     else:
-        runner = functions.zipped("runner", ["tests"], **options)
+        # Lambda sets no HOME, and its user may have none.
+        runner = functions.zipped("runner", ["tests"], environment={"HOME": "/tmp"}, **options)
     if deployment.runner_subnets:
         # CDK's own option wants the whole VPC, which it would have to look up with credentials.
         resource = runner.node.default_child

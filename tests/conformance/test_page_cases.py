@@ -14,7 +14,7 @@ SUITES = {
     "toasts/suite.json": {
         "TOAST_1": None,
         "TOAST_2": 'raised the message "Upload refused',
-        "TOAST_3": "An earlier action left that message",
+        "TOAST_3": "Change stored",
     },
     "virtual-list/suite.json": {
         **dict.fromkeys(["VIRT_1", "VIRT_2", "VIRT_3", "VIRT_5"]),

@@ -43,7 +43,7 @@ NEVER_REACHED = {
     "cryptography": {"runner"},
     "qagpt.browser.*": {"runner"},
     **{f"qagpt.rehearsal.{name}": {"runner"} for name in ("playing", "treading", "locating", "reading")},
-    "qagpt.runtime.screenshots": {"runner"},
+    **{f"qagpt.runtime.{name}": {"runner"} for name in ("screenshots", "discovery.*", "support.on_page.*")},
 }
 IMPORTS_EACH = """
 import importlib, json, sys

@@ -83,7 +83,7 @@ def test_one_schedule_ticks_the_night_function_and_nightly_runs_alone_expire(pla
     )
     assert "night" in schedule["Target"]["Arn"]
     assert table["TimeToLiveSpecification"] == {"AttributeName": "purge_at", "Enabled": True}
-    assert [(rule["Prefix"], rule["ExpirationInDays"]) for rule in expiring] == [("runs/n", 97)]
+    assert [(rule["Prefix"], rule["ExpirationInDays"]) for rule in expiring] == [("runs/n", 97), ("lent/", 1)]
 
 
 def test_data_is_private_versioned_and_kept_when_the_stack_goes(plain):
@@ -113,7 +113,7 @@ def test_tests_can_only_write_the_runners_log(plain, with_everything):
             "logs:CreateLogStream",
             "logs:PutLogEvents",
         }
-        assert runner.environment == {}
+        assert runner.environment.keys() <= {"HOME"}
 
 
 def test_the_runner_can_be_an_image_inside_a_vpc(with_everything):
@@ -210,9 +210,9 @@ def test_two_environments_share_no_name_and_reach_nothing_of_each_others(plain, 
         return {each[key] for each in named for key in NAME_PROPERTIES if key in each}
 
     def resources(assembly):
-        return {
-            p.resource for function in assembly.functions.values() for p in permissions(function.statements)
-        }
+        """Apart from keys, which are reached only through a topic that is among these."""
+        every = (p for function in assembly.functions.values() for p in permissions(function.statements))
+        return {p.resource for p in every if "kms:ViaService" not in (key for _, key, _ in p.conditions)}
 
     assert len(names(plain)) > 50
     assert names(plain) & names(with_everything) == set()

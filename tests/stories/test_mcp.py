@@ -82,7 +82,7 @@ def test_no_tool_can_decide_a_gate(agent):
 
 def test_check_and_verify_tell_a_hollow_test_from_a_sound_one(agent):
     findings = agent.call("check", path="tests")["findings"]
-    assert [each["line"] for each in findings if each["severity"] != "warning"] == [8]
+    assert [(each["rule"], each["line"]) for each in findings] == [("no-assertion", 8)]
 
     report = agent.call("verify", path="tests", prove=True)
 

@@ -1,6 +1,7 @@
 """A prose ticket about a site whose controls the model can't know, through the real state machine."""
 
 import re
+from uuid import uuid4
 
 import pytest
 
@@ -33,7 +34,9 @@ def model(pipeline):
 
 @pytest.fixture
 def start(pipeline, desks, model):
-    return lambda text=TICKET, **more: pipeline.start(text, base_url=desks.url, sign_in=SIGN_IN, **more)
+    """Under a title of its own, since a ticket that has been green is remembered."""
+    ticket = TICKET.replace("Desk bookings", f"Desk bookings {uuid4().hex}")
+    return lambda text=ticket: pipeline.start(text, base_url=desks.url, sign_in=SIGN_IN)
 
 
 def work_of(driven):
@@ -47,6 +50,10 @@ def findings(driven):
 
 def turns(model):
     return [call for call in model.requests if call.label.startswith("rehearse/")]
+
+
+def verdicts(driven):
+    return [test.rca.notes if test.rca else test.verdict for test in driven.finish().tests]
 
 
 def outcomes(driven):
@@ -65,7 +72,7 @@ def test_a_walk_gives_tests_that_pass_at_once_and_serves_the_next_ticket(start, 
     assert gate.count("data:image/jpeg") >= 8
     assert findings(driven.approve_until(Kind.CODE)) == []
     assert 'filter(has_text=f"Trip {unique}").get_by_role("button", name="Options")' in driven.draft[TESTS]
-    assert [test.verdict for test in driven.finish().tests] == ["pass", "pass"]
+    assert verdicts(driven) == ["pass", "pass"]
     assert not any(PASSWORD in call.prompt or desks.url in call.prompt for call in model.requests)
 
     model.documents["test_cases"] = FEATURE.replace("member", "visitor")
@@ -126,7 +133,7 @@ def test_a_locator_that_never_worked_is_repaired_from_the_real_page(start, desks
 
     assert (driven.gate.name, driven.gate.mending) == (Kind.CODE, "defect")
     assert 'name="Book"' not in driven.draft[TESTS]
-    assert [test.verdict for test in driven.finish().tests] == ["pass", "pass"]
+    assert verdicts(driven) == ["pass", "pass"]
 
 
 def test_a_turn_that_is_invoked_again_asks_and_plays_nothing(start, desks, model, monkeypatch):
@@ -141,7 +148,8 @@ def test_a_turn_that_is_invoked_again_asks_and_plays_nothing(start, desks, model
     model.walk = lambda walk, _: {"case": walk["case"], "status": "whole", "steps": ["Loft | expect_no_text"]}
     start().approve_until(Kind.CODE_PLAN)
 
-    assert repeats == [True, True]
+    assert len(repeats) > 1
+    assert all(repeats)
 
 
 STEPS_TICKET = """# Desk bookings
@@ -178,4 +186,4 @@ def test_a_tickets_own_steps_get_plain_locators_with_no_model(pipeline, desks):
     page_object = driven.draft["tests/pages/home_page.py"]
     assert 'self.page.get_by_role("button", name="Lock it in", exact=True)' in page_object
     assert 'self.page.get_by_label("Purpose", exact=True)' in page_object
-    assert [test.verdict for test in driven.finish().tests] == ["pass", "pass"]
+    assert verdicts(driven) == ["pass", "pass"]

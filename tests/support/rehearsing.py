@@ -62,9 +62,13 @@ PLAN = """# Code plan: Desk bookings
 |---|---|---|
 | TC_DESK_001 | tests/test_desks.py | test_booking |
 | TC_DESK_002 | tests/test_desks.py | test_cancelling |
+
+## Imports
+- `import pytest`
+- `from playwright.sync_api import expect`
 """ + "".join(
     f"\n## {name}\nNone\n"
-    for name in ("Page Objects", "Utility Reuse", "Imports", "Test Data", "Naming", "Complexity", "Checklist")
+    for name in ("Page Objects", "Utility Reuse", "Test Data", "Naming", "Complexity", "Checklist")
 )
 HEAD = """import os
 import shutil

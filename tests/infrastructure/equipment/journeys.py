@@ -4,6 +4,8 @@ import io
 import json
 import re
 from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 from qagpt.documents.kinds import SPEC_FILE, Kind
@@ -13,6 +15,7 @@ from qagpt.knowledge.proposal import Proposal
 from qagpt.store.records import QUESTIONS, Outcome, Status
 from qagpt_lambdas import runner
 from tests.infrastructure.equipment.nights import comment_on_a_run_that_dies, nights_with_patches
+from tests.support.checkouts import Checkout
 from tests.support.pipeline import API_KEY, REVIEWER, SMALL_TICKET, WEBHOOK_SECRET, eventually
 from tests.support.rehearsing import TICKET, DeskModel
 from tests.support.replay import replay
@@ -181,9 +184,10 @@ def healed_locators(pipeline, kinto, monkeypatch):
 def model_with_a_judge_loop(pipeline, kinto, monkeypatch):
     description = f"The page /about has nothing to do with it.\n{CRITERIA}"
     documents = compiled(brief_for(description, "Heartbeat"))
+    earlier = submit(pipeline, project="signed-in").approve_until(Kind.SPEC)
     with replay(lambda asked: _scripted_reply(asked.label, documents)) as server:
         pipeline.configure(**server.environment)
-        driven = submit(pipeline, description, project="signed-in", prove=False)
+        driven = submit(pipeline, description, project="signed-in", prove=False, revises=earlier.run_id)
         driven.finish()
         assert announced(driven).usage.calls > 11
         _dashboard(pipeline, driven.run_id)
@@ -197,12 +201,23 @@ def rehearsal_of_a_prose_ticket(pipeline, kinto, monkeypatch):
     with serve_site() as site, replay(DeskModel(walk=looking)) as server:
         site.pages["/"] = "<h1>Desks</h1>"
         pipeline.configure(**server.environment)
-        driven = pipeline.start(TICKET, base_url=site.url, headers=SIGNED_IN["headers"])
+        earlier = pipeline.start(TICKET, base_url=site.url).approve_until(Kind.SPEC)
+        driven = pipeline.start(
+            TICKET, base_url=site.url, headers=SIGNED_IN["headers"], revises=earlier.run_id
+        )
         assert "2 of 2 reached" in pipeline.http.get(driven.approve_until(Kind.CODE_PLAN).link).text
         driven.decide("cancel")
         pipeline.configure(llm_provider="rules")
         steps = "# Desks\n\n- It has a title.\n\n```steps\nDesks | hover\nDesks | expect_text\n```\n"
         pipeline.start(steps, base_url=site.url).approve_until(Kind.CODE_PLAN).decide("cancel")
+
+
+def unchanged_ticket_in_its_repository(pipeline, kinto, monkeypatch):
+    with TemporaryDirectory() as folder:
+        repo = Checkout.of(Path(folder), {})
+        repo.apply(pipeline, SMALL_TICKET, base_url=kinto, execute=False)
+        again = repo.start(pipeline, SMALL_TICKET, base_url=kinto, execute=False)
+        assert announced(again).checkpoint.gates_closed == 0
 
 
 def _scripted_reply(label, documents):
@@ -248,5 +263,6 @@ JOURNEYS = [
     nights_with_patches,
     model_with_a_judge_loop,
     rehearsal_of_a_prose_ticket,
+    unchanged_ticket_in_its_repository,
     checkup,
 ]
