@@ -105,6 +105,8 @@ def failures():
             case("NO_REGION", "Anything | expect_no_text | Basket"),
             case("AWAY", "Away\nPassword | fill | x"),
             case("DISABLED", "Off | press | Enter"),
+            case("VALUE", "Code | expect_value | 12"),
+            case("ELSEWHERE", "Hello | expect_text | Basket"),
             {"tc_id": "CUT", "steps": [cut_off]},
         ]
         return by_id(run(site, *cases, workers=2, step_timeout_ms=1500))
@@ -121,6 +123,8 @@ def failures():
         ("NO_REGION", "fail", "assertion_mismatch", "Basket"),
         ("AWAY", "error", "env_fault", "is not on the allow-list"),
         ("DISABLED", "fail", "assertion_mismatch", "Off | press"),
+        ("VALUE", "fail", "assertion_mismatch", 'Expected the field to hold "12"'),
+        ("ELSEWHERE", "fail", "assertion_mismatch", 'Expected the text "Hello" in "Basket"'),
         ("CUT", "fail", "assertion_mismatch", 'It holds "12"'),
     ],
 )

@@ -310,3 +310,17 @@ def test_hollow_poll_that_gives_up_quietly(api):
         if response.json()["state"] == "archived":
             break
     assert response is not None
+
+
+def test_sound_items_among_others(api):
+    assert api.get("/books/1").json().items() >= {"title": "Dune"}.items()
+
+
+def test_hollow_poll_gives_up_quietly(api):
+    path = f"/jobs/{uuid4()}"
+    for _ in range(50):
+        state = api.get(path).json()["state"]
+        if state == "done":
+            break
+        time.sleep(0.02)
+    assert state is not None

@@ -306,3 +306,28 @@ def test_hollow_never_awaited():
 
     scenario().close()
     assert slug("A")
+
+
+def test_sound_a_yes_and_a_no():
+    assert find(BOOKS, "Dune")
+    assert not find(BOOKS, "Ulysses")
+
+
+def test_sound_returns_from_the_handler(account):
+    try:
+        account.borrow("Emma")
+    except ValueError:
+        return
+    pytest.fail("it was lent twice")
+
+
+def test_hollow_any_error_will_do(account):
+    try:
+        account.borrow("Emma")
+    except Exception:
+        return
+    pytest.fail("it was lent twice")
+
+
+def test_hollow_fine_is_35_a_day():
+    assert isinstance(fine(4), float)

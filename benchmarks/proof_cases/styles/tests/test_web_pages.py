@@ -140,3 +140,6 @@ def test_hollow_letter(shelf): expect(shelf.locator("body")).to_contain_text("e"
 def test_hollow_own_address(shelf, base_url): assert shelf.url.startswith(base_url)
 def test_hollow_source(shelf): assert "<html" in shelf.content()
 def test_hollow_arithmetic(shelf): assert shelf.evaluate("1 + 1") == 2
+def test_hollow_own_text(page, base_url):
+    page.goto(base_url)
+    expect(page.locator("#count")).to_have_text(page.locator("#count").inner_text())

@@ -173,12 +173,21 @@ def _summary(facts: Facts) -> str:
     if status := WRONG_STATUS.search(message):
         said = message[: status.start()].removeprefix("AssertionError:").strip()
         message = f"The status is {status[1]}, not {status[2]}" + (f": {said}" if said else ".")
+    elif _is_there_and_does_not_count(facts):
+        message = message.removeprefix("AssertionError: ")
     elif page.expected and facts.raised(ASSERTIONS):
         shown = f'shows "{page.actual}"' if page.actual else "has no text"
         message = f'Expected "{page.expected}", but the page {shown}.'
     elif actual := _actual(facts):
         message = f'{message.partition(chr(10))[0]}, but it is "{actual}".'
     return where + first_line(message)
+
+
+def _is_there_and_does_not_count(facts: Facts) -> bool:
+    """As when the text is unseen, negated, stale or in another row. The step's own words say which."""
+    expected = facts.page.expected.casefold()
+    is_explained = facts.failure.message.startswith("AssertionError: Expected ")
+    return bool(expected) and is_explained and expected in facts.page.actual.casefold()
 
 
 def _actual(facts: Facts) -> str:

@@ -6,6 +6,7 @@ import os
 import re
 import time
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -78,7 +79,9 @@ class RunningTest:
         try:
             result = self._act(attempt) if use.is_action else self._check(attempt)
         except (Error, AssertionError) as error:
-            attempt.error, self._failed = error, attempt
+            attempt.error = error
+            # The step may use the element again, to word its message.
+            self._failed = copy(attempt)
             raise
         self._resolved += 1
         self._attempt.outcome.actions[-1].is_healed |= len(self._finder.heals) > heals

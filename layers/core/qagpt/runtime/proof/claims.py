@@ -127,6 +127,9 @@ class _Reader:
         is_floor, limit = operator in (ast.Gt, ast.GtE), self._peek(right)
         if any(map(self._is_key_set, (left, right))):
             return ["keys", "equal"]
+        if any(called_name(side) == "items" or isinstance(side, ast.Set) for side in (left, right)):
+            self._seek(self.found.wanted, right if is_floor else left)
+            return ["equal"]
         if called_name(left) == "abs":
             return ["equal"]
         is_written = isinstance(right, (ast.Constant, ast.UnaryOp))

@@ -122,7 +122,8 @@ def _altered(
     subject = call.target or "the page"
     if call.is_expectation:
         read = [timeline.answers[each][0] for _, each in alike if not each.is_expectation]
-        is_copied = call.arguments and call.arguments[-1] in read and aim.step.plain
+        is_read_here = any(step is aim.step and each.name in {*READS, "url"} for step, each in alike)
+        is_copied = call.arguments and call.arguments[-1] in read and (aim.step.plain or is_read_here)
         if not is_copied and not is_anything(call):
             description = f"{subject} altered so that {call.name} should fail"
             withholds = call.name in ("to_be_disabled", "not_to_be_enabled") or (

@@ -115,8 +115,8 @@ def is_about_time(node: ast.expr) -> bool:
 def _inside(node: ast.stmt, context: Context) -> Context:
     if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
         return Context(raising=context.raising)
-    if isinstance(node, ast.Try) and node.handlers and any(map(always_fails, [*node.body, *node.orelse])):
-        return replace(context, must_raise=True)
+    if isinstance(node, ast.Try) and node.handlers and _has_to_raise(node, context):
+        return replace(context, must_raise=True, takes_any_error=any(map(_ignores_the_error, node.handlers)))
     entered = [item.context_expr for item in getattr(node, "items", [])]
     managers = [
         "raises" if getattr(one, "id", "") in context.raising else called_name(one) for one in entered
@@ -128,6 +128,16 @@ def _inside(node: ast.stmt, context: Context) -> Context:
         is_watched=context.is_watched or any(map(WATCHES.fullmatch, managers)),
         is_awaited=context.is_awaited or any(name.startswith("expect_") for name in managers),
     )
+
+
+def _has_to_raise(node: ast.Try, context: Context) -> bool:
+    returns = all(isinstance(handler.body[-1], ast.Return) for handler in node.handlers)
+    return any(map(always_fails, [*node.body, *node.orelse])) or (context.must_leave and returns)
+
+
+def _ignores_the_error(handler: ast.ExceptHandler) -> bool:
+    is_any = not handler.type or names_in([handler.type]) & {"Exception", "BaseException"}
+    return bool(is_any) and not any(is_assertion(node) for part in handler.body for node in ast.walk(part))
 
 
 def _takes_any_error(node: ast.expr) -> bool:

@@ -130,8 +130,11 @@ def _in_phases(found: list[Mutant], *phases: str) -> list[Mutant]:
 
 
 def _spared(aim: Aim, point: Point) -> set[Statement]:
-    """Set-up that ends in an assertion runs unharmed. A statement that also runs later counts as later."""
+    """Set-up that ends in an assertion runs unharmed, and so do the weaker assertions.
+
+    A statement that also runs later counts as later.
+    """
     statements = [step.statement for step in point.then.steps]
     earlier = statements[: max(0, point.then.index(aim.step))]
     end = max((at + 1 for at, one in enumerate(earlier) if one in point.then.preconditions), default=0)
-    return set(statements[:end]) - set(statements[end:])
+    return (set(statements[:end]) - set(statements[end:])) | (point.lesser - {aim.step.statement})
