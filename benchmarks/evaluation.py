@@ -1,6 +1,6 @@
 """Prose tickets against real applications, on the provider that the environment or .env names.
 
-    python -m benchmarks.evaluation [NAME ...] [--out DIR]
+    python -m benchmarks.evaluation [NAME ...] [--out DIR] [--author URL] [--judge URL]
     python -m benchmarks.evaluation --applications DIR [NAME ...] [--author URL] [--judge URL] [--bugs]
 
 Every gate is approved as it stands, so the figures say what a model achieves with no edit by a person.
@@ -14,14 +14,15 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import httpx
 
-from benchmarks.walked import Model, evaluate, tasks_in
+from benchmarks.walked import Model, evaluate, switchboard, tasks_in
 from examples import applications
 from qagpt.documents.kinds import Kind
 from qagpt.providers.call import Usage
@@ -115,7 +116,7 @@ def target_options(trial: Trial) -> Iterator[list[str]]:
         yield repository
 
 
-def run(trial: Trial, out: Path) -> Outcome:
+def run(trial: Trial, out: Path, models: tuple[Model, Model] | None) -> Outcome:
     """Runs in a folder of its own, so that the caller's profile and context files don't inform it."""
     folder = out / trial.name
     folder.mkdir(parents=True, exist_ok=True)
@@ -124,9 +125,16 @@ def run(trial: Trial, out: Path) -> Outcome:
     environment = {**os.environ, "QAGPT_VAR_PASSWORD": applications.PASSWORD}
     ticket = HERE / "tickets" / f"{trial.name}.md"
     command = [sys.executable, "-m", "qagpt_cli", "run", str(ticket), "--out", ".", "--approve", "all"]
-    with target_options(trial) as options:
+    with (
+        target_options(trial) as options,
+        switchboard(folder, *models) if models else nullcontext({}) as provider,
+    ):
         finished = subprocess.run(
-            [*command, "--json", *options], cwd=folder, env=environment, stdout=subprocess.PIPE, check=False
+            [*command, "--json", *options],
+            cwd=folder,
+            env=environment | provider,
+            stdout=subprocess.PIPE,
+            check=False,
         )
     return Outcome(trial, json.loads(finished.stdout or "{}"))
 
@@ -155,13 +163,17 @@ def figures(outcomes: list[Outcome]) -> list[str]:
     ]
 
 
-def _walk(parser: argparse.ArgumentParser, arguments: argparse.Namespace, out: Path) -> None:
+def _models(arguments: argparse.Namespace) -> tuple[Model, Model]:
     settings = command_settings()
     author = Model(
         arguments.author or settings.openai_base_url,
         arguments.author_model or settings.openai_model_id or "author",
     )
-    judge = Model(arguments.judge or author.url, arguments.judge_model or author.name)
+    return author, Model(arguments.judge or author.url, arguments.judge_model or author.name)
+
+
+def _walk(parser: argparse.ArgumentParser, arguments: argparse.Namespace, out: Path) -> None:
+    author, judge = _models(arguments)
     if not author.url:
         parser.error("name the model's address with --author or OPENAI_BASE_URL.")
     tasks = tasks_in(arguments.applications, arguments.names, arguments.during, out)
@@ -182,7 +194,7 @@ def main() -> None:
     for role in ("author", "judge"):
         parser.add_argument(f"--{role}", metavar="URL", help="an OpenAI-compatible address, ending in /v1")
         parser.add_argument(f"--{role}-model", metavar="ID")
-    parser.add_argument("--jobs", type=int, default=4, help="how many of their tickets run at once")
+    parser.add_argument("--jobs", type=int, default=4, help="how many tickets run at once")
     parser.add_argument("--bugs", action="store_true", help="then run the tests against the seeded bugs")
     parser.add_argument("--during", action="append", default=[], metavar="BUG", help="write with this bug on")
     parser.add_argument("--memory", action="store_true", help="let a ticket use what earlier ones learned")
@@ -193,9 +205,11 @@ def main() -> None:
         return
     if unknown := [name for name in arguments.names if name not in trials]:
         parser.error(f"there is no ticket {unknown[0]}. Choose from {', '.join(trials)}.")
-    if command_settings().llm_provider == "rules":
+    models = _models(arguments) if arguments.author else None
+    if not models and command_settings().llm_provider == "rules":
         parser.error("prose tickets need a model. Set LLM_PROVIDER, as docs/models.md describes.")
-    print(table([run(trials[name], out) for name in arguments.names or trials]))
+    with ThreadPoolExecutor(arguments.jobs) as threads:
+        print(table([*threads.map(lambda name: run(trials[name], out, models), arguments.names or trials)]))
     print(f"\nThe documents and reports are in {out}")
 
 

@@ -137,7 +137,7 @@ def _written(task: Task, author: Model, judge: Model) -> Json:
     command = [sys.executable, "-m", "qagpt_cli", "run", str(task.ticket), "--out", ".", "--approve", "all"]
     with (
         _serving(task, task.bug, port) as url,
-        _switchboard(task, author, judge) as provider,
+        switchboard(task.folder, author, judge) as provider,
         (task.folder / "progress.log").open("a", encoding="utf-8") as log,
     ):
         finished = subprocess.run(
@@ -221,7 +221,7 @@ def _serving(task: Task, bug: str, port: int) -> Iterator[str]:
 
 
 @contextmanager
-def _switchboard(task: Task, author: Model, judge: Model) -> Iterator[dict[str, str]]:
+def switchboard(folder: Path, author: Model, judge: Model) -> Iterator[dict[str, str]]:
     """Sends a judge's calls to the judge, and notes what each call used."""
 
     def forward(received: Any) -> tuple[int, Json]:
@@ -236,7 +236,7 @@ def _switchboard(task: Task, author: Model, judge: Model) -> Iterator[dict[str, 
             timeout=MODEL_TIMEOUT_S,
         )
         if reply.is_success:
-            with (task.folder / "calls.jsonl").open("a", encoding="utf-8") as calls:
+            with (folder / "calls.jsonl").open("a", encoding="utf-8") as calls:
                 print(json.dumps({"label": label, **reply.json()["usage"]}), file=calls)
         return reply.status_code, reply.json()
 

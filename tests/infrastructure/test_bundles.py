@@ -43,7 +43,8 @@ NEVER_REACHED = {
     "cryptography": {"runner"},
     "qagpt.browser.*": {"runner"},
     **{f"qagpt.rehearsal.{name}": {"runner"} for name in ("playing", "treading", "locating", "reading")},
-    **{f"qagpt.runtime.{name}": {"runner"} for name in ("screenshots", "discovery.*", "support.on_page.*")},
+    **{f"qagpt.runtime.{name}": {"runner"} for name in ("screenshots", "discovery.*", "healing.locators")},
+    **{f"qagpt.runtime.support.{name}": {"runner"} for name in ("sessions", "on_page.*")},
 }
 IMPORTS_EACH = """
 import importlib, json, sys

@@ -84,10 +84,9 @@ def test_alarms_and_graphs_name_the_metrics_that_handlers_emit(recorder, with_mo
     assert shapes(graphed) == shapes(recorder.metrics)
     assert alarmed
     assert [metric for metric in alarmed if metric not in recorder.metrics] == []
-    # No journey ends in every verdict, or loops at every judge.
+    # No journey loops at every judge.
     assert {name for name, dimensions in graphed if (name, dimensions) not in recorder.metrics} == {
-        "Verdicts",
-        "JudgeLoops",
+        "JudgeLoops"
     }
 
 
