@@ -9,7 +9,8 @@ from qagpt.notation.sections import Role, role_of
 # As the profile's jira_criteria_field: no field holds criteria.
 NO_FIELD = "none"
 _SCENARIO = re.compile(r"(?is)\bgiven\b.{1,2000}?\bthen\b")
-_DEMAND = re.compile(r"(?im)^\s*(-|\d+\.) |\b(must|shall|should)\b")
+# An item of a list has to be words: labels and sprints come as lists too.
+_DEMAND = re.compile(r"(?im)^\s*(-|\d+\.) \S{1,30} \S|\b(must|shall|should)\b")
 _REMEDY = "To read it, name it as jira_criteria_field in the profile."
 
 
