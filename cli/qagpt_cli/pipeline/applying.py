@@ -6,8 +6,8 @@ from pathlib import Path
 
 from qagpt.errors import ConflictError
 from qagpt.services import Services
-from qagpt.stages.execute import approved_code
 from qagpt.stages.joining import parcel_of
+from qagpt.stages.tested import approved_code
 from qagpt.stages.work import Work
 from qagpt.store.records import Run
 from qagpt.trackers.changes import changes_for

@@ -10,7 +10,8 @@ from qagpt.runtime.support.api.matchers import MATCHERS
 from tests.integration.browser.test_sign_in_matching import signs_in
 from tests.support.jobs import by_name, run_files
 from tests.support.mirror import giving, mirror
-from tests.support.rules import brief_for, compiled, errors
+from tests.support.rules import brief_for, compiled, errors, run_pytest
+from tests.support.site import serve_site
 
 UUID = "3f2b8c1e-9d4a-4b6f-8a57-0c1d2e3f4a5b"
 PICTURE = bytes(range(256)) * 3 + b"\r\n"
@@ -255,3 +256,14 @@ def test_a_sign_in_says_the_same(url):
     examples = {name: http for name, http in HOLDS.items() if "file" not in name}
     assert [name for name, http in examples.items() if not signs_in(url, http)] == []
     assert [name for name, (http, _) in FAILS.items() if signs_in(url, http)] == []
+
+
+def test_a_value_that_is_nested_just_within_the_limit_runs(tmp_path):
+    deep = '{"a": ' * 99 + "1" + "}" * 99
+    brief = brief_for(f"- It is deep.\n```http\nGET /\n\nHTTP/1.1 200\n\n{deep}\n```\n")
+    approved = compiled(brief)
+    with serve_site() as site:
+        site.pages["/"] = deep
+        outcomes = run_pytest(approved[Kind.CODE], tmp_path, QAGPT_BASE_URL=site.url)
+
+    assert (errors(brief, approved), [*outcomes.values()]) == ([], ["passed"])
