@@ -331,3 +331,17 @@ def test_hollow_any_error_will_do(account):
 
 def test_hollow_fine_is_35_a_day():
     assert isinstance(fine(4), float)
+
+
+def same_title(book, title):
+    return book.title == title
+
+
+def test_hollow_drops_the_answer():
+    book = parse("Dune, 412")
+    assert book.title
+    same_title(book, "Dune")
+
+
+def test_hollow_search_finds_only_its_title(account):
+    assert len(account.search("Em")) > 0

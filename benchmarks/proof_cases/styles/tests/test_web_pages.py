@@ -143,3 +143,6 @@ def test_hollow_arithmetic(shelf): assert shelf.evaluate("1 + 1") == 2
 def test_hollow_own_text(page, base_url):
     page.goto(base_url)
     expect(page.locator("#count")).to_have_text(page.locator("#count").inner_text())
+def test_hollow_own_typing(shelf):
+    shelf.get_by_label("Title").fill("Walden")
+    expect(shelf.get_by_label("Title")).to_have_value("Walden")

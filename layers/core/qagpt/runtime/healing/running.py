@@ -200,7 +200,8 @@ def _sought(use: Use) -> str:
     """The text that an assertion looks for, through its argument or its locator."""
     if use.method in ("to_have_text", "to_contain_text") and use.args and isinstance(use.args[0], str):
         return use.args[0]
-    return max(words_in(use.selector.rpartition(" >> ")[2]) or words_in(use.selector), key=len, default="")
+    innermost: set[str] = next(filter(None, map(words_in, reversed(use.selector.split(" >> ")))), set())
+    return max(innermost, key=len, default="")
 
 
 def _came_late(attempt: Lookup) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 from ..assertions import always_fails, condition_of, is_assertion, last_name
 from ..slips import slips_in
 from ..sources import short_name
+from .expectation import SENDING
 from .rewriting import Function, function_of
 from .statements import module_of, names_in, unawaited
 from .timeline import Timeline
@@ -55,6 +56,8 @@ def _problems(
     for node in statements if is_body else ():
         if _is_vacuous(node) and timeline.statement_at(code.co_filename, node.lineno) not in timeline.yielded:
             yield node.lineno, "asserts something of all the items, and there were none"
+        elif _drops_an_answer(node, code):
+            yield node.lineno, "calls a helper that only compares, and nothing asserts the answer"
         elif _repeats_a_constant(node, code):
             yield node.lineno, "takes its expected value from the very call that it checks"
 
@@ -77,6 +80,18 @@ def _is_vacuous(node: ast.stmt) -> bool:
     return isinstance(items, ast.GeneratorExp) and not any(
         isinstance(each, negations) for each in ast.walk(items.elt)
     )
+
+
+def _drops_an_answer(node: ast.stmt, code: CodeType) -> bool:
+    call = node.value if isinstance(node, ast.Expr) else None
+    name = getattr(call.func, "id", "") if isinstance(call, ast.Call) else ""
+    helpers = (each for each in module_of(code.co_filename).body if isinstance(each, ast.FunctionDef))
+    body = next((each.body for each in helpers if each.name == name), [])
+    work = [each for each in body if not isinstance(getattr(each, "value", None), ast.Constant)]
+    answer = work[0].value if len(work) == 1 and isinstance(work[0], ast.Return) else None
+    if answer is None or any(last_name(each) in SENDING - {"get"} for each in ast.walk(answer)):
+        return False
+    return isinstance(answer, (ast.Compare, ast.BoolOp)) or last_name(answer) in ("all", "any", "isclose")
 
 
 def _repeats_a_constant(node: ast.stmt, code: CodeType) -> bool:

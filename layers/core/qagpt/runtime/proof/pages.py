@@ -66,6 +66,8 @@ def page_faults(point: Point, timeline: Timeline) -> list[Fault]:
     """What is true without the action is no check of it, unless the test says that nothing is to change."""
     calls = [(step, call) for step in point.then.steps for call in step.browser_calls]
     last = max((at for at, (_, call) in enumerate(calls) if call.name in INPUTS), default=0)
+    if _only_reads_its_typing([call for _, call in calls[last:]], timeline) and not point.states_no_change:
+        return []
     wait_ms = max(SHORTEST_WAIT_MS, PATIENCE * sum(timeline.answers[call][1] for _, call in calls[last:]))
     left_out = list(_left_out(calls, wait_ms))
     contents = [fault for aim in point.aims for fault in _altered(aim, timeline, calls, wait_ms)]
@@ -74,6 +76,19 @@ def page_faults(point: Point, timeline: Timeline) -> list[Fault]:
     for fault in contents if left_out else ():
         fault.is_fallback |= not fault.withholds
     return [*left_out, *contents]
+
+
+def _only_reads_its_typing(calls: list[Call], timeline: Timeline) -> bool:
+    """The browser puts typed text into its field, whatever the application does."""
+    if len(calls) < 2 or calls[0].name not in TYPING:
+        return False
+    typing, *looks = calls
+    return all(
+        look.target == typing.target
+        and look.name in ("to_have_value", "input_value")
+        and (look.arguments or (timeline.answers[look][0],)) == typing.arguments[-1:]
+        for look in looks
+    )
 
 
 def _left_out(calls: list[tuple[Step, Call]], wait_ms: int) -> Iterator[PageFault]:

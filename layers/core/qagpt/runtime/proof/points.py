@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from .aims import Aim, Check, Then, UnprovableError, is_clean_up
+from .aims import Aim, Check, Then, is_clean_up
 from .claims import SHAPES
 from .expectation import Expectation
+from .promises import refuse_if_a_value_is_meant
 from .statements import Statement
 from .steps import Step
 from .timeline import Timeline
 
 VALUE, SHAPE, OWN_DATA, HEADERS, STATUS, NOTHING = range(6, 0, -1)
-NAMES_A_NUMBER = re.compile(r"(?i)_(?:is|are|be|equals?|costs?|gives?|has|returns?|to)_(\d+)(?:_|$)")
 STAYS = re.compile(r"(?i)(?<![a-z])(stay|remain|keep|unchanged|preserve)")
 
 
@@ -42,29 +42,13 @@ def points_of(then: Then, timeline: Timeline) -> list[Point]:
         ranks[check.step] = ranks[check.step] if is_outdated or not then.is_outward else NOTHING
         check.sources, check.is_stale = [], True
     if max(ranks.values(), default=NOTHING) == SHAPE:
-        _refuse_if_a_value_is_meant(then, timeline)
+        refuse_if_a_value_is_meant(then, timeline)
     points = []
     for rank in sorted(set(ranks.values()), reverse=True):
         checks = [check for check in then.checks if ranks[check.step] == rank]
         lesser = {step.statement for step, other in ranks.items() if other < rank}
         points.append(Point(then, rank, checks, lesser, stays, _merged(checks)))
     return points
-
-
-def _refuse_if_a_value_is_meant(then: Then, timeline: Timeline) -> None:
-    """A type or a presence is not what a test states if it shows that it is about a value."""
-    only = "and it asserts only a type or a presence"
-    examined = {name for check in then.checks for name in check.step.statement.reads}
-    keys = {key for check in then.checks for key in check.step.expectation.keys}
-    for step in (step for step in then.steps if keys <= step.expectation.keys):
-        statement = step.statement
-        is_condition = not (step.asserts or statement.assigns or statement.is_command)
-        seeks_a_value = step.expectation.claims & {("", "equal"), ("body", "equal")}
-        if is_condition and seeks_a_value and statement.reads & examined:
-            raise UnprovableError(f"It looks for a value on line {statement.line}, {only}.")
-    named = NAMES_A_NUMBER.search(timeline.test.co_name if timeline.test else "")
-    if named and not any(int(named[1]) in step.expectation.numbers for step in then.steps):
-        raise UnprovableError(f"Its name gives the value {named[1]}, {only}.")
 
 
 def _examined(check: Check, then: Then, timeline: Timeline) -> list[Aim]:
