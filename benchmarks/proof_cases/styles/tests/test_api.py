@@ -324,3 +324,19 @@ def test_hollow_poll_gives_up_quietly(api):
             break
         time.sleep(0.02)
     assert state is not None
+
+
+def differences(found, wanted):
+    return [key for key in wanted if found.get(key) != wanted[key]]
+
+
+def test_hollow_drops_the_differences(api):
+    reply = api.get("/books/1")
+    assert reply.status_code == 200
+    differences(reply.json(), {"title": "Dune"})
+
+
+def test_hollow_any_amount(api):
+    pages = api.get("/books/1").json()["pages"]
+    assert isinstance(pages, int)
+    assert pages >= 0

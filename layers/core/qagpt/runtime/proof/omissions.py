@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Collection, Iterator
+from itertools import takewhile
 from types import CodeType
 from typing import Any
 
 from ..assertions import always_fails, condition_of, is_assertion, last_name
 from ..slips import slips_in
 from ..sources import short_name
-from .expectation import SENDING
 from .rewriting import Function, function_of
 from .statements import module_of, names_in, unawaited
 from .timeline import Timeline
@@ -33,7 +33,22 @@ def omission(timeline: Timeline, parameters: Collection[str]) -> str:
         problems = _problems(function, code, timeline, parameters) if function else ()
         for line, problem in problems:
             return f"{short_name(code.co_filename)}:{line} {problem}."
+    if timeline.test and (line := _dropped_answer(timeline)):
+        problem = "calls a helper that only compares, and nothing asserts the answer"
+        return f"{short_name(timeline.test.co_filename)}:{line} {problem}."
     return ""
+
+
+def _dropped_answer(timeline: Timeline) -> int:
+    """Its line. Before the last action, a helper may be building the test's data."""
+    for step in takewhile(lambda step: not (step.reaches_out or step.entries), reversed(timeline.steps)):
+        code = step.answered_by if step.statement.is_command and not step.asserts else None
+        helper = function_of(code, module_of(code.co_filename)) if code else None
+        if helper and any(
+            isinstance(each, ast.Compare) or last_name(each) == "isclose" for each in ast.walk(helper)
+        ):
+            return step.statement.line
+    return 0
 
 
 def _problems(
@@ -56,8 +71,6 @@ def _problems(
     for node in statements if is_body else ():
         if _is_vacuous(node) and timeline.statement_at(code.co_filename, node.lineno) not in timeline.yielded:
             yield node.lineno, "asserts something of all the items, and there were none"
-        elif _drops_an_answer(node, code):
-            yield node.lineno, "calls a helper that only compares, and nothing asserts the answer"
         elif _repeats_a_constant(node, code):
             yield node.lineno, "takes its expected value from the very call that it checks"
 
@@ -80,18 +93,6 @@ def _is_vacuous(node: ast.stmt) -> bool:
     return isinstance(items, ast.GeneratorExp) and not any(
         isinstance(each, negations) for each in ast.walk(items.elt)
     )
-
-
-def _drops_an_answer(node: ast.stmt, code: CodeType) -> bool:
-    call = node.value if isinstance(node, ast.Expr) else None
-    name = getattr(call.func, "id", "") if isinstance(call, ast.Call) else ""
-    helpers = (each for each in module_of(code.co_filename).body if isinstance(each, ast.FunctionDef))
-    body = next((each.body for each in helpers if each.name == name), [])
-    work = [each for each in body if not isinstance(getattr(each, "value", None), ast.Constant)]
-    answer = work[0].value if len(work) == 1 and isinstance(work[0], ast.Return) else None
-    if answer is None or any(last_name(each) in SENDING - {"get"} for each in ast.walk(answer)):
-        return False
-    return isinstance(answer, (ast.Compare, ast.BoolOp)) or last_name(answer) in ("all", "any", "isclose")
 
 
 def _repeats_a_constant(node: ast.stmt, code: CodeType) -> bool:

@@ -66,7 +66,7 @@ def page_faults(point: Point, timeline: Timeline) -> list[Fault]:
     """What is true without the action is no check of it, unless the test says that nothing is to change."""
     calls = [(step, call) for step in point.then.steps for call in step.browser_calls]
     last = max((at for at, (_, call) in enumerate(calls) if call.name in INPUTS), default=0)
-    if _only_reads_its_typing([call for _, call in calls[last:]], timeline) and not point.states_no_change:
+    if _only_reads_its_input([call for _, call in calls[last:]], timeline) and not point.states_no_change:
         return []
     wait_ms = max(SHORTEST_WAIT_MS, PATIENCE * sum(timeline.answers[call][1] for _, call in calls[last:]))
     left_out = list(_left_out(calls, wait_ms))
@@ -78,15 +78,17 @@ def page_faults(point: Point, timeline: Timeline) -> list[Fault]:
     return [*left_out, *contents]
 
 
-def _only_reads_its_typing(calls: list[Call], timeline: Timeline) -> bool:
-    """The browser puts typed text into its field, whatever the application does."""
-    if len(calls) < 2 or calls[0].name not in TYPING:
+def _only_reads_its_input(calls: list[Call], timeline: Timeline) -> bool:
+    """The browser puts what is entered into its field, whatever the application does."""
+    if len(calls) < 2 or any(call.target != calls[0].target for call in calls):
         return False
-    typing, *looks = calls
-    return all(
-        look.target == typing.target
-        and look.name in ("to_have_value", "input_value")
-        and (look.arguments or (timeline.answers[look][0],)) == typing.arguments[-1:]
+    entry, *looks = calls
+    if entry.name in ("check", "uncheck", "set_checked"):
+        return all(look.name.endswith("_checked") for look in looks)
+    entered = entry.arguments[-1:] or (entry.options.get("value"),)
+    return entry.name in ENTERING and all(
+        look.name in ("to_have_value", "input_value")
+        and (look.arguments or (timeline.answers[look][0],)) == entered
         for look in looks
     )
 

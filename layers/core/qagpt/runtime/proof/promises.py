@@ -13,7 +13,7 @@ NUMBER = re.compile(r"_(?:[a-z]+s|are|be|to|of|at|by)_([1-9]\d+)(?:_|$)")
 OF_A_VALUE = re.compile(
     r"_(only|sorts|sorted|ordered|correct(?:ly)?|right|match(?:es)?|equals?|costs?|sums?|adds?|added|"
     r"calculate[sd]?|compute[sd]?|updates|changes|filters|filtered|rounds|rounded|converts|converted|"
-    r"increases|decreases|reduces|lowers|doubles|halves|narrows|follows)(?:_|$)"
+    r"increases|decreases|reduces|lowers|doubles|halves|narrows|follows|half|third|quarter|tenth|twice|double|percent|first|last)(?:_|$)"
 )
 OF_A_SHAPE = re.compile(
     r"_(present|has|have|exists?|types?|int|integer|number|string|list|dict|empty|set|null|none|keys?|"
@@ -28,8 +28,14 @@ def refuse_if_a_value_is_meant(then: Then, timeline: Timeline) -> None:
     number, word = NUMBER.search(name), OF_A_VALUE.search(name)
     if number and not any(int(number[1]) in step.expectation.numbers for step in then.steps):
         raise UnprovableError(f"Its name gives the value {number[1]}, {ONLY_A_SHAPE}.")
-    if word and not OF_A_SHAPE.search(name):
+    if OF_A_SHAPE.search(name):
+        return
+    if word:
         raise UnprovableError(f'Its name says "{word[1]}", {ONLY_A_SHAPE}.')
+    if any("natural" in check.expectation.claims_about() for check in then.checks):
+        raise UnprovableError(
+            "It takes any number from zero up, and a check of the type does not rescue that."
+        )
 
 
 def _line_that_seeks_a_value(then: Then) -> int:

@@ -21,6 +21,8 @@ class Step:
     # What is picked from a call's result, as in `get(...).json()["id"]`, leaving out what the call was given.
     picked: Expectation = field(default_factory=Expectation)
     helper_asserts: bool = False
+    # The test's own helper that it last called, if that returned something.
+    answered_by: CodeType | None = None
     # What a generated test compared, as its support code lists it.
     comparisons: list[Any] = field(default_factory=list)
     exchanges: list[tuple[WatchedExchange, Reply]] = field(default_factory=list)

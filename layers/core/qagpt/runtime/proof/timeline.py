@@ -187,6 +187,8 @@ class Timeline:
         statement, name = self._statement_of(frame), frame.f_code.co_name
         if event == "return" and name == "<genexpr>" and value is not None:
             self.yielded.add(statement)
+        elif event == "return" and frame.f_back is self.frame and not name.startswith("<"):
+            self.step.answered_by = None if value is None else frame.f_code
         elif event == "line" and statement and not name.startswith("<"):
             self._helper_assignments.update(dict.fromkeys(statement.assigns, statement))
             self.step.helper_asserts |= statement.is_assertion
