@@ -17,7 +17,7 @@ READABLE = {
     rf"internal:(?:attr|testid)=\[([\w-]+)=({_TEXT})[is]?\]": r"\1 \2",
     rf"internal:has-text=({_TEXT})[is]?": r"with \1",
     rf"internal:(text|label)=({_TEXT})[is]?": r"\1 \2",
-    r"(^| >> )internal:control=[\w-]+| >> nth=0$|internal:(role=)?": "",
+    r"(^| >> )internal:control=[\w-]+| >> nth=0$| >> visible=true|internal:(role=)?": "",
     r"^ >> ": "",
     r" >> ": " > ",
 }

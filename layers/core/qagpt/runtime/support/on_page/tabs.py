@@ -13,7 +13,7 @@ from playwright.sync_api import Dialog, Download, Error, Page, Request, WebSocke
 from .asking import StepError, ask, listed, polling
 from .dialogs import Raised, answered
 
-TIMERS = Path(__file__).parents[1] / "scripts" / "timers.js"
+SCRIPTS = Path(__file__).parents[1] / "scripts"
 
 
 class Tabs:
@@ -146,7 +146,8 @@ _prepared: dict[Page, Tabs] = {}
 def prepare(page: Page, base_url: str, headers: dict[str, str]) -> None:
     """Follow tabs, dialogs and downloads, and send the headers to the application but to no other host."""
     tabs = _prepared[page] = Tabs(page, base_url, headers)
-    page.context.add_init_script(path=TIMERS)
+    for name in ("manners.js", "timers.js"):
+        page.context.add_init_script(path=SCRIPTS / name)
     page.context.on("dialog", lambda dialog: _answer_own(tabs, dialog))
     page.context.on("close", lambda _: _forget(page))
     tabs.follow(page)

@@ -58,7 +58,7 @@ function readingsOf(name) {
 
 // The family of an element that has no role: one that takes clicks, or mere text.
 function plainFamily(element) {
-  if (element.textContent.length > 300 || element.matches("html, body, option, svg *")) return "";
+  if (element.textContent.length > 300 || element.matches("html, body, option, svg :not(text)")) return "";
   const isPointer = (any) => any && styleOf(any).cursor === "pointer";
   const pointer = isPointer(element);
   const isRoot = element.matches("[onclick], [tabindex='0']") || (pointer && !isPointer(parentOf(element)));

@@ -51,6 +51,10 @@ function standInFor(element, kind) {
   if (/^(clickable|anything|option)$/.test(kind) && /^(treeitem|menuitem)$/.test(roleOf(element))) {
     return isShown(element) && ownLabelOf(element);
   }
+  // The label of a shape in a diagram lets the pointer through to that shape.
+  if (element.matches("svg text") && /^(clickable|anything)$/.test(kind) && styleOf(element).pointerEvents === "none") {
+    return isShown(element) && (ancestorsOf(element).find((one) => one.matches("g") && one.contains(stackAt(element)[0])) ?? element);
+  }
   if (element.matches("input[type=checkbox], input[type=radio]")) return [boxStandIn(element)].find(isShown);
   if (element.matches("input[type=file]") && /^(file|state)$/.test(kind)) {
     return [element, element.parentElement, ...labelsOf(element)].some(isShown) && element;

@@ -1,7 +1,7 @@
 // Runs before a page's own scripts. A check for absence waits for the timers that the last action has set.
 (() => {
   const pending = (window[Symbol.for("named.timers")] = new Map());
-  const { setTimeout: set, clearTimeout: clear, close: shut } = window;
+  const { setTimeout: set, clearTimeout: clear } = window;
   window.setTimeout = function setTimeout(callback, delay, ...more) {
     if (typeof callback !== "function" || !(delay > 0)) return set.call(window, callback, delay, ...more);
     const run = (...given) => (pending.delete(id), callback.apply(window, given));
@@ -12,11 +12,5 @@
   window.clearTimeout = function clearTimeout(id) {
     pending.delete(id);
     clear.call(window, id);
-  };
-  // Playwright fails a click whose tab closes before the click has been reported.
-  window.close = function close() {
-    const closing = Symbol.for("named.closing");
-    window[closing] = true;
-    set.call(window, () => (shut.call(window), (window[closing] = window.closed)), 500);
   };
 })();

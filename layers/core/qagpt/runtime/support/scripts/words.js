@@ -46,7 +46,7 @@ const ICON_MEANINGS = {
   "🗑": "delete",
   "✎": "edit",
 };
-const ASIDES = /[([]\s*(\d[\d,.]*[+k]?|optional|required)\s*[)\]]|[([](ctrl|alt|shift|cmd|⌘).*?[)\]]|\*\s*required|(?<=\S\s*)((ctrl|alt|shift|cmd|meta)\s*\+\s*|[⌘⇧⌥⌃]\s*)+\S+$/giu;
+const ASIDES = /[([]\s*(\d[\d,.]*[+k]?|optional|required)\s*[)\]]|[([](ctrl|alt|shift|cmd|⌘).*?[)\]]|\*\s*required|(?<=\S\s*)((ctrl|alt|shift|cmd|meta)\s*\+\s*|(ctrl|cmd)-(alt-|shift-)?|[⌘⇧⌥⌃]\s*)+\S+$/giu;
 const FILE_NAME = /^\S*[\p{L}\p{N}]\.[a-z][a-z0-9]{0,5}$/u;
 const WORD = /(?<!\S)[+-]\d+|[\p{L}\p{N}\p{M}]+[+#]*|(?<=[\p{L}\p{N}] )[&+](?= \S)/gu;
 
