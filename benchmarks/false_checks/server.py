@@ -1,5 +1,7 @@
 """A ferry company's back office: fixed pages and fixed API replies. It keeps no state."""
 
+# ruff: noqa: E501
+
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
