@@ -139,6 +139,8 @@ def signing_in_once(
         context = NEW_CONTEXT.format(state=None) if own else "browser.new_context(**browser_context_args)"
         opened.append(f"{context} as context")
         before += ["page = context.new_page()", *([] if own else [_PROFILE_HEADERS]), _PREPARE]
+        function.imports.add(f"from {library.pages.package}.by_name import prepare")
+        function.imports |= set() if own else {"import json", "import os"}
         names, last = ["save_session"], example.actions[-1]
         if isinstance(last, StepLine) and not last.is_assertion:
             names.append("wait_until_signed_in")

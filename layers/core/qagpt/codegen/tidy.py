@@ -9,7 +9,8 @@ from qagpt.errors import QaGptError
 
 _SORT = ("check", "--select", "I", "--fix-only")
 # An example's own code is run as it was written, so what ruff dislikes in it is marked, not changed.
-_MARK = ("check", "--extend-select", "I,B", "--add-noqa")
+# An undefined name anywhere else is the generator's fault, and the judge has to see it.
+_MARK = ("check", "--extend-select", "I,B", "--per-file-ignores", "module_*.py:F821", "--add-noqa")
 
 
 def tidy(files: Files) -> Files:
@@ -20,13 +21,17 @@ def sort_imports(files: Files) -> Files:
     return _ruff(files, _SORT)
 
 
+def _kind_of(name: str) -> str:
+    return "test" if Path(name).name.startswith("test_") else "module"
+
+
 def _ruff(files: Files, *passes: tuple[str, ...]) -> Files:
     """The same files, with those in Python as ruff leaves them."""
     from ruff import find_ruff_bin
 
     with TemporaryDirectory() as folder:
         python = [name for name in files if name.endswith(".py")]
-        paths = {name: Path(folder, f"module_{index}.py") for index, name in enumerate(python)}
+        paths = {name: Path(folder, f"{_kind_of(name)}_{index}.py") for index, name in enumerate(python)}
         for name, path in paths.items():
             path.write_text(files[name], encoding="utf-8", newline="\n")
         for arguments in passes if paths else ():

@@ -48,7 +48,10 @@ def attach_traces(
                 traces[f"{stem}{f'-{number + 1}' if number else ''}.zip"] = base64.b64encode(masked).decode()
         except (OSError, ValueError, BadZipFile, RecursionError):
             test.trace_note = WITHHELD
-    used_browser = any(action.kind == "browser" for outcome in outcomes for action in outcome.actions)
+    actions = [action for outcome in outcomes for action in outcome.actions]
+    # An API test may have used the browser only to sign in.
+    is_about_a_reply = any(action.is_blamed and action.kind == "http" for action in actions)
+    used_browser = not is_about_a_reply and any(action.kind == "browser" for action in actions)
     if test.verdict in ("fail", "error") and used_browser and not names and outcomes[0].failure:
         test.trace_note = NOT_RECORDED
     test.traces = list(traces)

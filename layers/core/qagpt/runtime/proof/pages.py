@@ -22,6 +22,7 @@ from .structures import MISSING
 from .timeline import Fault, Timeline
 from .wrongs import Wrong, wrongs_for
 
+LEFT_OUT = "the last action left out"
 SHORTEST_WAIT_MS = 400
 # After a left-out action the test waits for what never comes, this many times longer than it needed before.
 PATIENCE = 3
@@ -102,7 +103,7 @@ def _left_out(calls: list[tuple[Step, Call]], wait_ms: int) -> Iterator[PageFaul
         return
     (step, call), gesture = actions[-1], [actions.pop()]
     yield PageFault(
-        f"the last action left out: {call.name} {call.target}".strip(),
+        f"{LEFT_OUT}: {call.name} {call.target}".strip(),
         {_place(step, call)},
         wait_ms,
         _nothing,
@@ -115,7 +116,7 @@ def _left_out(calls: list[tuple[Step, Call]], wait_ms: int) -> Iterator[PageFaul
         gesture.append(actions.pop())
     if len(gesture) > 1:
         places = {_place(*each) for each in gesture}
-        yield PageFault("the last action left out, with the typing before it", places, wait_ms, _nothing)
+        yield PageFault(f"{LEFT_OUT}, with the typing before it", places, wait_ms, _nothing)
 
 
 def _reads_back(call: Call) -> bool:

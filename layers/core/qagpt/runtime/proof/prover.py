@@ -24,7 +24,7 @@ from .aims import UnprovableError, then_of
 from .files import FileRecorder, watch_writes
 from .judging import judge
 from .omissions import omission, slip_in
-from .pages import PageRecorder, page_faults
+from .pages import LEFT_OUT, PageRecorder, page_faults
 from .points import OWN_DATA, Point, points_of
 from .replies import NeededValueError, reply_faults
 from .subject import forget_cached_results
@@ -150,7 +150,12 @@ def _try(faults: list[Fault], point: Point, item: pytest.Item, afresh: bool) -> 
             send(Message("fault", item.nodeid, text=fault.description, result=results[-1]))
             if results[-1] == "caught":
                 return "proven", ""
-    return "unproven", f"None of the injected faults was caught by {_described(point)}."
+    note = f"None of the injected faults was caught by {_described(point)}."
+    if results[:1] == ["survived"] and faults and faults[0].description.startswith(LEFT_OUT):
+        note += (
+            " It passed without its last action. If an earlier run left that data, name it with {{unique}}."
+        )
+    return "unproven", note
 
 
 def _run(item: pytest.Item, fault: Fault, afresh: bool) -> tuple[TestAttempt, Timeline]:

@@ -85,7 +85,8 @@ function isPicker(element) {
   if (roleOf(element) === "button") return element.matches(PICKERS) || !(element.form && element.type === "submit");
   if (familyOf(element)) return element.matches("[aria-haspopup]");
   const family = plainFamily(element);
-  return family === "custom" || (family === "text" && element.matches(PICKERS));
+  // A bare icon beside a list is its help.
+  return Boolean(family) && (element.matches(PICKERS) || (family === "custom" && !element.matches("[title]:empty")));
 }
 
 function familyAmong(element, families) {
@@ -129,6 +130,9 @@ function mayAnswer({ element, family, match, name, reading }, query) {
   // "a-1.txt" is not "a1.txt".
   const file = query.name.split(" ").find((word) => FILE_NAME.test(word))?.toLowerCase();
   if (file && name.how !== "scoped CSS" && !tidy(name.text).normalize().toLowerCase().includes(file.normalize())) return false;
+  // A frame around several controls is no list, and a label that has lost its field is no drop zone.
+  if (family === "picker" && name.how === "scoped CSS" && element.querySelector("h1, h2, h3, label, a[href]")) return false;
+  if (kind === "file" && family !== "file" && element.closest("label[for]")) return false;
   // An empty <div class="error"> is no error.
   if (kind === "shown" && family === "text" && name.how === "scoped CSS" && !drawsSomething(element)) return false;
   if (kind === "readable") return inFamily("field list")(element) || !likeness(reading.words, seenText(element), "control");
