@@ -132,7 +132,7 @@ function mayAnswer({ element, family, match, name, reading }, query) {
   if (file && name.how !== "scoped CSS" && !tidy(name.text).normalize().toLowerCase().includes(file.normalize())) return false;
   // A frame around several controls is no list, and a label that has lost its field is no drop zone.
   if (family === "picker" && name.how === "scoped CSS" && element.querySelector("h1, h2, h3, label, a[href]")) return false;
-  if (kind === "file" && family !== "file" && element.closest("label[for]")) return false;
+  if (kind === "file" && family !== "file" && (element.closest("label[for]") || element.querySelector("label[for]"))) return false;
   // An empty <div class="error"> is no error.
   if (kind === "shown" && family === "text" && name.how === "scoped CSS" && !drawsSomething(element)) return false;
   if (kind === "readable") return inFamily("field list")(element) || !likeness(reading.words, seenText(element), "control");
