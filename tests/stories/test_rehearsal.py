@@ -9,6 +9,7 @@ from qagpt.documents.kinds import Kind
 from qagpt.rehearsal.telling import verified_walks
 from qagpt.stages.work import Work
 from qagpt_lambdas import rehearse
+from tests.e2e.web.test_every_page import faults_of
 from tests.support.desk_app import PASSWORD, serve_desks
 from tests.support.rehearsing import BOOK, FEATURE, SIGN_IN, TICKET, DeskModel, knowing
 from tests.support.replay import replay
@@ -82,12 +83,14 @@ def test_a_walk_gives_tests_that_pass_at_once_and_serves_the_next_ticket(start, 
     assert 0 < len(turns(model)) - len(first) <= len(first) / 2
 
 
-def test_a_bug_that_the_rehearsal_meets_is_not_written_into_the_test(start, desks, model, pipeline):
+def test_a_bug_that_the_rehearsal_meets_is_not_written_into_the_test(start, desks, model, page):
     desks.bug, model.walk = "wrong_zone", knowing
     driven = start().approve_until(Kind.CODE_PLAN)
 
     assert outcomes(driven) == ["contradicted", "reached"]
-    assert "TC_DESK_001 is expected to fail" in pipeline.http.get(driven.link).text
+    page.goto(driven.link)
+    assert "TC_DESK_001 is expected to fail" in page.content()
+    assert faults_of(page) == []
     assert [test.verdict for test in driven.finish().tests] == ["fail", "pass"]
     (writing,) = (call for call in model.requests if call.label.startswith("write_code/"))
     assert "Atrium" not in writing.prompt

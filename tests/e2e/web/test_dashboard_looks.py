@@ -4,14 +4,16 @@ from qagpt.documents.kinds import Kind
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.profile import Profile, Project
 from qagpt.providers.call import Usage
+from qagpt.results import RootCause
 from qagpt.store.records import Status
 from qagpt.ticket import Ticket
 from tests.e2e.web.test_every_page import faults_of
 from tests.support.gates import at_gate, stored_run
+from tests.support.nights import KEY, Shop, result, stand_in_reruns
 from tests.support.pages import HOSTILE
 from tests.support.pipeline import REVIEWER
 from tests.support.reports import mixed_report
-from tests.support.using import log_in, press
+from tests.support.using import log_in, press, use_key
 
 
 def states(pipeline, provider, team, tab, text=HOSTILE):
@@ -63,3 +65,19 @@ def test_every_state_is_accessible_fits_its_screen_and_keeps_text_as_text(pipeli
     faults = {name: faults_of(tab) for name in states(pipeline, sign_on, team, tab)}
     assert len(faults) == 11
     assert {name: found for name, found in faults.items() if found} == {}
+
+
+def test_so_are_a_projects_pages(pipeline, monkeypatch, new_tab):
+    shop, tab = Shop.new(pipeline), new_tab(java_script_enabled=True)
+    tests = [result(number, title=f"A total is right {HOSTILE * (number == 1)}") for number in (1, 2, 3)]
+    cause = RootCause(cause="assertion_mismatch", confidence=1, notes=HOSTILE)
+    stand_in_reruns(monkeypatch, lambda _run: [tests[0], result(2, "flaky"), result(3, "fail", rca=cause)])
+    shop.approve_stand_in("SHOP-1", tests, title="Totals")
+    shop.play()
+    tab.goto(f"{pipeline.url}/dashboard")
+    use_key(tab, shop.key)
+    ticket = shop.project.ticket("SHOP-1").ticket_id
+
+    for path in ("projects", f"project?key={KEY}", f"project/history?key={KEY}&ticket={ticket}"):
+        assert tab.goto(f"{pipeline.url}/dashboard/{path}").ok
+        assert (path, faults_of(tab)) == (path, [])
