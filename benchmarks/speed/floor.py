@@ -18,7 +18,7 @@ from qagpt_lambdas.catalogue import definition
 default_user_config["stepfunctions"] = {"execute_state_machine": True}
 MOTO = DomainDispatcherApplication(create_backend_app)
 # What the Choice states must read to take the path of a clean run.
-CLEAN = {"confidence": 1, "score": 100, "decision": "approve", "shards": [0], "files_left": 0}
+CLEAN = {"confidence": 1, "score": 100, "decision": "approve", "shards": [0], "files_left": 0, "done": 0}
 
 
 def respond(request: Request) -> Response:
