@@ -1,5 +1,6 @@
 """moto, with its gaps filled: Lambda, atomic writes, mail, and data that outlives the process."""
 
+import gc
 import json
 import logging
 import re
@@ -37,6 +38,8 @@ default_user_config["lambda"] = {"use_docker": False}
 logging.getLogger("moto").setLevel(logging.CRITICAL)
 take_shortcuts()
 MOTO = DomainDispatcherApplication(create_backend_app)
+# What has been imported lives as long as the process, so the collector needn't look through it again.
+gc.freeze()
 
 
 @dataclass

@@ -21,6 +21,7 @@ from qagpt.wiring import load_wiring
 from qagpt_cli.local.cloud import REGION, Cloud, raise_disk_error
 from qagpt_cli.local.functions import Functions
 from qagpt_cli.local.gateway import Gateway
+from qagpt_cli.local.in_process import answer_in_process
 from qagpt_cli.local.journal import DiskError, Journal
 from qagpt_cli.local.mailbox import Mailbox
 from qagpt_cli.local.server import LOOPBACK, serving
@@ -120,6 +121,8 @@ def _services(settings: Settings, cloud: Cloud, endpoint: str, url: str) -> Serv
         aws_access_key_id=cloud.access_key, aws_secret_access_key="local", region_name=REGION
     )
     session.events.register("before-parse", raise_disk_error)
+    for service in ("dynamodb", "s3"):
+        answer_in_process(session, service, cloud)
     wiring = load_wiring(
         environment="local",
         table=cloud.name,

@@ -5,11 +5,12 @@ from threading import Lock
 from typing import Any
 
 from moto.core.serialize import JSONSerializer
-from moto.dynamodb.models.dynamo_type import DynamoType
+from moto.dynamodb.models.dynamo_type import DynamoType, LimitedSizeDict
 from moto.settings import moto_server_port
 from moto.stepfunctions.parser.asl.component.state.exec.state_task import lambda_eval_utils
 from moto.stepfunctions.parser.asl.parse.asl_parser import AmazonStateLanguageParser
 from moto.stepfunctions.parser.asl.parse.preprocessor import Preprocessor
+from moto.stepfunctions.parser.asl.utils import json_path
 from moto.stepfunctions.parser.asl.utils.boto_client import boto_client_for
 
 _parse_once = cache(AmazonStateLanguageParser.parse)
@@ -21,6 +22,9 @@ def take_shortcuts() -> None:
     AmazonStateLanguageParser.parse = staticmethod(_parse)  # type: ignore[method-assign]
     JSONSerializer._serialize_type_structure = _serialize  # type: ignore[method-assign, assignment]
     vars(lambda_eval_utils)["boto_client_for"] = _client
+    # moto adds up an item's size anew for each attribute. Our table does it once.
+    LimitedSizeDict.__setitem__ = dict.__setitem__  # type: ignore[method-assign]
+    vars(json_path)["parse"] = cache(vars(json_path)["parse"])
 
 
 def _client(region: str, service: str, state_credentials: Any = None) -> Any:

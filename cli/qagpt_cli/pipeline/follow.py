@@ -2,19 +2,19 @@
 
 import sys
 import time
+from contextlib import closing
 from dataclasses import dataclass, field
 from http import HTTPStatus
+from http.client import HTTPConnection
 from threading import Event
 from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import urlencode
-from urllib.request import ProxyHandler, Request, build_opener
 
 from qagpt.store.records import ACTIVE, QUESTIONS, Run, Status
 from qagpt_cli.commands.run import Approve
 from qagpt_cli.local.gateway import AUTOMATIC_HEADER
 from qagpt_cli.local.mailbox import Letter
 from qagpt_cli.local.runtime import Runtime
+from qagpt_cli.local.server import LOOPBACK
 from qagpt_cli.terminal import say
 from qagpt_lambdas.catalogue import STAGES
 
@@ -93,13 +93,11 @@ class Follower:
 
     def _approve(self, letter: Letter) -> bool:
         """Whether the gate is closed now, if by someone else or by expiry."""
-        form = urlencode({"decision": "approve"}).encode()
-        request = Request(self.runtime.url + letter.link_path, form, {AUTOMATIC_HEADER: self.approve})
-        try:
-            build_opener(ProxyHandler({})).open(request).close()
-        except HTTPError as error:
-            return error.code in (HTTPStatus.CONFLICT, HTTPStatus.GONE)
-        return True
+        headers = {"Content-Type": "application/x-www-form-urlencoded", AUTOMATIC_HEADER: self.approve}
+        with closing(HTTPConnection(LOOPBACK, self.runtime.port)) as connection:
+            connection.request("POST", letter.link_path, "decision=approve", headers)
+            status = connection.getresponse().status
+        return status < HTTPStatus.BAD_REQUEST or status in (HTTPStatus.CONFLICT, HTTPStatus.GONE)
 
     def _say(self, text: str) -> None:
         self._last_line_at = time.monotonic()

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
 from qagpt.documents.ids import CASE_ID, requirement_ids
@@ -89,7 +89,9 @@ def parse_code(files: Files) -> Code:
     return Code(files, modules, tests)
 
 
+@lru_cache(maxsize=128)
 def _module(file: str, text: str) -> Module:
+    """Each stage reads the same files, the support code among them. Nothing may change the tree."""
     text = normalised(text, file)
     try:
         tree = ast.parse(text, file)
