@@ -4,7 +4,15 @@ from qagpt.stages.handler import Event, observed, run_stage
 from qagpt.stages.work import Work
 from qagpt.state import RunState
 
-STEPS = {"execute": execute.plan, "assess": execute.assess, "patch_locators": execute.patch_locators}
+
+def _patch_locators(work: Work) -> RunState:
+    """Most runs heal nothing, and need none of the judge's code."""
+    from qagpt.stages.locator_patch import patch_locators
+
+    return patch_locators(work)
+
+
+STEPS = {"execute": execute.plan, "assess": execute.assess, "patch_locators": _patch_locators}
 
 
 def handler(event: Event, _context: object) -> Event:

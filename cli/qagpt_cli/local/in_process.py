@@ -15,20 +15,22 @@ from qagpt_cli.local.cloud import REGION, Cloud
 
 def answer_in_process(session: Session, service: str, cloud: Cloud) -> None:
     # Only the key and the service are ever read, so nothing is signed.
-    credential = {"HTTP_AUTHORIZATION": f"AWS4 Credential={cloud.access_key}/0/{REGION}/{service}/aws4_request"}
+    credential = f"AWS4 Credential={cloud.access_key}/0/{REGION}/{service}/aws4_request"
 
     def choose_signer(signature_version: str, **_event: object) -> object:
         """A presigned address is for another process."""
         return None if signature_version.endswith("-query") else UNSIGNED
 
     def send(request: AWSPreparedRequest, **_event: object) -> AWSResponse:
-        reply = cloud.respond(Request(_environ(request) | credential))
+        reply = cloud.respond(Request(_environ(request) | {"HTTP_AUTHORIZATION": credential}))
         headers: Any = dict(reply.headers)
         body = HTTPResponse(BytesIO(reply.get_data()), preload_content=False)
         return AWSResponse(request.url, reply.status_code, headers, body)
 
-    session.events.register(f"choose-signer.{service}", choose_signer)
-    session.events.register(f"before-send.{service}", send)
+    # The stubs know no handler that returns a value.
+    events: Any = session.events
+    events.register(f"choose-signer.{service}", choose_signer)
+    events.register(f"before-send.{service}", send)
 
 
 def _environ(request: AWSPreparedRequest) -> dict[str, Any]:

@@ -11,6 +11,13 @@ from qagpt.results import CaseResult
 from qagpt.runtime.discovery.found import Reached
 from qagpt.target import Target
 
+# The library, or one of its plugin's fixtures as a parameter or in quotes.
+NAMES_A_BROWSER = re.compile(
+    r"""playwright|(^|[(,"'])[ \t]*(page|(new_)?context|\w*browser\w*|device|is_(chromium|firefox|webkit))"""
+    r"""\s*[,:)"'#]""",
+    re.MULTILINE,
+)
+
 
 class Job(DataModel):
     """One shard of tests, or of a suite."""
@@ -98,5 +105,4 @@ class JobResult(DataModel):
 
 def may_use_browser(job: Job) -> bool:
     """Tests that can't be using one are spared the import of Playwright."""
-    is_mentioned = any(re.search(r"playwright|\bpage\b", text) for text in job.files.values())
-    return bool(is_mentioned or job.target.repo or job.source_url)
+    return bool(job.target.repo or job.source_url or any(map(NAMES_A_BROWSER.search, job.files.values())))

@@ -15,7 +15,7 @@ from qagpt.errors import InputError
 from qagpt.execution.cancelling import Cancellation
 from qagpt.execution.ending import Ending
 from qagpt.execution.environment import environment_for, python_for
-from qagpt.execution.job import Job
+from qagpt.execution.job import Job, may_use_browser
 from qagpt.execution.masking import Secrets
 from qagpt.execution.process import Limits, supervise
 from qagpt.execution.progress import Progress
@@ -27,7 +27,7 @@ from qagpt.runtime.messages import ORDER_VARIABLE, OUTPUT_FILE, WAITING_FILE, Ac
 from qagpt.target import Target, origin
 
 # Output goes to one file whose size is watched. -vv keeps pytest from shortening values, secrets among them.
-OPTIONS = ("-vv", "--capture=no", "--tb=no", "--no-summary", "--color=no", "--maxfail=0")
+OPTIONS = ("-vv", "--capture=no", "--tb=no", "--no-header", "--no-summary", "--color=no", "--maxfail=0")
 # The most of a job's time that is kept for ending the test or the proof that was begun last.
 RESERVED_SHARE = 0.2
 RUNTIME_PACKAGE = "qagpt_runtime"
@@ -80,7 +80,9 @@ class PytestSession:
         order_file.write_text(json.dumps(asdict(order)), encoding="utf-8")
         Path(order.messages).write_bytes(b"")
         paths = dict.fromkeys(f"./{selector.partition('::')[0]}" for selector in order.selected)
-        loaded = ("-p", f"{RUNTIME_PACKAGE}.hooks")
+        loaded = ["-p", f"{RUNTIME_PACKAGE}.hooks"]
+        if not may_use_browser(self._job):
+            loaded += ["-p", "no:playwright"]
         arguments = [*loaded, *self._job.pytest_arguments, *OPTIONS, "--rootdir=.", *paths]
         command = [*self._sandbox, self._python, "-m", "pytest", *arguments]
         environment = self._environment | {ORDER_VARIABLE: str(order_file)}

@@ -5,6 +5,7 @@ PYTEST_DONT_REWRITE
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Generator, Iterator
 from contextlib import suppress
@@ -189,6 +190,8 @@ def _finish(session: pytest.Session) -> None:
     except (Exception, pytest.fail.Exception) as error:
         outcome.failure = describe(error, "teardown")
     send(Message("finished", outcome=outcome))
+    # pytest searches every object for cycles on its way out, five times over.
+    gc.freeze()
 
 
 def _skip_reason(report: pytest.TestReport | pytest.CollectReport) -> str:

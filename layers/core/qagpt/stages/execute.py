@@ -1,32 +1,28 @@
 """Stage 12: run the approved tests, shard by shard, and say what needs mending."""
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
-from qagpt.acceptance.members import without_idle_finder
-from qagpt.authors.base import Assessment
-from qagpt.documents.checks.run import check
 from qagpt.documents.kinds import Kind
 from qagpt.execution.continuing import continued, next_tests
 from qagpt.execution.job import Job, JobResult, may_use_browser
 from qagpt.execution.shards import may_be_misjudged, shard
 from qagpt.execution.variables import variables_named
-from qagpt.notation.suites.plan import Suite
-from qagpt.notation.suites.plan_hash import whole_hash
-from qagpt.notation.suites.settling import variables_needed
 from qagpt.results import CaseResult, Report, run_verdict
-from qagpt.stages import judge
 from qagpt.stages.authoring import RULES
 from qagpt.stages.coverage import requirements_of, with_untested, without_other_shares
 from qagpt.stages.joining import locators_of, replaceable
 from qagpt.stages.mending import needs_repair, surviving_faults
 from qagpt.stages.neighbours import Neighbours
 from qagpt.stages.runner_client import new_job, run_remotely
-from qagpt.stages.tested import OTHERS, OTHERS_AFTER_HEAL, approved_code, healed_files, shard_results
+from qagpt.stages.tested import OTHERS, OTHERS_AFTER_HEAL, approved_code, shard_results
 from qagpt.stages.work import Work
 from qagpt.state import RunState
 from qagpt.store.objects import FileSet
 
-SUITE_CASES_PER_SHARD = 25
+if TYPE_CHECKING:
+    from qagpt.stages.suite_shards import SuiteShards
+
 HEALER = "healer"
 
 
@@ -37,7 +33,7 @@ def plan(work: Work) -> RunState:
         own = [number for number in state.shards if number < OTHERS]
         return state.but(shards=own + _others(work, OTHERS_AFTER_HEAL), mending=None, shares_heal=False)
     if work.request.suite:
-        count = -(-len(_suite(work).cases) // SUITE_CASES_PER_SHARD)
+        count = _suite(work).count
     else:
         count = len(shard(approved_code(work), _collect(work) if work.request.execute else {}))
     shards = [*range(count), *_others(work, OTHERS)] if work.request.execute else []
@@ -82,7 +78,8 @@ def assess(work: Work) -> RunState:
         report.tests += others
         report.verdict = run_verdict(report.tests)
     report.metrics = {name: metrics[name] for result in results for name in result.metrics}
-    report.plan_sha256 = whole_hash(result.plan_sha256 for result in results)
+    if work.request.suite:
+        _suite(work).describe(report, results)
     report.isolation = next((result.isolation for result in results), "")
     report.heal_rounds = state.heal_rounds + max((result.heal_rounds for result in results), default=0)
     work.objects.report.put(report)
@@ -100,21 +97,6 @@ def assess(work: Work) -> RunState:
     )
 
 
-def patch_locators(work: Work) -> RunState:
-    """The healed files become a new version of the code, for the gate."""
-    services, number = work.services, work.state.next_version(Kind.CODE)
-    healed = healed_files(work)
-    files = {path: healed.get(path, text) for path, text in work.approved[Kind.CODE].items()}
-    files |= {path: without_idle_finder(files[path]) for path in healed.keys() & files.keys()}
-    content_hash = services.documents.put_content(work.run.run_id, files)
-    inputs = {kind: work.state.approved[kind] for kind in Kind.CODE.earlier}
-    services.documents.add(work.run.run_id, Kind.CODE, number, content_hash, author=HEALER, inputs=inputs)
-    note = Assessment(question="Do the healed locators find the elements that these tests mean?")
-    evaluation = judge.evaluate(Kind.CODE, check(Kind.CODE, files, work.check_context(Kind.CODE)), note, "")
-    state = work.state.but(mending="locators", shares_heal=bool(Neighbours.of(work, files).tickets))
-    return judge.record(Kind.CODE, work, state.with_version(Kind.CODE, number), evaluation)
-
-
 def _others(work: Work, first: int) -> list[int]:
     count = 0 if work.request.suite else len(Neighbours.of(work, approved_code(work)).shards)
     return list(range(first, first + count))
@@ -127,16 +109,17 @@ def _results_of_others(work: Work) -> list[CaseResult]:
     return Neighbours.of(work, approved_code(work)).named(tests) if tests else []
 
 
-def _suite(work: Work) -> Suite:
-    return Suite.model_validate_json(work.request.suite)
+def _suite(work: Work) -> "SuiteShards":
+    """Few runs are suites, and their notation is slow to import."""
+    from qagpt.stages.suite_shards import SuiteShards
+
+    return SuiteShards(work)
 
 
 def _job(work: Work, number: int = 0) -> Job:
     services, request = work.services, work.request
     if request.suite:
-        part = _suite(work).sliced(number * SUITE_CASES_PER_SHARD, (number + 1) * SUITE_CASES_PER_SHARD)
-        job = new_job(work, variables_needed(part, work.target))
-        job.suite = part.model_dump_json()
+        job = _suite(work).job(number)
     else:
         code = approved_code(work)
         job = new_job(work, variables_named(code))
@@ -160,7 +143,6 @@ def _turn_to_others(job: Job, work: Work, number: int) -> None:
 
 
 def _report(work: Work, tests: list[CaseResult]) -> Report:
-    meta = _suite(work).meta if work.request.suite else {}
     return Report(
         req_id=work.run.req_id,
         key="" if work.request.suite else work.request.ticket.key,
@@ -168,7 +150,6 @@ def _report(work: Work, tests: list[CaseResult]) -> Report:
         verdict=run_verdict(tests),
         started_at=work.run.created_at,
         base_url=work.target.base_url or work.target.api_url,
-        suite_meta=meta,
         requirements=requirements_of(tests, work),
         tests=tests,
     )

@@ -13,7 +13,8 @@ NUMBER = re.compile(r"_(?:[a-z]+s|are|be|to|of|at|by)_([1-9]\d+)(?:_|$)")
 OF_A_VALUE = re.compile(
     r"_(only|sorts|sorted|ordered|correct(?:ly)?|right|match(?:es)?|equals?|costs?|sums?|adds?|added|"
     r"calculate[sd]?|compute[sd]?|updates|changes|filters|filtered|rounds|rounded|converts|converted|"
-    r"increases|decreases|reduces|lowers|doubles|halves|narrows|follows|half|third|quarter|tenth|twice|double|percent|first|last)(?:_|$)"
+    r"increases|decreases|reduces|lowers|doubles|halves|narrows|follows|"
+    r"half|third|quarter|tenth|twice|double|percent|first|last)(?:_|$)"
 )
 OF_A_SHAPE = re.compile(
     r"_(present|has|have|exists?|types?|int|integer|number|string|list|dict|empty|set|null|none|keys?|"

@@ -11,6 +11,7 @@ from typing import Any
 from ..assertions import RAISES, WATCHES, always_fails, condition_of, is_assertion, last_name
 
 # Calls that hold a value against a schema, and raise a ValidationError.
+ANY_ERROR = {"Exception", "BaseException"}
 SCHEMA_CALLS = {"validate", "model_validate", "model_validate_json", "parse_obj", "validate_python"}
 
 
@@ -136,14 +137,14 @@ def _has_to_raise(node: ast.Try, context: Context) -> bool:
 
 
 def _ignores_the_error(handler: ast.ExceptHandler) -> bool:
-    is_any = not handler.type or names_in([handler.type]) & {"Exception", "BaseException"}
+    is_any = not handler.type or names_in([handler.type]) & ANY_ERROR
     return bool(is_any) and not any(is_assertion(node) for part in handler.body for node in ast.walk(part))
 
 
 def _takes_any_error(node: ast.expr) -> bool:
     if not isinstance(node, ast.Call) or last_name(node) not in ("raises", "assertRaises") or node.keywords:
         return False
-    return bool(names_in(node.args[:1]) & {"Exception", "BaseException"})
+    return bool(names_in(node.args[:1]) & ANY_ERROR)
 
 
 def _statement(node: ast.stmt, context: Context) -> Statement:
