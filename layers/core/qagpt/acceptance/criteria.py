@@ -20,15 +20,13 @@ class Demand(DataModel):
 
 
 def demands_of(spec_text: str) -> list[Demand]:
-    from qagpt.documents.examples import LANGUAGES
     from qagpt.documents.spec import parse_spec
 
     spec, demands = parse_spec(spec_text), []
     setup = spec.sections["Setup"].text if "Setup" in spec.sections else ""
     for each in spec.functional:
-        blocks = [block for criterion in each.criteria for block in criterion.section.blocks]
-        code = [block.text for block in blocks if block.language in LANGUAGES]
-        rows = [block.text for block in blocks if block.kind == "row"]
+        code = [block.text for block in each.blocks if block.is_example]
+        rows = [block.text for block in each.blocks if block.kind == "row"]
         given = [setup, *_ACTOR.findall(each.wording.lower()), *rows]
         statuses = ", ".join(status for text in code for status in _RESPONSE.findall(text))
         example = _short([*given, *code]) if code else ""

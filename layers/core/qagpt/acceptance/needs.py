@@ -1,6 +1,5 @@
 """Which of the suite's shared files a ticket's code relies on."""
 
-import ast
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
@@ -8,7 +7,7 @@ from qagpt.acceptance.places import FIXTURES
 from qagpt.documents.code import SUPPORT_FOLDER, SUPPORT_MODULE, Code, is_copied, parse_code
 from qagpt.documents.imports import imports_of
 from qagpt.documents.kinds import Files
-from qagpt.documents.syntax import Function, fixture_name
+from qagpt.documents.syntax import Function, fixture_name, is_autouse
 
 # What pytest-playwright's own fixtures ask for.
 _BEHIND_A_PAGE = {"base_url", "browser", "browser_context_args", "browser_type_launch_args", "context"}
@@ -40,8 +39,7 @@ def _providers(files: Files) -> dict[str, list[str]]:
     providers: dict[str, list[str]] = {}
     for module in parse_code(files).modules:
         for node in (each for each in module.tree.body if isinstance(each, Function) and fixture_name(each)):
-            is_automatic = any("autouse=True" in ast.unparse(each) for each in node.decorator_list)
-            providers.setdefault("" if is_automatic else fixture_name(node), []).append(module.file)
+            providers.setdefault("" if is_autouse(node) else fixture_name(node), []).append(module.file)
     return providers
 
 

@@ -46,11 +46,8 @@ class TeamPage:
         found = [each for each in self.elements if each.role in roles and _letters(each.name) == wanted]
         if not found and is_surely_here and roles:
             spelled = re.compile(f"{re.escape(wanted)}({endings})?")
-            found = [
-                each
-                for each in self.elements
-                if not each.role and spelled.fullmatch(_letters(each.attribute))
-            ]
+            by_selector = (each for each in self.elements if not each.role)
+            found = [each for each in by_selector if spelled.fullmatch(_letters(each.attribute))]
         return found[0].attribute if wanted and len(found) == 1 else ""
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from qagpt.documents.features import Scenario
+from qagpt.documents.features import Scenario, parts_of
 from qagpt.documents.spec import Requirement
 from qagpt.notation.flows import fixture_for, flows_of, known_flows
 from qagpt.notation.given import asked_in
@@ -54,7 +54,4 @@ def circumstances_of(requirement: Requirement, target: Target | None) -> list[Ci
 
 def words_of(scenario: Scenario) -> str:
     """Its steps and rows. Its title does nothing."""
-    cells = (cell for examples in scenario.examples for row in examples.rows for cell in row)
-    return "\n".join(
-        [*(part for step in (*scenario.background, *scenario.steps) for part in step.parts), *cells]
-    )
+    return "\n".join(parts_of(scenario.background + scenario.steps) + scenario.cells)

@@ -10,8 +10,8 @@ from qagpt.coverage import untested
 from qagpt.documents.checking import Case, assertions_in, cases_of
 from qagpt.documents.claims import Claim, claims_in, topics
 from qagpt.documents.evidence import Contents, Evidence
-from qagpt.documents.examples import LANGUAGES
 from qagpt.documents.expectations import texts_of
+from qagpt.documents.features import parts_of
 from qagpt.documents.left_out import duties_left_out
 from qagpt.documents.markdown import Block
 from qagpt.documents.parsing import Documents
@@ -124,7 +124,7 @@ def _why_unchecked(
     requirement: Requirement, cases: list[Case], documents: Documents, examples_only: bool
 ) -> str:
     is_written = any(case.scenarios or case.tests for case in cases if case.is_automated)
-    if examples_only and not is_written and not _examples(requirement):
+    if examples_only and not is_written and not any(block.is_example for block in requirement.blocks):
         return NO_EXAMPLE
     if documents.strategy and not cases:
         return NO_CASE
@@ -146,7 +146,7 @@ def _gaps(claims: list[Claim], checks: _Checks) -> Iterator[str]:
 def _prose(requirement: Requirement, examples_only: bool) -> list[str]:
     """A model's Given, When and Then say how to check. Under the rules author, only an example does."""
     how = set() if examples_only else set(_clauses(requirement))
-    blocks = (block for block in _blocks(requirement) if block.kind == "text" and block not in how)
+    blocks = (block for block in requirement.blocks if block.kind == "text" and block not in how)
     return [requirement.wording, *(block.text for block in blocks)]
 
 
@@ -154,7 +154,7 @@ def _clauses(requirement: Requirement) -> Iterator[Block]:
     """The blocks that hold its Given, When and Then, with whatever is listed under those."""
     lines = {clause.line for each in requirement.criteria for clause in each.clauses}
     level = None
-    for block in _blocks(requirement):
+    for block in requirement.blocks:
         if block.line in lines or (level is not None and block.level <= level):
             level = block.level if block.line in lines else None
         if level is not None:
@@ -162,8 +162,8 @@ def _clauses(requirement: Requirement) -> Iterator[Block]:
 
 
 def _in_spec(requirement: Requirement, documents: Documents, examples_only: bool) -> _Checks:
-    examples = _examples(requirement)
-    rows = [block.text for block in _blocks(requirement) if block.kind == "row"]
+    examples = [block for block in requirement.blocks if block.is_example]
+    rows = [block.text for block in requirement.blocks if block.kind == "row"]
     said = [block.text for block in examples] + rows
     expected = rows + [text for block in examples for text in _expected_in(block)]
     if not examples_only:
@@ -176,11 +176,9 @@ def _in_spec(requirement: Requirement, documents: Documents, examples_only: bool
 def _in_cases(cases: list[Case], documents: Documents, contents: Contents | None) -> _Checks:
     scenarios = [scenario for case in cases if case.is_automated for scenario in case.scenarios]
     said = [text for scenario in scenarios for text in texts_of(scenario)]
-    expected = [
-        part for each in scenarios for step in each.steps if step.type == "then" for part in step.parts
-    ]
-    expected += [cell for each in scenarios for table in each.examples for row in table.rows for cell in row]
-    stated = _evidence(said, [part for each in scenarios for step in each.background for part in step.parts])
+    expected = parts_of(step for each in scenarios for step in each.steps if step.type == "then")
+    expected += [cell for each in scenarios for cell in each.cells]
+    stated = _evidence(said, parts_of(step for each in scenarios for step in each.background))
     if not (documents.code and contents):
         return _Checks(said, expected, [stated])
     tests = [test for case in cases for test in case.tests]
@@ -198,11 +196,3 @@ def _expected_in(example: Block) -> list[str]:
     return (
         [_PROMPT.sub("", example.text)] if example.language == "pycon" else _EXPECTING.findall(example.text)
     )
-
-
-def _blocks(requirement: Requirement) -> list[Block]:
-    return [block for criterion in requirement.criteria for block in criterion.section.blocks]
-
-
-def _examples(requirement: Requirement) -> list[Block]:
-    return [block for block in _blocks(requirement) if block.language in LANGUAGES]

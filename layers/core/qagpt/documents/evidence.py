@@ -51,19 +51,16 @@ def _forms(value: Value) -> Iterator[Value]:
 
 def _contents(unit: Unit) -> Haystack:
     """Literals and names, but no docstring, failure message or parametrize id: those check nothing."""
+    # A keyword above the `def` is a decorator's.
     remarks = [
         node.msg if isinstance(node, ast.Assert) else node.value
         for node in unit.nodes
         if isinstance(node, ast.Assert)
         or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
-        or (isinstance(node, ast.keyword) and node.arg in ("id", "ids") and _is_in_decorator(node, unit))
+        or (isinstance(node, ast.keyword) and node.arg in ("id", "ids") and node.lineno < unit.node.lineno)
     ]
     ignored = {node for remark in remarks if remark for node in ast.walk(remark)}
     return Haystack(text for node in unit.nodes if node not in ignored and (text := text_in(node)))
-
-
-def _is_in_decorator(node: ast.keyword, unit: Unit) -> bool:
-    return node.lineno < unit.node.lineno
 
 
 def text_in(node: ast.AST) -> str:

@@ -7,13 +7,10 @@ from typing import TYPE_CHECKING
 
 from qagpt.documents.values import VARIABLE, Value, canonical_number, values_in
 from qagpt.errors import InputError
-from qagpt.markdown.syntax import EXAMPLE_LANGUAGES
 from qagpt.notation.variables import MATCHER
 
 if TYPE_CHECKING:
     from qagpt.notation.http import Message
-
-LANGUAGES = EXAMPLE_LANGUAGES
 
 _QUOTED_MATCHER = re.compile(rf'(?P<quote>"?){MATCHER.pattern}(?P=quote)')
 _LITERAL = re.compile(

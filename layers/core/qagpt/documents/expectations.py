@@ -3,19 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from qagpt.documents.examples import LANGUAGES, example_values, literals_in
-from qagpt.documents.features import Scenario, Step
+from qagpt.documents.examples import example_values, literals_in
+from qagpt.documents.features import Scenario, Step, parts_of
 from qagpt.documents.values import Value, values_in
+from qagpt.markdown.syntax import EXAMPLE_LANGUAGES
 
 PLACEHOLDER = re.compile(r"<([^<>\n]{1,80})>")
 
 
-def texts_of(scenario: Scenario) -> Iterator[str]:
+def texts_of(scenario: Scenario) -> list[str]:
     """All that the scenario's own steps and examples say."""
-    for step in scenario.steps:
-        yield from step.parts
-    for examples in scenario.examples:
-        yield from (cell for row in examples.rows for cell in row)
+    return parts_of(scenario.steps) + scenario.cells
 
 
 def values_of(scenario: Scenario, *types: str) -> list[Value]:
@@ -41,7 +39,7 @@ def _in_doc_string(language: str, text: str, is_outcome: bool) -> Iterator[Value
     if text.lstrip().upper().startswith("HTTP/"):
         # A response may stand alone here, without its request.
         language, text = "http", f"GET /\n\n{text}"
-    if language in LANGUAGES and (values := example_values(language, text)):
+    if language in EXAMPLE_LANGUAGES and (values := example_values(language, text)):
         return (each.value for each in values if each.is_expected == is_outcome)
     return literals_in(text)
 

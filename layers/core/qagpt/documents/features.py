@@ -1,7 +1,7 @@
 """The typed view of Gherkin files, read by the official parser."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -40,9 +40,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Examples:
-    name: str
     line: int
-    tags: tuple[str, ...]
     header: tuple[str, ...]
     rows: Table
 
@@ -53,13 +51,17 @@ class Scenario:
     line: int
     feature: str
     name: str
-    description: str
     # Without the @, and with those of its feature and rule.
     tags: tuple[str, ...]
     background: tuple[Step, ...]
     steps: tuple[Step, ...]
     examples: tuple[Examples, ...]
     is_outline: bool
+
+    @property
+    def cells(self) -> list[str]:
+        """Those of its Examples, without the headers."""
+        return [cell for examples in self.examples for row in examples.rows for cell in row]
 
     @property
     def case_tags(self) -> list[str]:
@@ -84,6 +86,10 @@ class Scenario:
     @property
     def is_automated(self) -> bool:
         return "not_automated" not in (tag.lower().replace("-", "_") for tag in self.tags)
+
+
+def parts_of(steps: Iterable[Step]) -> list[str]:
+    return [part for step in steps for part in step.parts]
 
 
 def parse_features(files: Files) -> list[Scenario]:
@@ -128,7 +134,6 @@ def _scenarios(feature: _Node | None, file: str) -> Iterator[Scenario]:
             line=node["location"]["line"],
             feature=feature["name"],
             name=node["name"],
-            description=node["description"],
             tags=tags + _tags(node),
             background=background,
             steps=tuple(_steps(node, background)),
@@ -174,7 +179,7 @@ def _steps(node: _Node, before: tuple[Step, ...]) -> Iterator[Step]:
 def _examples(node: _Node) -> Examples:
     header = _cells(node["tableHeader"]) if "tableHeader" in node else ()
     rows = tuple(_cells(row) for row in node["tableBody"])
-    return Examples(node["name"], node["location"]["line"], _tags(node), header, rows)
+    return Examples(node["location"]["line"], header, rows)
 
 
 def _cells(row: _Node) -> tuple[str, ...]:

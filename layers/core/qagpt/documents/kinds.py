@@ -24,10 +24,6 @@ class Kind(StrEnum):
         kinds = list(Kind)
         return kinds[: kinds.index(self)]
 
-    @property
-    def later(self) -> list["Kind"]:
-        return list(Kind)[len(self.earlier) + 1 :]
-
 
 SPEC_FILE = "spec.md"
 STRATEGY_FILE = "strategy.md"

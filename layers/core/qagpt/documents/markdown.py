@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from qagpt.markdown.syntax import EXAMPLE_LANGUAGES
+
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
@@ -22,6 +24,10 @@ class Block:
     level: int = 0
     language: str = ""
     cells: tuple[str, ...] = ()
+
+    @property
+    def is_example(self) -> bool:
+        return self.language in EXAMPLE_LANGUAGES
 
     def lines(self) -> Iterator[tuple[int, str]]:
         return enumerate(self.text.split("\n"), self.line)

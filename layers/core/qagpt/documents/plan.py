@@ -9,7 +9,7 @@ from qagpt.documents.code import is_test_file
 from qagpt.documents.ids import case_ids
 from qagpt.documents.kinds import PLAN_FILE
 from qagpt.documents.markdown import Block, Row, table_rows
-from qagpt.documents.sections import Section, read_outline, unrecognised
+from qagpt.documents.sections import Section, blocks_in, read_outline, unrecognised
 
 SECTIONS = {
     "File Structure": "(file|directory|folder) (structure|layout|tree)|files",
@@ -93,15 +93,14 @@ def parse_plan(text: str, file: str = PLAN_FILE) -> Plan:
     sections = read_outline(text, file, "code plan").sections(SECTIONS)
     if not sections:
         raise unrecognised("code plan", SECTIONS, file)
-    blocks = {name: sections[name].blocks if name in sections else () for name in SECTIONS}
-    mapped = table_rows(blocks["Scenario Map"], _MAP_COLUMNS, {"case", "file"})
-    reused = table_rows(blocks["Utility Reuse"], _REUSE_COLUMNS, set(_REUSE_COLUMNS))
+    mapped = table_rows(blocks_in(sections, "Scenario Map"), _MAP_COLUMNS, {"case", "file"})
+    reused = table_rows(blocks_in(sections, "Utility Reuse"), _REUSE_COLUMNS, set(_REUSE_COLUMNS))
     return Plan(
         file=file,
-        files=list(_files(blocks["File Structure"])),
+        files=list(_files(blocks_in(sections, "File Structure"))),
         placements=[placement for row in mapped for placement in _placements(row)],
         reuses=[reuse for row in reused for reuse in _reuses(row)],
-        definitions=list(_definitions(blocks["Page Objects"])),
+        definitions=list(_definitions(blocks_in(sections, "Page Objects"))),
         sections=sections,
     )
 

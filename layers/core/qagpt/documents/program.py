@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from qagpt.documents.syntax import Function, fixture_name, last_name, parameter_names, text_of
+from qagpt.documents.syntax import Function, fixture_name, is_autouse, last_name, parameter_names, text_of
 
 _FURTHEST_REACH = 200
 _MOST_NAMESAKES = 10
@@ -119,5 +119,4 @@ def _bound_names(unit: Unit) -> list[str]:
 def _is_automatic(unit: Unit) -> bool:
     if not isinstance(unit.node, Function):
         return bool(unit.fixtures_used)
-    is_autouse = any("autouse=True" in ast.unparse(each) for each in unit.node.decorator_list if unit.fixture)
-    return is_autouse or unit.node.name in _SETUP_METHODS
+    return bool(unit.fixture and is_autouse(unit.node)) or unit.node.name in _SETUP_METHODS

@@ -22,9 +22,8 @@ class Request:
 
 def requests_of(unit: Unit) -> Iterator[Request]:
     decorators = getattr(unit.node, "decorator_list", ())
-    for call in (
-        each for each in unit.calls if isinstance(each.func, ast.Attribute) and each not in decorators
-    ):
+    on_objects = (each for each in unit.calls if isinstance(each.func, ast.Attribute))
+    for call in (each for each in on_objects if each not in decorators):
         method, arguments = last_name(call), call.args
         if method == "request" and arguments:
             method, arguments = text_of(arguments[0]).lower(), arguments[1:]

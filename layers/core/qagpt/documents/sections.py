@@ -75,6 +75,14 @@ def read_outline(text: str, file: str, what: str) -> Outline:
     return Outline(text.split("\n"), read_blocks(text, file))
 
 
+def blocks_in(sections: dict[str, Section], name: str) -> tuple[Block, ...]:
+    return sections[name].blocks if name in sections else ()
+
+
+def line_of(sections: dict[str, Section], name: str) -> int:
+    return sections[name].line if name in sections else 1
+
+
 def unrecognised(what: str, names: dict[str, str], file: str) -> InputError:
     remedy = f"Put its content under these headings: {', '.join(names)}."
     return InputError(f"this has none of a {what}'s sections.", remedy, file=file, line=1)

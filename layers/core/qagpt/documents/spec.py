@@ -9,7 +9,7 @@ from qagpt.documents.criteria import Criterion, read_criteria
 from qagpt.documents.ids import REQUIREMENT_ID, requirement_id
 from qagpt.documents.kinds import SPEC_FILE
 from qagpt.documents.markdown import Block
-from qagpt.documents.sections import Outline, Section, read_outline, unrecognised
+from qagpt.documents.sections import Outline, Section, blocks_in, read_outline, unrecognised
 
 SECTIONS = {
     "Overview": "overview|summary|introduction",
@@ -57,6 +57,11 @@ class Requirement:
     @property
     def acceptance_line(self) -> int:
         return self.criteria[0].section.first_line if self.criteria else self.line
+
+    @property
+    def blocks(self) -> list[Block]:
+        """Those of all its acceptance criteria."""
+        return [block for criterion in self.criteria for block in criterion.section.blocks]
 
     @property
     def given(self) -> list[str]:
@@ -114,7 +119,7 @@ def _requirements(sections: dict[str, Section], criteria: list[Criterion]) -> It
             criteria_of[named].append(criterion)
     accepted = {named: tuple(each) for named, each in criteria_of.items()}
     for name in ("Functional Requirements", "Non-Functional Requirements"):
-        for defined, line, parts in _definitions(sections[name].blocks if name in sections else ()):
+        for defined, line, parts in _definitions(blocks_in(sections, name)):
             yield Requirement(defined, " ".join(parts).strip(), line, accepted.get(defined, ()))
 
 

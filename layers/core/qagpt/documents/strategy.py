@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from qagpt.documents.ids import case_ids, requirement_ids
 from qagpt.documents.kinds import STRATEGY_FILE
 from qagpt.documents.markdown import Row, table_rows
-from qagpt.documents.sections import Section, read_outline, unrecognised
+from qagpt.documents.sections import Section, blocks_in, read_outline, unrecognised
 
 SECTIONS = {
     "Overview": "overview|summary|introduction",
@@ -27,7 +27,6 @@ _CASE_COLUMNS = {
     "type": r"(test )?type",
     "priority": "priority",
     "requirements": _REQUIREMENTS,
-    "risk": r"risk( level)?",
 }
 _MATRIX_COLUMNS = {"requirements": _REQUIREMENTS, "cases": r"(test )?(case|test)s?( ids?)?|covered by"}
 
@@ -39,7 +38,6 @@ class Case:
     type: str
     priority: str
     requirements: tuple[str, ...]
-    risk: str
     line: int
 
 
@@ -65,10 +63,9 @@ def parse_strategy(text: str, file: str = STRATEGY_FILE) -> Strategy:
     cases = [_case(row) for row in table_rows(listing, _CASE_COLUMNS, {"id", "title"})]
     if not sections and not cases:
         raise unrecognised("strategy", SECTIONS, file)
-    coverage = sections["Coverage Matrix"].blocks if "Coverage Matrix" in sections else ()
     matrix = [
         Coverage(requirement, case_ids(row.cells["cases"]), row.line)
-        for row in table_rows(coverage, _MATRIX_COLUMNS, set(_MATRIX_COLUMNS))
+        for row in table_rows(blocks_in(sections, "Coverage Matrix"), _MATRIX_COLUMNS, set(_MATRIX_COLUMNS))
         for requirement in requirement_ids(row.cells["requirements"])[:1]
     ]
     return Strategy(file, cases, matrix, sections)
@@ -82,6 +79,5 @@ def _case(row: Row) -> Case:
         type=cells["type"].lower(),
         priority=cells["priority"].upper().partition(" ")[0],
         requirements=requirement_ids(cells["requirements"]),
-        risk=cells["risk"].upper(),
         line=row.line,
     )

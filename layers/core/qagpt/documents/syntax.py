@@ -27,6 +27,10 @@ def fixture_name(function: Function) -> str:
     return ""
 
 
+def is_autouse(function: Function) -> bool:
+    return any("autouse=True" in ast.unparse(each) for each in function.decorator_list)
+
+
 def keyword(call: ast.expr, name: str) -> ast.expr | None:
     keywords = call.keywords if isinstance(call, ast.Call) else ()
     return next((each.value for each in keywords if each.arg == name), None)

@@ -75,9 +75,8 @@ def check_variables(
     """Refuses a misplaced {{any}}, and a capture that nothing uses, which is most likely a typo."""
     before = flow(setup, environment)
     bound = {*environment, *before.captures}
-    from_cases = {
-        name for case in cases for name in (*flow(case, bound).captures, *case.columns, *case.provided)
-    }
+    from_cases = {name for case in cases for name in flow(case, bound).captures}
+    from_cases |= {name for case in cases for name in (*case.columns, *case.provided)}
     with Mistakes() as mistakes:
         for fixture in (setup, cleanup):
             with mistakes.noted():

@@ -117,6 +117,13 @@ def uses_of(action: Action) -> Iterator[Use]:
         yield from uses_in(" ".join(action.texts), action.line)
 
 
+def files_of(action: Action) -> list[tuple[int, str]]:
+    """Each file that it names, after the line that names it."""
+    if isinstance(action, StepLine) and action.verb.value == "file":
+        return [(action.line, action.value)]
+    return action.files if isinstance(action, Exchange) else []
+
+
 def read_example(
     nodes: Sequence[Node], file: str, is_fixture: bool = False, role: str = ""
 ) -> tuple[Example, list[Node]]:

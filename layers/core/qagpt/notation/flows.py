@@ -6,16 +6,14 @@ from itertools import pairwise
 
 from qagpt.errors import InputError
 from qagpt.notation.binding import check_variables, environment_of, flow
-from qagpt.notation.examples import Example, Given, read_example
+from qagpt.notation.examples import Example, Given, files_of, read_example
 from qagpt.notation.given import LONGEST_NAME, Known, asked_in
-from qagpt.notation.http import Exchange
 from qagpt.notation.mistakes import Mistakes
-from qagpt.notation.outline import Node, Table, Text, outline
+from qagpt.notation.outline import Node, Table, outline, words_in
 from qagpt.notation.pycon import Statement
 from qagpt.notation.roles import NOBODY, plainly, role_in, without_role
 from qagpt.notation.sections import Role, Section, by_heading
 from qagpt.notation.sign_in import SIGNED_OUT, captured_by_anyone
-from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import Use, name_of
 from qagpt.target import Target
 
@@ -62,10 +60,6 @@ def needed_by(examples: list[Example], flows: Flows) -> list[NamedFlow]:
     return [each for key, each in flows.items() if key in keys]
 
 
-def prose_of(nodes: list[Node]) -> str:
-    return "\n".join(node.text for node in nodes if isinstance(node, Text))
-
-
 @lru_cache(maxsize=8)
 def _read(text: str, file: str, signed_in: frozenset[str], roles: frozenset[str]) -> Flows:
     flows: Flows = {}
@@ -101,7 +95,7 @@ def _flow(
     name = " ".join(SIGNED_OUT.sub("", without_role(head.heading)).split()).rstrip(".")
     _refuse_unusable(name, head.line, example, earlier, file)
     _refuse_what_a_flow_lacks([*own, *undoing], [example, cleanup], file)
-    before = tuple(asked_in(prose_of(own), known_flows(earlier), head.line))
+    before = tuple(asked_in(words_in(own), known_flows(earlier), head.line))
     example, cleanup = replace(example, given=before), replace(cleanup, given=before)
     for unknown in (each for each in before if each.key not in earlier):
         problem = f'no flow above this one is named "{unknown.name}".'
@@ -131,12 +125,8 @@ def _refuse_unusable(name: str, line: int, example: Example, earlier: Flows, fil
 
 def _refuse_what_a_flow_lacks(nodes: list[Node], examples: list[Example], file: str) -> None:
     lines = [node.line for node in nodes if isinstance(node, Table)]
-    for action in (action for example in examples for action in example.actions):
-        if isinstance(action, Exchange):
-            names_a_file = bool(action.request.files or (action.response and action.response.files))
-        else:
-            names_a_file = isinstance(action, StepLine) and action.verb.value == "file"
-        lines += [action.line] if names_a_file or isinstance(action, Statement) else []
+    actions = (action for example in examples for action in example.actions)
+    lines += [action.line for action in actions if files_of(action) or isinstance(action, Statement)]
     if lines:
         problem = "a flow can hold no file, table or `pycon` block."
         raise InputError(problem, "Move that into the ticket that needs it.", file=file, line=min(lines))

@@ -132,6 +132,10 @@ class Exchange:
         return self.request.line
 
     @property
+    def files(self) -> list[tuple[int, str]]:
+        return self.request.files + (self.response.files if self.response else [])
+
+    @property
     def uses(self) -> Iterator[Use]:
         yield from uses_in(self.request.role, self.line)
         for line, text in self.request.lines(str(self.request)):

@@ -66,6 +66,11 @@ def outline(markdown: str, file: str = "", reads_quotes: bool = False) -> list[N
     return nodes
 
 
+def words_in(nodes: list[Node]) -> str:
+    """Those of its text and list items, without headings, fences and tables."""
+    return "\n".join(node.text for node in nodes if isinstance(node, Text))
+
+
 def _read(lines: list[str], index: int, file: str) -> tuple[Node | None, int]:
     """The node that starts at this index, and the index after it."""
     text, line = lines[index].strip(), index + 1

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from qagpt.errors import InputError
-from qagpt.notation.examples import Example
+from qagpt.notation.examples import Example, files_of
 from qagpt.notation.flows import FILE, flows_of, needed_by
 from qagpt.notation.http import Exchange
 from qagpt.notation.known_flows import flow_mistakes
@@ -27,18 +27,15 @@ def refuse_unavailable(ticket: ParsedTicket, is_allowed: Callable[[str], bool], 
 
 
 def refuse_unbound(ticket: ParsedTicket) -> None:
-    addresses = {part for url, _ in _all(ticket) for part in split(url)[:1]}
+    addresses = {part for url, _ in _addresses(ticket) for part in split(url)[:1]}
     with Mistakes() as mistakes:
         for name, use in environment_variables(ticket).items():
-            if environment_name(name) not in ticket.environment:
-                remedy = f"Set {environment_name(name)}, or correct the name."
-                if Variable(name) in addresses:
-                    remedy += (
-                        " If it is the application's address, leave it out: a path goes to the base URL."
-                    )
-                mistakes.add(
-                    InputError(f"{{{{{name}}}}} has no value.", remedy, file=ticket.file, line=use.line)
-                )
+            if environment_name(name) in ticket.environment:
+                continue
+            remedy = f"Set {environment_name(name)}, or correct the name."
+            if Variable(name) in addresses:
+                remedy += " If it is the application's address, leave it out: a path goes to the base URL."
+            mistakes.add(InputError(f"{{{{{name}}}}} has no value.", remedy, file=ticket.file, line=use.line))
 
 
 def refuse_unknown_roles(ticket: ParsedTicket, target: Target) -> None:
@@ -60,45 +57,35 @@ def flows_as_tickets(ticket: ParsedTicket, target: Target) -> list[ParsedTicket]
     """The flows that it uses need their addresses and variables as it does its own."""
     return [
         ParsedTicket("", FILE, (), each.example, each.cleanup, (), (), ticket.environment)
-        for each in needed_by(_examples(ticket), flows_of(target))
+        for each in needed_by(ticket.all_examples, flows_of(target))
     ]
 
 
 def exchanges_of(ticket: ParsedTicket) -> Iterator[Exchange]:
-    return (action for each in _examples(ticket) for action in each.actions if isinstance(action, Exchange))
+    return (action for each in ticket.all_examples for action in each.actions if isinstance(action, Exchange))
 
 
 def named_files(ticket: ParsedTicket) -> Iterator[tuple[str, int]]:
     """Each file that a body or a step names, with its line. Data rows are filled in."""
-    for example in _examples(ticket):
-        for action in example.actions:
-            named = []
-            if isinstance(action, Exchange):
-                named = [*action.request.files, *(action.response.files if action.response else [])]
-            elif isinstance(action, StepLine) and action.verb.value == "file":
-                named = [(action.line, action.value)]
-            yield from (each for line, name in named for each in _for_each_row(name, line, example))
+    for example in ticket.all_examples:
+        for line, name in (each for action in example.actions for each in files_of(action)):
+            yield from _for_each_row(name, line, example)
 
 
 def absolute_urls(ticket: ParsedTicket) -> list[tuple[str, int]]:
     """Each request or page that names a host of its own, with its line. Data rows are filled in."""
-    return [(url, line) for url, line in _all(ticket) if re.match(r"\s*([A-Za-z][\w+.-]*:|[/\\]{2})", url)]
+    return [
+        (url, line) for url, line in _addresses(ticket) if re.match(r"\s*([A-Za-z][\w+.-]*:|[/\\]{2})", url)
+    ]
 
 
-def _examples(ticket: ParsedTicket) -> list[Example]:
-    return [ticket.setup, *ticket.examples, ticket.cleanup]
-
-
-def _all(ticket: ParsedTicket) -> Iterator[tuple[str, int]]:
-    return (address for example in _examples(ticket) for address in _addresses(example))
-
-
-def _addresses(example: Example) -> Iterator[tuple[str, int]]:
-    for action in example.actions:
-        if isinstance(action, Exchange):
-            yield from _for_each_row(action.request.target, action.line, example)
-        elif isinstance(action, StepLine) and action.action == "open":
-            yield from _for_each_row(action.target, action.line, example)
+def _addresses(ticket: ParsedTicket) -> Iterator[tuple[str, int]]:
+    for example in ticket.all_examples:
+        for action in example.actions:
+            if isinstance(action, Exchange):
+                yield from _for_each_row(action.request.target, action.line, example)
+            elif isinstance(action, StepLine) and action.action == "open":
+                yield from _for_each_row(action.target, action.line, example)
 
 
 def _for_each_row(target: str, line: int, example: Example) -> Iterator[tuple[str, int]]:

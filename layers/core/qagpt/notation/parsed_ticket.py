@@ -13,7 +13,7 @@ from qagpt.notation.criteria import divide
 from qagpt.notation.examples import Action, Example, Given, read_example
 from qagpt.notation.given import Known, asked_in, listed_in, without_brackets
 from qagpt.notation.mistakes import Mistakes
-from qagpt.notation.outline import Fence, Heading, Node, Text, outline
+from qagpt.notation.outline import Fence, Heading, Node, Text, outline, words_in
 from qagpt.notation.pycon import Statement
 from qagpt.notation.roles import plainly, role_in
 from qagpt.notation.sections import FIXTURES, Role, Section, plain, role_of
@@ -59,6 +59,11 @@ class ParsedTicket:
     def examples(self) -> list[Example]:
         return [criterion.example for criterion in self.criteria if criterion.example]
 
+    @property
+    def all_examples(self) -> list[Example]:
+        """With the Setup and the Cleanup."""
+        return [self.setup, *self.examples, self.cleanup]
+
 
 def parse_ticket(
     text: str,
@@ -92,8 +97,7 @@ def parse_ticket(
 
 def environment_variables(ticket: ParsedTicket) -> dict[str, Use]:
     """The variables that the ticket takes from the environment, each with its first mention."""
-    examples = (ticket.setup, *ticket.examples, ticket.cleanup)
-    mentioned = {use.name for example in examples for use in example.uses}
+    mentioned = {use.name for example in ticket.all_examples for use in example.uses}
     declared = {name for name in mentioned if environment_name(name) in ticket.environment}
     return environment_of(ticket.examples, ticket.setup, ticket.cleanup, declared)
 
@@ -149,8 +153,8 @@ def _role_from_around(section: Section, shared: list[str], file: str) -> str:
     """The words to add to a criterion that names no role, from the prose under it or a heading above it."""
     if role_in(section.heading, file, section.line) or SIGNED_OUT.search(section.heading):
         return ""
-    under = "\n".join(node.text for node in section.nodes if isinstance(node, Text))
-    roles = (role_in(text, file, section.line) for text in (under, section.context, *reversed(shared)))
+    texts = (words_in(section.nodes), section.context, *reversed(shared))
+    roles = (role_in(text, file, section.line) for text in texts)
     return next((f" (as {role})" for role in roles if role), "")
 
 
@@ -169,11 +173,7 @@ def _is_for_every_case(section: Section) -> bool:
 
 def _given(section: Section, known: Known) -> list[Given]:
     """A ticket's words are prose unless the team has flows."""
-    texts = [
-        section.context,
-        section.heading,
-        *(node.text for node in section.nodes if isinstance(node, Text)),
-    ]
+    texts = [section.context, section.heading, words_in(section.nodes)]
     read = listed_in if _is_for_every_case(section) and section.heading else asked_in
     return read("\n".join(texts), known, section.line) if known else []
 

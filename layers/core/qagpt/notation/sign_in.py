@@ -33,7 +33,7 @@ def sign_in_example(sign_in: "SignIn | None") -> Example:
 def sign_in_exchanges(text: str, file: str = "") -> list[Exchange]:
     exchanges = parse_http(text, file, needs_response=False)
     for each in exchanges:
-        if each.request.role or each.request.files or (each.response and each.response.files):
+        if each.request.role or each.files:
             remedy = "Write its body out, and remove any `# @as`."
             raise InputError("a sign-in can name no file and no role.", remedy, file=file, line=each.line)
     return exchanges

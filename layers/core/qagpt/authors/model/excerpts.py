@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from qagpt.documents import plan, spec, strategy
-from qagpt.documents.examples import LANGUAGES
 from qagpt.documents.kinds import Files, Kind
 from qagpt.documents.sections import read_outline
 
@@ -48,7 +47,7 @@ def _without(text: str, path: str, names: dict[str, str], left_out: Collection[s
     outline = read_outline(text, path, "document")
     dropped: set[int] = set()
     for name, section in outline.sections(names).items():
-        has_examples = any(block.language in LANGUAGES for block in section.blocks)
+        has_examples = any(block.is_example for block in section.blocks)
         if (name in left_out and not has_examples) or section.text.strip(" \n.-").lower() in NOTHING:
             dropped.update(range(section.line, section.first_line + section.text.count("\n") + 1))
     return "\n".join(line for number, line in enumerate(outline.lines, 1) if number not in dropped).strip()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from qagpt.acceptance.places import FIXTURES
 from qagpt.authors.base import Brief
-from qagpt.documents.examples import LANGUAGES
 from qagpt.documents.kinds import Files
+from qagpt.markdown.syntax import EXAMPLE_LANGUAGES
 from qagpt.runtime.verbs import VERBS, Verb
 
 MATCHERS = re.compile(r"\{\{ *\$|@within|\.\.\.\s*\]|\d{16}")
@@ -40,7 +40,7 @@ class Uses:
 
 
 def notation_in(text: str, brief: Brief) -> Notation:
-    languages = frozenset(re.findall(r"(?:```|~~~) *(\w+)", text.lower())).intersection(LANGUAGES)
+    languages = frozenset(re.findall(r"(?:```|~~~) *(\w+)", text.lower())).intersection(EXAMPLE_LANGUAGES)
     actions = set(re.findall(r"\| *(\w+)", text.lower()))
     return Notation(
         languages=languages,

@@ -28,11 +28,8 @@ def check(code: Code, basis: Basis) -> Iterator[Finding]:
     known = {unit.fixture for unit in code.program.units} | {each.alias for each in imports_of(code)}
     known |= {each.name for each in (codebase.symbols if codebase else ()) if each.kind == "fixture"}
     askers = [(test.file, test.function, test.owner) for test in code.tests]
-    askers += [
-        (each.file, each.node, None)
-        for each in code.program.units
-        if each.fixture and isinstance(each.node, Function)
-    ]
+    fixtures = (each for each in code.program.units if each.fixture)
+    askers += [(each.file, each.node, None) for each in fixtures if isinstance(each.node, Function)]
     # A test's parameters reach the fixtures that it uses, too.
     rows = {
         name for test in code.tests for each in test.function.decorator_list for name in _parametrized(each)
@@ -44,10 +41,8 @@ def check(code: Code, basis: Basis) -> Iterator[Finding]:
             continue
         given = {name for each in decorators for name in _parametrized(each)}
         given |= set() if function.name.startswith("test") else rows
-        asked = [
-            name for name in required_parameters(function.args) if name not in given and name not in known
-        ]
-        if unknown := [name for name in asked if not _PROVIDED.fullmatch(name)]:
+        asked = [name for name in required_parameters(function.args) if name not in given]
+        if unknown := [name for name in asked if name not in known and not _PROVIDED.fullmatch(name)]:
             # A repository's plugins bring fixtures that its source doesn't show.
             yield UNKNOWN.at(
                 file, function.lineno, f"There is no fixture {listed(unknown)}.", sure=not codebase

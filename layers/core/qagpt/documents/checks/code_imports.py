@@ -38,11 +38,8 @@ def _unknown(imported: Import, sources: Sources, basis: Basis) -> Iterator[Findi
     is_awaited = Value("text", name or module) in basis.stated and not homes
     if source is None:
         package = module.partition(".")[0]
-        if (
-            "." in module
-            and (package == "tests" or sources.find(package, imported.file))
-            and basis.in_pipeline
-        ):
+        is_local = package == "tests" or sources.find(package, imported.file)
+        if "." in module and is_local and basis.in_pipeline:
             yield UNKNOWN.at(*place, f"There is no module {module}.{elsewhere}", sure=not is_awaited)
     elif name not in ("", "*") and source.symbols and not source.symbols.keys() & {name, "*", "__getattr__"}:
         # The map leaves out what a module merely imports, and that can be imported from it too.

@@ -36,27 +36,16 @@ def _selection(code: Code, basis: Basis) -> list[str]:
     if not basis.holds_to_conventions(code):
         return [f"--select={','.join(_BUGS)}", "--target-version=py314"]
     # Away from the repository, ruff can't tell its packages from third parties' when it sorts imports.
-    return [
-        "--extend-select=I,B",
-        "--target-version=py311",
-        *(["--ignore=I001"] if basis.context.codebase else []),
-    ]
+    ignored = ["--ignore=I001"] if basis.context.codebase else []
+    return ["--extend-select=I,B", "--target-version=py311", *ignored]
 
 
 def _lint(code: Code, selection: list[str]) -> list[tuple[str, dict[str, Any]]]:
     options = ["--isolated", "--no-cache", "--exit-zero", "--output-format=json"]
+    command = [find_ruff_bin(), "check", *options, *selection, "--no-respect-gitignore", "--exclude=", "."]
     with TemporaryDirectory() as name:
         folder = Path(name).resolve()
         write_files(folder, {module.file: module.text for module in code.modules})
-        command = [
-            find_ruff_bin(),
-            "check",
-            *options,
-            *selection,
-            "--no-respect-gitignore",
-            "--exclude=",
-            ".",
-        ]
         done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
     if done.returncode:
         raise QaGptError(f"ruff failed: {done.stderr.strip()}")

@@ -106,12 +106,7 @@ def _unknown_method(code: Code, unit: Unit, call: ast.Call, owner: Symbol, basis
     if is_page and not (owner.path in code.files and code.program.named(method, "")):
         sure = basis.holds_to_conventions(code) and not _extends_another(code, owner)
         yield NO_METHOD.at(unit.file, call.lineno, f"{owner.name} has no method {method}.", sure=sure)
-    elif (
-        not is_page
-        and owner.path not in code.files
-        and Value("text", method) not in basis.stated
-        and basis.in_pipeline
-    ):
+    elif basis.in_pipeline and owner.path not in code.files and Value("text", method) not in basis.stated:
         yield NO_METHOD.at(unit.file, call.lineno, f"{owner.name} has no method {method}.", sure=False)
 
 

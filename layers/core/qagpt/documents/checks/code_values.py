@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from qagpt.documents.checks.rule import Basis, Rule, listed
 from qagpt.documents.code import Code
 from qagpt.documents.evidence import Contents, text_in
-from qagpt.documents.examples import LANGUAGES, ExampleValue, example_values
+from qagpt.documents.examples import ExampleValue, example_values
 from qagpt.documents.expectations import texts_of, values_of
 from qagpt.documents.features import Scenario
 from qagpt.documents.findings import Finding
@@ -59,10 +59,8 @@ def _wanted(scenario: Scenario, unit: Unit, from_examples: set[ExampleValue]) ->
 def _kept(scenario: Scenario, basis: Basis) -> Iterator[Value]:
     """The matchers of its requirements' examples that it still has, in whatever words."""
     said = Haystack(texts_of(scenario))
-    requirements = (
-        (each for each in basis.spec.requirements if each.id in scenario.requirements) if basis.spec else ()
-    )
-    blocks = (block for each in requirements for one in each.criteria for block in one.section.blocks)
+    requirements = basis.spec.requirements if basis.spec else ()
+    blocks = (block for each in requirements if each.id in scenario.requirements for block in each.blocks)
     for block in (block for block in blocks if block.language == "http"):
         values = (each.value for each in example_values(block.language, block.text))
         yield from (value for value in values if value.kind == "matcher" and value in said)
@@ -70,7 +68,7 @@ def _kept(scenario: Scenario, basis: Basis) -> Iterator[Value]:
 
 def _example_values(basis: Basis) -> Iterator[ExampleValue]:
     for block in basis.spec.blocks if basis.spec else ():
-        if block.language in LANGUAGES:
+        if block.is_example:
             values = example_values(block.language, block.text)
             yield from (each for each in values if each.value.kind != "path")
 

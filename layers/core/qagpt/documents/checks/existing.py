@@ -15,11 +15,8 @@ def essence(name: str) -> str:
 
 
 def page_objects(codebase: Codebase) -> dict[str, Symbol]:
-    return {
-        essence(each.name): each
-        for each in codebase.symbols
-        if each.kind == "page_object" and essence(each.name)
-    }
+    pages = (each for each in codebase.symbols if each.kind == "page_object")
+    return {essence(each.name): each for each in pages if essence(each.name)}
 
 
 def utilities(codebase: Codebase, new_files: Iterable[str]) -> dict[str, Symbol]:

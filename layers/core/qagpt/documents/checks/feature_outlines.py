@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from qagpt.documents.checks.rule import Basis, Rule, listed
 from qagpt.documents.expectations import PLACEHOLDER
-from qagpt.documents.features import Examples, Scenario
+from qagpt.documents.features import Examples, Scenario, parts_of
 from qagpt.documents.findings import Finding
 
 EMPTY = Rule(
@@ -45,7 +45,7 @@ def _placeholders(scenario: Scenario, examples: Examples, basis: Basis) -> Itera
         if unbound := [f"<{name}>" for name in names if name not in columns]:
             message = f"Examples has no column for {listed(unbound)}."
             yield UNBOUND.at(scenario.file, step.line, message, sure=basis.can_invent)
-    texts = [scenario.name, *(part for step in scenario.steps for part in step.parts)]
+    texts = [scenario.name, *parts_of(scenario.steps)]
     used = columns & {name for text in texts for name in PLACEHOLDER.findall(text)}
     if unused := [
         column for column in examples.header if column not in used and not _LABEL.fullmatch(column)

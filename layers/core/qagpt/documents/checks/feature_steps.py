@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 
 from qagpt.documents.checks.rule import Basis, Rule
-from qagpt.documents.checks.wording import observes_nothing
+from qagpt.documents.checks.wording import UNOBSERVABLE, observes_nothing
 from qagpt.documents.features import Scenario, Step
 from qagpt.documents.findings import Finding
 
 MISSING_STEP = Rule(
     "missing-step", "error", "Write Given, When and Then, each with a capital and on its own line."
 )
-UNOBSERVABLE = Rule("then-observes-nothing", "error", "Say what is seen: a status, a value or a message.")
 DUPLICATE = Rule("duplicate-scenario", "warning", "Remove one, or make their steps differ.")
 
 _ACTION = re.compile(
@@ -23,7 +22,9 @@ _ACTION = re.compile(
 def check(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
     seen: dict[object, Scenario] = {}
     for scenario in (each for each in scenarios if each.is_automated):
-        yield from _missing_steps(scenario, is_ours=basis.in_pipeline or bool(scenario.tc_id))
+        if missing := _missing_steps(scenario, is_ours=basis.in_pipeline or bool(scenario.tc_id)):
+            message = f"The scenario has no {' and no '.join(missing)}."
+            yield MISSING_STEP.at(scenario.file, scenario.line, message)
         outcomes = [step for step in scenario.steps if step.type == "then"]
         if outcomes and all(map(_is_hollow, outcomes)):
             message = f'"{outcomes[0].keyword} {outcomes[0].text}" observes nothing.'
@@ -32,18 +33,15 @@ def check(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
             yield DUPLICATE.at(scenario.file, scenario.line, f'This has the same steps as "{first.name}".')
 
 
-def _missing_steps(scenario: Scenario, is_ours: bool) -> Iterator[Finding]:
+def _missing_steps(scenario: Scenario, is_ours: bool) -> list[str]:
     types = {step.type for step in scenario.steps}
     if scenario.background:
         types.add("given")
     if not scenario.steps:
-        yield MISSING_STEP.at(scenario.file, scenario.line, "The scenario has no steps.")
-    elif is_ours and (missing := [each.title() for each in ("given", "when", "then") if each not in types]):
-        yield MISSING_STEP.at(
-            scenario.file, scenario.line, f"The scenario has no {' and no '.join(missing)}."
-        )
-    elif "then" not in types and all(step.keyword != "*" for step in scenario.steps):
-        yield MISSING_STEP.at(scenario.file, scenario.line, "The scenario has no Then.")
+        return ["steps"]
+    if is_ours:
+        return [each.title() for each in ("given", "when", "then") if each not in types]
+    return ["Then"] if "then" not in types and all(step.keyword != "*" for step in scenario.steps) else []
 
 
 def _is_hollow(step: Step) -> bool:

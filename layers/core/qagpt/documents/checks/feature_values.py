@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from qagpt.documents.checks.rule import Basis, Rule, listed
-from qagpt.documents.examples import LANGUAGES, example_values
+from qagpt.documents.examples import example_values
 from qagpt.documents.expectations import texts_of, values_of
-from qagpt.documents.features import Scenario
+from qagpt.documents.features import Scenario, parts_of
 from qagpt.documents.findings import Finding
 from qagpt.documents.spec import Requirement
 from qagpt.documents.values import Haystack, Value, values_in
@@ -42,12 +42,7 @@ def _dropped(requirement: Requirement, scenarios: list[Scenario], basis: Basis) 
         return
     wanted = (dict(_prose_values(requirement)) if basis.can_invent else {}) | from_examples
     backgrounds = {step for scenario in scenarios for step in scenario.background}
-    said = Haystack(
-        [
-            *(text for each in scenarios for text in texts_of(each)),
-            *(t for step in backgrounds for t in step.parts),
-        ]
-    )
+    said = Haystack([text for each in scenarios for text in texts_of(each)] + parts_of(backgrounds))
     if lost := [value for value in wanted if value not in said]:
         sure = basis.binds_values and any(wanted[value] for value in lost)
         message = f"{requirement.id} gives {listed(lost)}, which none of its scenarios has."
@@ -57,8 +52,8 @@ def _dropped(requirement: Requirement, scenarios: list[Scenario], basis: Basis) 
 def _example_values(requirement: Requirement) -> Iterator[tuple[Value, bool]]:
     """Each value of the examples and their data rows, and whether it must be kept."""
     has_example = False
-    for block in (block for criterion in requirement.criteria for block in criterion.section.blocks):
-        if block.language in LANGUAGES:
+    for block in requirement.blocks:
+        if block.is_example:
             has_example = True
             for each in sorted(example_values(block.language, block.text), key=lambda each: each.is_expected):
                 yield each.value, each.is_expected or each.value.kind != "path"
@@ -81,9 +76,7 @@ def _prose_values(requirement: Requirement) -> Iterator[tuple[Value, bool]]:
 
 
 def _invented(scenario: Scenario, specified: Haystack, basis: Basis) -> Iterator[Finding]:
-    inputs = Haystack(
-        part for step in scenario.background + scenario.steps if step.type != "then" for part in step.parts
-    )
+    inputs = Haystack(parts_of(step for step in scenario.background + scenario.steps if step.type != "then"))
     echoed = set(values_of(scenario, "given", "when"))
     invented = [
         value

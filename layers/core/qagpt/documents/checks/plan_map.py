@@ -7,6 +7,7 @@ from qagpt.documents.code import is_test_file
 from qagpt.documents.features import Scenario
 from qagpt.documents.findings import Finding
 from qagpt.documents.plan import Placement, Plan
+from qagpt.documents.sections import line_of
 
 UNMAPPED = Rule("unmapped-scenario", "error", "Add a row for it to the Scenario Map: Case | File | Test.")
 MISPLACED = Rule(
@@ -33,7 +34,9 @@ def check(plan: Plan, basis: Basis) -> Iterator[Finding]:
     if basis.scenarios is not None:
         yield from _against_scenarios(plan, placed, basis.scenarios)
     elif not placed:
-        yield UNMAPPED.at(plan.file, _map_line(plan), "No scenario is mapped to a test.")
+        yield UNMAPPED.at(
+            plan.file, line_of(plan.sections, "Scenario Map"), "No scenario is mapped to a test."
+        )
 
 
 def _against_scenarios(plan: Plan, placed: list[Placement], scenarios: list[Scenario]) -> Iterator[Finding]:
@@ -48,9 +51,6 @@ def _against_scenarios(plan: Plan, placed: list[Placement], scenarios: list[Scen
     mapped = {placement.case for placement in placed}
     for case, scenario in by_case.items():
         if scenario.is_automated and case not in mapped:
-            yield UNMAPPED.at(plan.file, _map_line(plan), f"{case} is not mapped to a test.")
-
-
-def _map_line(plan: Plan) -> int:
-    section = plan.sections.get("Scenario Map")
-    return section.line if section else 1
+            yield UNMAPPED.at(
+                plan.file, line_of(plan.sections, "Scenario Map"), f"{case} is not mapped to a test."
+            )

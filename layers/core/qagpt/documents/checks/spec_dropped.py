@@ -7,6 +7,7 @@ from itertools import islice
 from qagpt.documents.checks.rule import Basis, Rule, listed
 from qagpt.documents.findings import Finding
 from qagpt.documents.markdown import Block
+from qagpt.documents.sections import blocks_in
 from qagpt.documents.spec import Spec
 from qagpt.documents.values import Haystack, values_in, words
 
@@ -38,8 +39,8 @@ def check(spec: Spec, basis: Basis) -> Iterator[Finding]:
 
 def _dropped(spec: Spec, basis: Basis) -> Iterator[Finding]:
     anywhere = Haystack(block.text for block in spec.blocks if block.kind != "heading")
-    carrying = (spec.sections[name] for name in _CARRYING if name in spec.sections)
-    carried = Haystack(block.text for each in carrying for block in each.blocks if block.kind != "heading")
+    carrying = (block for name in _CARRYING for block in blocks_in(spec.sections, name))
+    carried = Haystack(block.text for block in carrying if block.kind != "heading")
     wording = {each.line: set(words(each.text)) for each in spec.requirements}
     answers = Haystack([basis.context.answers])
     for block, is_binding in _prose(basis.ticket):

@@ -7,9 +7,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from qagpt.documents.checks.rule import Basis, Rule, listed
-from qagpt.documents.examples import LANGUAGES, example_values, read_example
+from qagpt.documents.examples import example_values, read_example
 from qagpt.documents.findings import Finding
 from qagpt.documents.markdown import Block
+from qagpt.documents.sections import line_of
 from qagpt.documents.spec import Spec
 from qagpt.documents.values import Haystack, Value
 from qagpt.errors import InputError
@@ -33,7 +34,7 @@ def check(spec: Spec, basis: Basis) -> Iterator[Finding]:
 
 
 def _broken(spec: Spec, basis: Basis) -> Iterator[Finding]:
-    for block in _examples(spec.blocks):
+    for block in (block for block in spec.blocks if block.is_example):
         try:
             read_example(block.language, block.text, spec.file, block.line)
         except InputError as error:
@@ -50,7 +51,7 @@ def _idle_comments(spec: Spec) -> Iterator[Finding]:
 
 
 def _changed_blocks(spec: Spec, everything: Haystack, basis: Basis) -> Iterator[Finding]:
-    originals = {_squeezed(block.text): block for block in _examples(basis.ticket)}
+    originals = {_squeezed(block.text): block for block in basis.ticket if block.is_example}
     copies = {_squeezed(block.text): block for block in spec.blocks if block.kind == "code"}
     altered = defaultdict(list)
     for block in (block for text, block in copies.items() if text not in originals):
@@ -64,7 +65,8 @@ def _changed_blocks(spec: Spec, everything: Haystack, basis: Basis) -> Iterator[
         is_split = bool(twins) and _squeezed(block.text).startswith(_squeezed(twins[0].text))
         sure = basis.binds_values and any(value not in everything or not is_split for value in lost)
         message = f"The example on line {block.line - 1} of the ticket {problem}."
-        yield CHANGED.at(spec.file, twins[0].line if twins else _criteria_line(spec), message, sure=sure)
+        line = twins[0].line if twins else line_of(spec.sections, "Acceptance Criteria")
+        yield CHANGED.at(spec.file, line, message, sure=sure)
 
 
 def _changed_rows(spec: Spec, everything: Haystack, basis: Basis) -> Iterator[Finding]:
@@ -75,27 +77,17 @@ def _changed_rows(spec: Spec, everything: Haystack, basis: Basis) -> Iterator[Fi
             line = headers.get(_squeezed(header.text))
             is_lost = line is not None or any(Value("text", cell) not in everything for cell in row.cells)
             message = f"The data row on line {row.line} of the ticket is not in the spec as it was written."
-            yield CHANGED.at(
-                spec.file, line or _criteria_line(spec), message, sure=is_lost and basis.binds_values
-            )
+            line = line or line_of(spec.sections, "Acceptance Criteria")
+            yield CHANGED.at(spec.file, line, message, sure=is_lost and basis.binds_values)
 
 
 def _data_rows(ticket: list[Block]) -> Iterator[tuple[Block, Block]]:
     header = None
     for before, block in pairwise(ticket):
         if block.kind == "header":
-            header = block if before.language in LANGUAGES else None
+            header = block if before.is_example else None
         elif block.kind == "row" and header:
             yield header, block
-
-
-def _examples(blocks: list[Block]) -> Iterator[Block]:
-    return (block for block in blocks if block.language in LANGUAGES)
-
-
-def _criteria_line(spec: Spec) -> int:
-    section = spec.sections.get("Acceptance Criteria")
-    return section.line if section else 1
 
 
 def _squeezed(text: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from qagpt.documents.checks.rule import Basis, Rule, listed
 from qagpt.documents.criteria import Clause
 from qagpt.documents.findings import Finding
+from qagpt.documents.sections import blocks_in
 from qagpt.documents.spec import Requirement, Spec
 from qagpt.documents.values import Haystack, Value, canonical_number, values_in
 
@@ -66,7 +67,7 @@ def _inventions(spec: Spec, basis: Basis) -> Iterator[Finding]:
                 )
                 message = f"This expects {listed(invented)}, which the ticket doesn't give."
                 yield INVENTED.at(spec.file, clause.line, message, sure=sure)
-    for block in spec.sections["Edge Cases"].blocks if "Edge Cases" in spec.sections else ():
+    for block in blocks_in(spec.sections, "Edge Cases"):
         if statuses := [value for value in sources.lack(block.text) if value.kind == "status"]:
             message = f"This edge case expects {listed(statuses)}, which the ticket doesn't give."
             yield INVENTED.at(spec.file, block.line, message, sure=basis.binds_values)
@@ -99,13 +100,9 @@ def _invented_outcomes(clause: Clause, inputs: Haystack, sources: _Sources) -> l
 def _contradictions(spec: Spec, requirement: Requirement, basis: Basis) -> Iterator[Finding]:
     promised = {value for value in values_in(requirement.text) if value.kind == "status"}
     expected = {value for text in requirement.then for value in values_in(text) if value.kind == "status"}
-    if (
-        not promised
-        or not expected
-        or re.search(r"(?i)\b(not|never)\s+(return|respond|answer)", requirement.text)
-    ):
-        return
-    if not any(value in Haystack(requirement.then) for value in promised):
+    denies = re.search(r"(?i)\b(not|never)\s+(return|respond|answer)", requirement.text)
+    agrees = any(value in Haystack(requirement.then) for value in promised)
+    if promised and expected and not (denies or agrees):
         stated, tested = (listed(sorted(each, key=str)) for each in (promised, expected))
         message = f"{requirement.id} gives {stated}, but its Then expects {tested}."
         yield CONTRADICTION.at(

@@ -7,6 +7,7 @@ from qagpt.documents.checks.rule import Basis, Rule, listed
 from qagpt.documents.checks.sections import check_sections
 from qagpt.documents.findings import Finding
 from qagpt.documents.markdown import plain
+from qagpt.documents.sections import line_of
 from qagpt.documents.spec import SECTIONS, Requirement, Spec
 
 NO_REQUIREMENTS = Rule("no-requirements", "error", 'List them as "- **FR-001** The service MUST ...".')
@@ -23,10 +24,8 @@ NO_RISK = Rule("no-risk-level", "error", "Start the section with LOW, MEDIUM or 
 def check(spec: Spec, basis: Basis) -> Iterator[Finding]:
     yield from check_sections(spec.file, spec.sections, SECTIONS)
     if not spec.functional:
-        section = spec.sections.get("Functional Requirements")
-        yield NO_REQUIREMENTS.at(
-            spec.file, section.line if section else 1, "There is no functional requirement."
-        )
+        line = line_of(spec.sections, "Functional Requirements")
+        yield NO_REQUIREMENTS.at(spec.file, line, "There is no functional requirement.")
     yield from _duplicates(spec, basis)
     for requirement in spec.functional:
         if gap := _gap(requirement):

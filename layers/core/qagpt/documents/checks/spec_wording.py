@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 
 from qagpt.documents.checks.rule import Basis, Rule, listed
-from qagpt.documents.checks.wording import is_concrete, observes_nothing, vague_terms
+from qagpt.documents.checks.wording import UNOBSERVABLE, is_concrete, observes_nothing, vague_terms
 from qagpt.documents.findings import Finding
 from qagpt.documents.spec import Requirement, Spec
 from qagpt.documents.values import Value
 
 VAGUE = Rule("vague-wording", "error", "State the value or the behaviour that a test can observe.")
 NO_KEYWORD = Rule("no-rfc-2119-keyword", "warning", "Word it with MUST, MUST NOT, SHOULD or MAY.")
-UNOBSERVABLE = Rule("then-observes-nothing", "error", "Say what is seen: a status, a value or a message.")
 
 
 def check(spec: Spec, basis: Basis) -> Iterator[Finding]:

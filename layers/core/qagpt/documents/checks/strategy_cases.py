@@ -6,6 +6,7 @@ from qagpt.documents.checks.rule import Basis, Rule
 from qagpt.documents.checks.sections import check_sections
 from qagpt.documents.findings import Finding
 from qagpt.documents.ids import CASE_ID
+from qagpt.documents.sections import line_of
 from qagpt.documents.strategy import PRIORITIES, SECTIONS, TYPES, Case, Strategy
 
 NO_CASES = Rule(
@@ -25,8 +26,7 @@ def check(strategy: Strategy, basis: Basis) -> Iterator[Finding]:
     yield from check_sections(strategy.file, strategy.sections, SECTIONS)
     cases, limit = strategy.cases, basis.context.max_cases
     if not cases:
-        section = strategy.sections.get("Test Cases")
-        yield NO_CASES.at(strategy.file, section.line if section else 1, "There is no test case.")
+        yield NO_CASES.at(strategy.file, line_of(strategy.sections, "Test Cases"), "There is no test case.")
     if len(cases) > limit:
         message = f"There are {len(cases)} cases, more than the usual limit of {limit}."
         yield TOO_MANY.at(strategy.file, cases[limit].line, message)

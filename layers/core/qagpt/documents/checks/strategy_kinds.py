@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from qagpt.documents.checks.rule import Basis, Rule
-from qagpt.documents.examples import LANGUAGES
 from qagpt.documents.findings import Finding
 from qagpt.documents.spec import Requirement
 from qagpt.documents.strategy import Case, Strategy
@@ -41,7 +40,7 @@ def check(strategy: Strategy, basis: Basis) -> Iterator[Finding]:
         return
     requirements, line = basis.spec.functional, strategy.cases[-1].line
     # Where examples drive the cases, a kind that has no example can't be asked for.
-    sure = basis.can_invent and not any(block.language in LANGUAGES for block in basis.spec.blocks)
+    sure = basis.can_invent and not any(block.is_example for block in basis.spec.blocks)
     types = {case.type for case in strategy.cases}
     if not types & {"negative", "security"} and (refusal := _first(requirements, _REFUSAL)):
         message = f"{refusal.id} describes a refusal, but no case is negative."

@@ -2,7 +2,10 @@
 
 import re
 
+from qagpt.documents.checks.rule import Rule
 from qagpt.documents.values import values_in
+
+UNOBSERVABLE = Rule("then-observes-nothing", "error", "Say what is seen: a status, a value or a message.")
 
 _VAGUE = re.compile(
     r"\b(appropriate(ly)?|adequate(ly)?|proper(ly)?|correctly|graceful(ly)?|quick(ly)?|fast|prompt(ly)|timely"

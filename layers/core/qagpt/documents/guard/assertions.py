@@ -80,14 +80,10 @@ class Reader:
         """What is checked, and the part that holds its locator."""
         if isinstance(node, ast.Assert):
             return node.test, node.test
-        if (
-            isinstance(node, ast.Call)
-            and isinstance(node.func, ast.Attribute)
-            and MATCHER.match(node.func.attr)
-        ):
-            keywords = [keyword for keyword in node.keywords if keyword.arg != "timeout"]
-            matcher = ast.Name(f"{last_name(node.func.value)}.{node.func.attr}")
-            return ast.Call(matcher, node.args, keywords), node.func.value
+        match node:
+            case ast.Call(func=ast.Attribute(value=subject, attr=name)) if MATCHER.match(name):
+                matcher = ast.Name(f"{last_name(subject)}.{name}")
+                return ast.Call(matcher, node.args, _but_timeout(node)), subject
         if not may_assert(node) and self._helpers.get(last_name(node)) is False:
             return ast.Name(last_name(node)), ast.Pass()
         return node, ast.Pass()
@@ -113,10 +109,7 @@ class Reader:
     def _asked_for(self, subject: ast.AST) -> tuple[frozenset[str], frozenset[str]]:
         words, slack = set[str](), set[str]()
         for call in (call for part in self._with_origins(subject) for call in _locators(part)):
-            arguments = [
-                *call.args,
-                *(keyword.value for keyword in call.keywords if keyword.arg != "timeout"),
-            ]
+            arguments = [*call.args, *(keyword.value for keyword in _but_timeout(call))]
             if last_name(call) in BY_SELECTOR and call.args:
                 selectors = self._constants(arguments.pop(0))
                 words.update(*map(words_in, selectors), *map(states_in, selectors))
@@ -192,6 +185,10 @@ def _is_negative(checked: ast.AST) -> bool:
             if any(ast.unparse(operand) in ("0", "False", "None", "[]", "''") for operand in operands):
                 return True
     return False
+
+
+def _but_timeout(call: ast.Call) -> list[ast.keyword]:
+    return [keyword for keyword in call.keywords if keyword.arg != "timeout"]
 
 
 def _is_locator(node: ast.AST) -> bool:

@@ -9,15 +9,8 @@ from qagpt.documents.syntax import Function, last_name
 
 SKIPS = {
     *("skip", "skipif", "skipIf", "skipUnless", "skipTest", "SkipTest", "importorskip", "skip_browser"),
-    *(
-        "only_browser",
-        "xfail",
-        "expectedFailure",
-        "flaky",
-        "__test__",
-        "collect_ignore",
-        "collect_ignore_glob",
-    ),
+    *("only_browser", "xfail", "expectedFailure", "flaky"),
+    *("__test__", "collect_ignore", "collect_ignore_glob"),
     *("exit", "_exit", "pytest_plugins"),
 }
 FAKES = {"route", "route_from_har", "set_content", "MockTransport"}
@@ -63,13 +56,9 @@ def escapes(module: ast.Module) -> Iterator[Escape]:
 
 def _anywhere(node: ast.AST) -> tuple[str, str] | None:
     name = node.name if isinstance(node, ast.alias) else last_name(node)
-    if (
-        isinstance(node, ast.Call)
-        and name == "getattr"
-        and {"pytest", "mark"} & set(map(last_name, node.args))
-    ):
-        return "skip", "looks up a part of pytest by name"
     if isinstance(node, ast.Call):
+        if name == "getattr" and {"pytest", "mark"} & set(map(last_name, node.args)):
+            return "skip", "looks up a part of pytest by name"
         if name in FAKES | RUNS_CODE:
             return "faked", f"adds `{name}`, which can stand in for the application"
         if name == "suppress":
@@ -96,9 +85,8 @@ def _rebinding(node: ast.AST, tests: dict[str, Function]) -> tuple[str, str] | N
     if isinstance(node, ast.Name | ast.Attribute) and not isinstance(node.ctx, ast.Load):
         name = last_name(node)
         is_test = any(name in qualified.split(".") for qualified in tests)
-        names = (
-            [name] if is_test or name in CHECKERS or name.startswith(("to_be_", "to_have_", "assert")) else []
-        )
+        is_checker = name in CHECKERS or name.startswith(("to_be_", "to_have_", "assert"))
+        names = [name] if is_test or is_checker else []
     elif isinstance(node, Function | ast.ClassDef) and node.name in CHECKERS:
         names = [node.name]
     elif isinstance(node, ast.Import | ast.ImportFrom):
@@ -117,12 +105,8 @@ def _in_test(test: Function) -> Iterator[tuple[ast.AST, tuple[str, str]]]:
             yield mark, ("skip", f"gives {test.name} no data rows")
     if isinstance(test, ast.AsyncFunctionDef):
         yield ast.Name(test.name), ("skip", f"makes {test.name} a coroutine")
-    inner = {
-        node
-        for one in ast.walk(test)
-        if isinstance(one, Function) and one is not test
-        for node in ast.walk(one)
-    }
+    nested = (one for one in ast.walk(test) if isinstance(one, Function) and one is not test)
+    inner = {node for one in nested for node in ast.walk(one)}
     for node in ast.walk(test):
         if isinstance(node, ast.Return | ast.Yield) and node not in inner:
             yield node, ("early-exit", f"lets {test.name} end early")

@@ -3,7 +3,6 @@
 import ast
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from qagpt.documents.findings import Finding
 from qagpt.documents.guard.assertions import Assertion, Reader, helpers_that_assert
@@ -16,11 +15,10 @@ REMEDY = "A patch may repair locators, imports and set-up, and add assertions. U
 FREE_FILES = ("requirements.txt", ".md")
 
 
-@dataclass(frozen=True)
 class _Version:
-    modules: dict[str, ast.Module]
-    definitions: Definitions
-    helpers: dict[str, bool]
+    def __init__(self, modules: dict[str, ast.Module], helpers: dict[str, bool]) -> None:
+        self.modules, self.helpers = modules, helpers
+        self.definitions = Definitions(modules.values())
 
     def reader(self, function: Function) -> Reader:
         return Reader(function, self.definitions, self.helpers)
@@ -35,8 +33,7 @@ def weakenings(before: Files, after: Files) -> list[Finding]:
         return [_finding("unreadable", message, error.filename or "", error.lineno or 1)]
     functions = [one for module in old_modules.values() for one in functions_of(module.body).values()]
     helpers = helpers_that_assert(functions)
-    old = _Version(old_modules, Definitions(old_modules.values()), helpers)
-    new = _Version(new_modules, Definitions(new_modules.values()), helpers)
+    old, new = _Version(old_modules, helpers), _Version(new_modules, helpers)
     findings = list(_other_files(before, after))
     for file in sorted(old_modules.keys() | new_modules.keys()):
         findings += _compare_file(file, old, new)

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 from difflib import get_close_matches
+from itertools import chain
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
@@ -29,13 +30,9 @@ TOO_DEEP = f"the JSON is nested deeper than the limit of {NESTING_LEVELS} levels
 
 
 def _as_text(value: object) -> object:
-    return (
-        json.dumps(value)
-        if isinstance(value, bool)
-        else str(value)
-        if isinstance(value, int | float | Decimal)
-        else value
-    )
+    if isinstance(value, bool):
+        return json.dumps(value)
+    return str(value) if isinstance(value, int | float | Decimal) else value
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
@@ -201,11 +198,8 @@ def _refuse_unusable(data: Any) -> None:
     for _ in range(NESTING_LEVELS + 1):
         if any(isinstance(item, str) and re.search("[\0\ud800-\udfff]", item) for item in level):
             raise InputError("a text holds a null or half of a character.", "Remove its `\\u` escape.")
-        groups = (
-            [*item, *item.values()] if isinstance(item, dict) else item
-            for item in level
-            if isinstance(item, dict | list)
-        )
-        level = [inner for group in groups for inner in group]
+        keyed = [item for item in level if isinstance(item, dict)]
+        listed = [item for item in level if isinstance(item, list)]
+        level = list(chain(*keyed, *map(dict.values, keyed), *listed))
     if level:
         raise InputError(*TOO_DEEP)

@@ -128,7 +128,8 @@ def _entries(columns: Columns, rows: Iterator[Row], file: str) -> Iterator[Entry
             column != "STEPS" or (cells["EACH_STEP"] + cells.get("EACH_EXPECTED", "")).strip()
         ):
             column = "EACH_STEP"
-            cells |= {"STEPS": cells["EACH_STEP"], "EXPECTED": _each_expected(cells)}
+            cells["STEPS"] = cells["EACH_STEP"]
+            cells["EXPECTED"] = cells.get("EACH_EXPECTED", cells.get("EXPECTED", ""))
         elif cells.get("EACH_EXPECTED", "").strip():
             cells["EXPECTED"] = cells["EACH_EXPECTED"]
         cells.setdefault("STEPS", "")
@@ -139,10 +140,6 @@ def _entries(columns: Columns, rows: Iterator[Row], file: str) -> Iterator[Entry
             _refuse_misread(row, columns.places, width, columns.places[column])
         first = row.line + row.spans_lines * "".join(row.cells[: columns.places[column]]).count("\n")
         yield Entry(row, cells, range(first, first + 1 + row.spans_lines * cells["STEPS"].count("\n")))
-
-
-def _each_expected(cells: dict[str, str]) -> str:
-    return cells.get("EACH_EXPECTED", "") if "EACH_EXPECTED" in cells else cells.get("EXPECTED", "")
 
 
 def _is_note(row: Row, cells: dict[str, str]) -> bool:

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import date, time, timedelta
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -36,20 +37,14 @@ def workbook_cases(path: Path) -> list[WrittenCase]:
             refuse_if_larger(
                 unpacked, UNPACKED_BYTES, "unpacked workbook", "Split it, or save it as CSV.", str(path)
             )
-            with (
-                closing(_opened(path, data_only=True)) as values,
-                closing(_opened(path, data_only=False)) as formulas,
-            ):
+            opened = partial(load_workbook, path, read_only=True, keep_links=False)
+            with closing(opened(data_only=True)) as values, closing(opened(data_only=False)) as formulas:
                 sheets = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
                 tables = (_rows(sheet, formulas[sheet.title], archive, len(sheets) > 1) for sheet in sheets)
                 return written_cases(tables, str(path))
     except DAMAGED:
         remedy = "Save it again as an Excel workbook with no password, or as CSV."
         raise InputError("this can't be read as an XLSX workbook.", remedy, file=str(path)) from None
-
-
-def _opened(path: Path, data_only: bool) -> Any:
-    return load_workbook(path, read_only=True, data_only=data_only, keep_links=False)
 
 
 def _cells(sheet: Any) -> Iterator[Any]:
@@ -96,11 +91,8 @@ def _text(cell: Any) -> str:
 
 def _unreadable(cell: Any, source: Any) -> str:
     if cell.value is None:
-        return (
-            "a formula that was never calculated"
-            if source.data_type == "f" and cell.data_type != "str"
-            else ""
-        )
+        is_formula = source.data_type == "f" and cell.data_type != "str"
+        return "a formula that was never calculated" if is_formula else ""
     if cell.data_type == "e":
         return f"the error {cell.value}"
     if isinstance(cell.value, date | time | timedelta):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from qagpt.documents.checking import Case, assertions_in, cases_of
-from qagpt.documents.examples import LANGUAGES
 from qagpt.documents.kinds import Kind
 from qagpt.documents.parsing import Documents
 from qagpt.documents.spec import Requirement
@@ -24,8 +23,7 @@ class CriterionRow:
 
     @property
     def examples(self) -> list[str]:
-        blocks = (block for each in self.requirement.criteria for block in each.section.blocks)
-        return [block.text.rstrip() for block in blocks if block.language in LANGUAGES]
+        return [block.text.rstrip() for block in self.requirement.blocks if block.is_example]
 
 
 @dataclass(frozen=True)
