@@ -22,7 +22,7 @@ def test_a_defect_is_found_by_its_rule(defect):
 
 
 def test_the_manual_lists_exactly_the_rules():
-    names = ["run", "sections", *(name for names in CHECKS.values() for name in names)]
+    names = ["run", "rule", *(name for names in CHECKS.values() for name in names)]
     modules = [import_module(f"qagpt.documents.checks.{name}") for name in names]
     rules = {each.name for module in modules for each in vars(module).values() if isinstance(each, Rule)}
     manual = (Path(__file__).parents[3] / "docs" / "documents.md").read_text(encoding="utf-8")

@@ -9,7 +9,7 @@ from qagpt.documents.kinds import Kind
 from qagpt.errors import InputError
 from qagpt.notation.examples import Example
 from qagpt.notation.flows import flows_of
-from qagpt.notation.known_flows import flow_mistakes
+from qagpt.notation.known_names import flow_mistakes
 from qagpt.notation.parsed_ticket import parse_ticket
 from qagpt.notation.suites.load import load_suite
 from qagpt.notation.suites.preflight import check_suite

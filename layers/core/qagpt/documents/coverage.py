@@ -1,7 +1,7 @@
 """Whether all that a requirement's words commit to is checked."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,11 +12,12 @@ from qagpt.documents.claims import Claim, claims_in, topics
 from qagpt.documents.evidence import Contents, Evidence
 from qagpt.documents.expectations import texts_of
 from qagpt.documents.features import parts_of
-from qagpt.documents.left_out import duties_left_out
 from qagpt.documents.markdown import Block
 from qagpt.documents.parsing import Documents
-from qagpt.documents.spec import Requirement
+from qagpt.documents.spec import Requirement, Spec
 from qagpt.documents.values import Haystack, Value, words
+from qagpt.errors import InputError
+from qagpt.notation.parsed_ticket import parse_ticket
 from qagpt.results import RequirementCoverage
 
 NO_EXAMPLE = "It has no example, so no test is written for it."
@@ -29,6 +30,9 @@ _REFUSAL = re.compile(r"(?i)\b(?:HTTP/[\d.]+|status(?: is|_code ==)) 4\d\d\b|\br
 _WORDS_FOR_REFUSAL = topics("refused rejected denied forbidden blocked fails error turned away allowed")
 _EXPECTING = re.compile(r"(?ms)^HTTP/.*?(?=^[A-Z]{3,7} [/{h]|\Z)|^[^\n]*\| *expect_[^\n]*")
 _PROMPT = re.compile(r"(?m)^(?:>>>|\.\.\.) .*")
+
+# Each sentence that was left out is compared with every requirement.
+MOST_SENTENCES = 200
 
 
 @dataclass(frozen=True)
@@ -196,3 +200,26 @@ def _expected_in(example: Block) -> list[str]:
     return (
         [_PROMPT.sub("", example.text)] if example.language == "pycon" else _EXPECTING.findall(example.text)
     )
+
+
+def duties_left_out(spec: Spec, ticket: str) -> dict[str, list[str]]:
+    """By the requirement that is most like the criterion under which each stood."""
+    try:
+        criteria = parse_ticket(ticket).criteria
+    except InputError:
+        return {}
+    written = {each.id: topics(each.text) for each in spec.requirements}
+    text = [block.text for block in spec.blocks if block.kind != "code"]
+    said, about = Haystack(text), topics("\n".join(text))
+
+    def is_left_out(claim: Claim) -> bool:
+        return any(value not in said for value in claim.values) if claim.values else not claim.is_among(about)
+
+    further = ((each, claim) for each in criteria for claim in claims_in([each.text, each.details])[1:])
+    lost = [(criterion, claim) for criterion, claim in further if claim.is_duty and is_left_out(claim)]
+    found = defaultdict(list)
+    for criterion, claim in lost[:MOST_SENTENCES] if written else ():
+        wanted = topics(criterion.text)
+        shared = {name: len(wanted & own) for name, own in written.items()}
+        found[max(shared, key=shared.__getitem__)].append(claim.text)
+    return dict(found)

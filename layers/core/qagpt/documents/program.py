@@ -1,17 +1,29 @@
-"""An index of some test files: what they define, and what each test uses."""
+"""An index of some test files: what they define, what each test uses, and the requests that they make."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from qagpt.documents.syntax import Function, fixture_name, is_autouse, last_name, parameter_names, text_of
+from qagpt.documents.syntax import (
+    Function,
+    fixture_name,
+    is_autouse,
+    keyword,
+    last_name,
+    parameter_names,
+    text_of,
+)
 
 _FURTHEST_REACH = 200
 _MOST_NAMESAKES = 10
 _SETUP_METHODS = ("setUp", "tearDown", "setup_method", "teardown_method")
+
+_METHODS = {"get", "head", "post", "put", "patch", "delete", "options"}
+_ADDRESS = re.compile(r"(?:\{\})?(/.*)|(https?://.*)", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,3 +132,23 @@ def _is_automatic(unit: Unit) -> bool:
     if not isinstance(unit.node, Function):
         return bool(unit.fixtures_used)
     return bool(unit.fixture and is_autouse(unit.node)) or unit.node.name in _SETUP_METHODS
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    # With {} for each computed part, and without a computed start such as the base URL.
+    url: str
+    line: int
+
+
+def requests_of(unit: Unit) -> Iterator[Request]:
+    decorators = getattr(unit.node, "decorator_list", ())
+    on_objects = (each for each in unit.calls if isinstance(each.func, ast.Attribute))
+    for call in (each for each in on_objects if each not in decorators):
+        method, arguments = last_name(call), call.args
+        if method == "request" and arguments:
+            method, arguments = text_of(arguments[0]).lower(), arguments[1:]
+        address = _ADDRESS.fullmatch(text_of(arguments[0] if arguments else keyword(call, "url")))
+        if address and method in _METHODS:
+            yield Request(method.upper(), address[1] or address[2], call.lineno)

@@ -24,7 +24,7 @@ from qagpt.knowledge.profile import (
 )
 from qagpt.knowledge.sign_in_secrets import literal_secret
 from qagpt.limits import DOCUMENT_BYTES, TICKET_BYTES
-from qagpt.notation.known_flows import refuse_bad_flows
+from qagpt.notation.known_names import refuse_bad_flows
 from qagpt.notation.variables import environment_name, name_of
 from qagpt.target import origin
 

@@ -6,14 +6,25 @@ list item flush left or too far in. Here a thing belongs to whatever precedes it
 
 import re
 from dataclasses import dataclass
+from itertools import groupby
 
 from qagpt.errors import InputError
-from qagpt.markdown.syntax import FRONT_MATTER, HEADING, Fenced, fence_at, heading_in
-from qagpt.notation.quotes import unquoted_examples
+from qagpt.markdown.syntax import (
+    EXAMPLE_LANGUAGES,
+    FRONT_MATTER,
+    HEADING,
+    Fenced,
+    fence_at,
+    heading_in,
+    pieces,
+)
 
 _ITEM = re.compile(r"(?:[-*+•–]|(\(?\d{1,4}(?:\.\d+)*[.)]))\s+(?:\[[ xX]?\]\s+)?(.+)|\[[ xX]\]\s+(.+)")
 _RULE = re.compile(r"([-*_=])(?:\s*\1){2,}")
 _DELIMITER_ROW = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
+
+_QUOTE_MARK = re.compile(r"(?m)^([ \t]*)> ?")
+DEEPEST_QUOTE = 5
 
 
 @dataclass(frozen=True)
@@ -141,3 +152,17 @@ def _cells(row: str) -> tuple[str, ...]:
     inner = re.sub(r"^\||(?<!\\)\|$", "", row)
     cells = (cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", inner))
     return tuple(re.sub(r"^`([^`]*)`$", r"\1", cell) for cell in cells)
+
+
+def unquoted_examples(markdown: str, depth: int = DEEPEST_QUOTE) -> str:
+    """An example that was pasted into a `>` quote loses the marks. Every line keeps its number."""
+    runs = groupby(
+        pieces(markdown), lambda piece: bool(depth and not piece[1] and _QUOTE_MARK.match(piece[0]))
+    )
+    texts = []
+    for is_quote, run in runs:
+        text = "\n".join(text for text, _ in run)
+        inner = unquoted_examples(_QUOTE_MARK.sub(r"\1", text), depth - 1) if is_quote else ""
+        has_example = any(fence and fence.language in EXAMPLE_LANGUAGES for _, fence in pieces(inner))
+        texts.append(inner if has_example else text)
+    return "\n".join(texts)

@@ -7,8 +7,7 @@ from qagpt.errors import InputError
 from qagpt.notation.examples import Example, files_of
 from qagpt.notation.flows import FILE, flows_of, needed_by
 from qagpt.notation.http import Exchange
-from qagpt.notation.known_flows import flow_mistakes
-from qagpt.notation.known_roles import role_mistakes
+from qagpt.notation.known_names import flow_mistakes, role_mistakes
 from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.parsed_ticket import ParsedTicket, environment_variables
 from qagpt.notation.steps import StepLine

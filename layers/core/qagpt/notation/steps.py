@@ -8,7 +8,6 @@ from pathlib import PureWindowsPath
 
 from qagpt.errors import InputError
 from qagpt.notation.directives import LONGEST_WAIT_S, seconds_in
-from qagpt.notation.keys import browser_keys
 from qagpt.notation.variables import name_of, sole_variable
 from qagpt.runtime.verbs import VERBS, Verb
 
@@ -18,6 +17,27 @@ _QUOTES = ('""', "''", "“”", "‘’")
 _PIPE = re.compile(r"(?<!\\)\|")
 _AT = re.compile(r"(?<!\\)@")
 _ESCAPE = re.compile(r"\\([|@])")
+
+_MODIFIERS = {
+    **dict.fromkeys(("ctrl", "control"), "Control"),
+    **dict.fromkeys(("cmd", "command", "accel", "mod", "controlormeta"), "ControlOrMeta"),
+    **dict.fromkeys(("alt", "option"), "Alt"),
+    "shift": "Shift",
+    "meta": "Meta",
+}
+_KEY_NAMES = "Enter Escape Tab Space Backspace Delete Insert Home End PageUp PageDown ContextMenu"
+_WAYS = {"↑": "Up", "↓": "Down", "←": "Left", "→": "Right"}
+_KEYS = {
+    **{name.lower(): name for name in [*_KEY_NAMES.split(), *(f"F{number}" for number in range(1, 13))]},
+    **{
+        written.lower(): f"Arrow{way}"
+        for sign, way in _WAYS.items()
+        for written in (sign, way, f"Arrow{way}", f"{way}Arrow")
+    },
+    **{"esc": "Escape", "return": "Enter", "del": "Delete", "ins": "Insert", "spacebar": "Space"},
+    **{"pgup": "PageUp", "pgdn": "PageDown", "plus": "+", "minus": "-"},
+}
+_HELD = re.compile(rf"({'|'.join(_MODIFIERS)})(?:\s*[+-]\s*|\s+)(?=\S)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -143,3 +163,15 @@ def _plain(cell: str) -> str:
 def _unquoted(cell: str) -> str:
     text = cell.strip()
     return text[1:-1] if len(text) > 1 and text[0] + text[-1] in _QUOTES else text
+
+
+def browser_keys(written: str) -> str:
+    """Keys such as "Ctrl+S" or "Esc", by the browser's names. What it doesn't know stays as it is."""
+    held, key = [], written
+    while found := _HELD.match(key):
+        held.append(_MODIFIERS[found[1].lower()])
+        key = key[found.end() :]
+    if held and re.fullmatch("[A-Za-z]", key):
+        # A page takes a capital for another key than the one that "Ctrl+S" means.
+        key = key.upper() if "Shift" in held else key.lower()
+    return "+".join([*held, _KEYS.get(key.lower().replace(" ", ""), key)])

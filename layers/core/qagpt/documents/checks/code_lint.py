@@ -23,7 +23,7 @@ _BUGS = ("F821", "F822", "F823", "F632", "F701", "F702", "F704", "F706", "F707")
 _HOLLOW = ("B015", "B017", "B018")
 
 
-def check(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_lint(code: Code, basis: Basis) -> Iterator[Finding]:
     if not code.modules:
         return
     for file, problem in _lint(code, _selection(code, basis)):

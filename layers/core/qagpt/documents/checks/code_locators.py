@@ -31,7 +31,7 @@ class Link:
         return _may_be(self.words, verified.words) or _may_be(verified.words, self.words)
 
 
-def check(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_locators(code: Code, basis: Basis) -> Iterator[Finding]:
     # The rules author's locators are the rehearsal's own, or find by name.
     walks = () if basis.context.examples_only else basis.context.rehearsed
     outcomes = {walk.case: walk.outcome for walk in walks}

@@ -1,4 +1,4 @@
-"""The code has exactly the plan's files, names and reuse, and repeats nothing that the team has."""
+"""The code has the tests and the files that its scenarios and its plan call for."""
 
 import ast
 import re
@@ -8,14 +8,19 @@ from itertools import filterfalse
 
 from qagpt.documents.checks.existing import essence, page_objects, utilities
 from qagpt.documents.checks.plan_files import TOO_MANY_LINES
-from qagpt.documents.checks.rule import Basis, Rule
-from qagpt.documents.code import Code, is_carried
+from qagpt.documents.checks.rule import Basis, Rule, listed
+from qagpt.documents.code import Code, CodeTest, is_carried, is_test_file
 from qagpt.documents.context import Codebase
+from qagpt.documents.features import Scenario
 from qagpt.documents.findings import Finding
 from qagpt.documents.imports import imports_of
 from qagpt.documents.plan import Plan
 from qagpt.documents.syntax import Function, dotted, fixture_name, parameter_names
 
+UNLABELLED = Rule("unlabelled-test", "error", 'Start its docstring like "TC_LOGIN_001 (FR-001): title".')
+MISSING = Rule("missing-test", "error", "Write a test whose docstring starts with the case's id.")
+EXTRA = Rule("extra-test", "error", "Keep one test for each automated scenario, and parametrize an outline.")
+NEVER_RUNS = Rule("test-never-runs", "error", "Give each test its own name, in a file named test_*.py.")
 FILES = Rule("unplanned-files", "error", "Write exactly the files that the plan marks [NEW].")
 NAMES = Rule("unplanned-name", "error", "Use the names and files that the plan gives.")
 IMPORTS = Rule("unplanned-import", "warning", "Import what the plan lists, or add this to the plan.")
@@ -24,7 +29,45 @@ DUPLICATE = Rule("duplicates-existing", "error", "Import the team's own, or ask 
 TOO_LONG = Rule("file-too-long", "warning", "Split it into files of under 300 lines.")
 
 
-def check(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_cases(code: Code, basis: Basis) -> Iterator[Finding]:
+    """There is one test for each automated scenario, and each test names its case."""
+    last_of_name = {test.node_id: test for test in code.tests}
+    is_ours = basis.holds_to_conventions(code)
+    for test in code.tests:
+        if (last := last_of_name[test.node_id]) is not test:
+            yield NEVER_RUNS.at(
+                test.file, test.line, f"{test.name} is replaced by the one on line {last.line}."
+            )
+        if is_ours and not is_test_file(test.file):
+            yield NEVER_RUNS.at(test.file, test.line, f"pytest would not collect {test.name} from this file.")
+        if is_ours and not (test.tc_id and test.requirements):
+            lacks = "requirement" if test.tc_id else "case"
+            yield UNLABELLED.at(
+                test.file, test.line, f"{test.name} names no {lacks}.", sure=basis.in_pipeline
+            )
+    if basis.scenarios is not None:
+        yield from _against_scenarios(code, {each.tc_id: each for each in basis.scenarios if each.tc_id})
+
+
+def _against_scenarios(code: Code, scenarios: dict[str, Scenario]) -> Iterator[Finding]:
+    written: dict[str, CodeTest] = {}
+    for test in (each for each in code.tests if each.tc_id):
+        scenario = scenarios.get(test.tc_id)
+        if not scenario or not scenario.is_automated:
+            yield EXTRA.at(test.file, test.line, f"{test.tc_id} is not an automated scenario.")
+        elif (first := written.setdefault(test.tc_id, test)) is not test:
+            yield EXTRA.at(test.file, test.line, f"{test.tc_id} already has the test {first.name}.")
+        elif test.requirements and set(test.requirements) != set(scenario.requirements):
+            message = f"{test.tc_id} covers {listed(scenario.requirements)}, not {listed(test.requirements)}."
+            yield UNLABELLED.at(test.file, test.line, message)
+    file, line = (code.tests[-1].file, code.tests[-1].line) if code.tests else (next(iter(code.files)), 1)
+    for case, scenario in scenarios.items():
+        if scenario.is_automated and case not in written:
+            yield MISSING.at(file, line, f'{case} "{scenario.name}" has no test.')
+
+
+def check_plan(code: Code, basis: Basis) -> Iterator[Finding]:
+    """The code has exactly the plan's files, names and reuse, and repeats nothing that the team has."""
     if plan := basis.plan:
         yield from _files(code, plan)
         yield from _names(code, plan)

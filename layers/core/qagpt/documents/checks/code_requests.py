@@ -8,8 +8,7 @@ from functools import cache
 from qagpt.documents.checks.rule import Basis, Rule, listed
 from qagpt.documents.code import Code
 from qagpt.documents.findings import Finding
-from qagpt.documents.program import Unit
-from qagpt.documents.requests import requests_of
+from qagpt.documents.program import Unit, requests_of
 from qagpt.documents.syntax import keyword, last_name, text_of
 from qagpt.documents.urls import Paths
 from qagpt.documents.values import Value
@@ -26,15 +25,10 @@ _REMOVES = re.compile(r"(?i).*(delete|remove|clean|tear_?down|addfinalizer).*")
 _CHANGES_NOTHING = re.compile(r"(?i)log-?(in|out)|sign-?(in|out)|auth|token|search|query")
 
 
-def check(code: Code, basis: Basis) -> Iterator[Finding]:
-    if basis.context.operations:
-        yield from _unknown_operations(code, basis)
-    if basis.holds_to_conventions(code):
-        yield from _fixed_addresses(code, basis)
-        yield from _missing_cleanup(code)
+def check_operations(code: Code, basis: Basis) -> Iterator[Finding]:
+    if not basis.context.operations:
+        return
 
-
-def _unknown_operations(code: Code, basis: Basis) -> Iterator[Finding]:
     @cache
     def documented(method: str) -> Paths:
         return Paths(each.path for each in basis.context.operations if each.method.upper() == method)
@@ -52,7 +46,9 @@ def _unknown_operations(code: Code, basis: Basis) -> Iterator[Finding]:
                 yield UNKNOWN.at(unit.file, request.line, message, sure=sure)
 
 
-def _fixed_addresses(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_addresses(code: Code, basis: Basis) -> Iterator[Finding]:
+    if not basis.holds_to_conventions(code):
+        return
     for unit in code.program.units:
         addresses = [(request.line, request.url) for request in requests_of(unit)]
         for call in unit.calls:
@@ -68,7 +64,9 @@ def _fixed_addresses(code: Code, basis: Basis) -> Iterator[Finding]:
                 yield FIXED_ADDRESS.at(unit.file, line, f"{origin[0]} is written into the code.", sure=sure)
 
 
-def _missing_cleanup(code: Code) -> Iterator[Finding]:
+def check_cleanup(code: Code, basis: Basis) -> Iterator[Finding]:
+    if not basis.holds_to_conventions(code):
+        return
     writes, cleans = cache(_writes), cache(_cleans)
     untidy = []
     for test in code.tests:

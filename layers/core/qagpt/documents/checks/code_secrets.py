@@ -24,7 +24,7 @@ _MADE_UP = re.compile(
 )
 
 
-def check(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_secrets(code: Code, basis: Basis) -> Iterator[Finding]:
     is_ours = basis.holds_to_conventions(code)
     for unit in code.program.units:
         for node in unit.nodes:

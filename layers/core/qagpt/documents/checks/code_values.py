@@ -1,10 +1,12 @@
-"""The values that a scenario expects are in its test."""
+"""A test keeps its scenario's values, statuses, roles and flows."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from qagpt.documents.checks.rule import Basis, Rule, listed
-from qagpt.documents.code import Code
+from qagpt.documents.circumstances import Circumstance, circumstances_of, words_of
+from qagpt.documents.code import Code, CodeTest
 from qagpt.documents.evidence import Contents, text_in
 from qagpt.documents.examples import ExampleValue, example_values
 from qagpt.documents.expectations import texts_of, values_of
@@ -14,11 +16,23 @@ from qagpt.documents.imports import imports_of
 from qagpt.documents.program import Unit
 from qagpt.documents.syntax import dotted, last_name
 from qagpt.documents.values import Haystack, Value, canonical_number
+from qagpt.notation.blocks import blocks_among
+from qagpt.notation.flows import NamedFlow, flows_of
+from qagpt.notation.outline import outline
+from qagpt.notation.variables import name_of
 
 DROPPED = Rule("dropped-value", "error", "Use the scenario's values unchanged, even if the test then fails.")
+WEAKENED = Rule("weakened-status", "error", "Assert that the status equals the scenario's.")
+DROPPED_CIRCUMSTANCE = Rule(
+    "dropped-role-or-flow",
+    "error",
+    "Take `api_as_NAME` or `page_as_NAME` for a role, and the fixture `given_NAME` for a flow.",
+)
+CHANGED_FLOW = Rule("changed-flow", "error", "Do in its fixture just what the team's flow says.")
 
 
-def check(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_values(code: Code, basis: Basis) -> Iterator[Finding]:
+    """The values that a scenario expects are in its test."""
     scenarios = {each.tc_id: each for each in basis.scenarios or () if each.tc_id and each.is_automated}
     if not scenarios:
         return
@@ -80,3 +94,75 @@ def _numbers_compared(unit: Unit) -> Iterator[str]:
     for node in (node for each in sides + rows for node in ast.walk(each)):
         if isinstance(node, ast.Constant) and type(node.value) in (int, float):
             yield canonical_number(text_in(node))
+
+
+def check_statuses(code: Code, basis: Basis) -> Iterator[Finding]:
+    """A test accepts the status that its scenario expects, and no other."""
+    scenarios = {each.tc_id: each for each in basis.scenarios or () if each.tc_id}
+    for test in (each for each in code.tests if each.tc_id in scenarios):
+        asserted = [node for node in code.program.unit(test.function).nodes if isinstance(node, ast.Assert)]
+        for line, problem in _weakenings(asserted, scenarios[test.tc_id]):
+            yield WEAKENED.at(test.file, line, f"This {problem}.", sure=basis.binds_values)
+
+
+def _weakenings(asserted: list[ast.Assert], scenario: Scenario) -> Iterator[tuple[int, str]]:
+    expected = {value.text for value in values_of(scenario, "then") if value.kind == "status"}
+    said = Haystack(texts_of(scenario))
+    denies = any(re.search(r"(?i)\b(not|never|other than)\b.{0,20}\d", each.text) for each in scenario.steps)
+    for node in asserted:
+        match node.test:
+            case ast.Compare(left=left, ops=[ast.NotEq() | ast.NotIn()], comparators=[right]) if not denies:
+                if ruled_out := _statuses(left, right) & expected:
+                    yield node.lineno, f"rules out {listed(sorted(ruled_out))}, which the scenario expects"
+            case ast.Compare(left=left, ops=[ast.In()], comparators=[right]):
+                accepted = _statuses(left, right)
+                if accepted & expected and (others := accepted - said.numbers):
+                    yield node.lineno, f"also accepts {listed(sorted(others))}, which the scenario doesn't"
+
+
+def _statuses(subject: ast.expr, compared: ast.expr) -> set[str]:
+    if last_name(subject) not in ("status", "status_code"):
+        return set()
+    numbers = (node.value for node in ast.walk(compared) if isinstance(node, ast.Constant))
+    return {str(number) for number in numbers if isinstance(number, int) and number < 600}
+
+
+def check_circumstances(code: Code, basis: Basis) -> Iterator[Finding]:
+    """A test acts as its scenario's roles, and uses its flows as the team wrote them."""
+    target = basis.context.target
+    if not (basis.spec and target and basis.can_invent):
+        return
+    scenarios = {each.tc_id: each for each in basis.scenarios or () if each.is_automated}
+    required = {each.id: circumstances_of(each, target) for each in basis.spec.requirements}
+    contents, flows = Contents(code), flows_of(target)
+    for test in (each for each in code.tests if each.tc_id in scenarios):
+        scenario = scenarios[test.tc_id]
+        named = (each for requirement in scenario.requirements for each in required.get(requirement, ()))
+        wanted = [each for each in named if each.is_named_in(words_of(scenario))]
+        if lost := [each for each in wanted if not _uses(test, each, code)]:
+            message = f"{test.tc_id} names {listed(lost)}, which {test.name} doesn't use."
+            yield DROPPED_CIRCUMSTANCE.at(test.file, test.line, message, sure=basis.binds_values)
+        for flow in (
+            flows[name_of(each.name)] for each in wanted if each.kind == "flow" and each not in lost
+        ):
+            fixtures, evidence = code.program.named(flow.fixture, test.file), contents.of(test)
+            if fixtures and (missing := [value for value in _sent_by(flow) if not evidence.has(value)]):
+                message = f'The flow "{flow.given.name}" gives {listed(missing)}, which its fixture lacks.'
+                yield CHANGED_FLOW.at(
+                    fixtures[0].file, fixtures[0].node.lineno, message, sure=basis.binds_values
+                )
+
+
+def _uses(test: CodeTest, wanted: Circumstance, code: Code) -> bool:
+    """A table's rows may name the fixture, or the role from which the test builds its name."""
+    reach = code.program.reach(test.function, with_fixtures=True)
+    names = {name for unit in reach for name in (*unit.fixtures_used, *unit.mentions)}
+    texts = {str(node.value) for node in reach[0].nodes if isinstance(node, ast.Constant)}
+    is_built = "getfixturevalue" in names and wanted.name in map(name_of, texts)
+    return is_built or any(name.endswith(wanted.fixture) for name in names | texts)
+
+
+def _sent_by(flow: NamedFlow) -> Iterator[Value]:
+    for block in blocks_among(outline(flow.example.source), ""):
+        values = example_values(block.language, block.text)
+        yield from (each.value for each in values if not each.is_expected and each.value.kind != "matcher")

@@ -1,9 +1,10 @@
-"""The values that the spec expects reach the scenarios, and the scenarios expect no others."""
+"""The scenarios keep the spec's roles, flows and values."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from qagpt.documents.checks.rule import Basis, Rule, listed
+from qagpt.documents.circumstances import circumstances_of, words_of
 from qagpt.documents.examples import example_values
 from qagpt.documents.expectations import texts_of, values_of
 from qagpt.documents.features import Scenario, parts_of
@@ -11,12 +12,31 @@ from qagpt.documents.findings import Finding
 from qagpt.documents.spec import Requirement
 from qagpt.documents.values import Haystack, Value, values_in
 
+DROPPED_CIRCUMSTANCE = Rule(
+    "dropped-role-or-flow",
+    "error",
+    'Write `Given the user is signed in as NAME`, or `Given the flow "NAME" has run`.',
+)
 DROPPED = Rule("dropped-value", "error", "Write the spec's value, unchanged, in a step or in Examples.")
 INVENTED = Rule("invented-value", "error", "Expect only what the spec states.")
 UNAUTOMATED = Rule("example-not-automated", "error", "Write the example's steps, and remove @not_automated.")
 
 
-def check(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
+def check_circumstances(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
+    """A requirement's roles and flows reach its scenarios."""
+    for requirement in basis.spec.requirements if basis.spec else ():
+        wanted = circumstances_of(requirement, basis.context.target)
+        own = [
+            each for each in scenarios if wanted and each.is_automated and requirement.id in each.requirements
+        ]
+        said = "\n".join(map(words_of, own))
+        if own and (lost := [each for each in wanted if not each.is_named_in(said)]):
+            message = f"{requirement.id} names {listed(lost)}, which none of its scenarios has."
+            yield DROPPED_CIRCUMSTANCE.at(own[0].file, own[0].line, message, sure=basis.binds_values)
+
+
+def check_values(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
+    """The values that the spec expects reach the scenarios, and the scenarios expect no others."""
     if not basis.spec:
         return
     covering = defaultdict(list)

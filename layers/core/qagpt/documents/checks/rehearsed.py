@@ -23,7 +23,7 @@ SAYINGS = {
 }
 
 
-def check(document: Plan | Code, basis: Basis) -> Iterator[Finding]:
+def check_walks(document: Plan | Code, basis: Basis) -> Iterator[Finding]:
     if isinstance(document, Plan):
         places = {each.case: (document.file, each.line) for each in document.placements}
     else:

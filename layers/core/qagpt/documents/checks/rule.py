@@ -1,6 +1,6 @@
 """What every check is made of: the rules that it enforces, and what it holds a document against."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ from qagpt.documents.findings import Finding, Severity
 from qagpt.documents.kinds import Kind
 from qagpt.documents.markdown import Block, read_blocks
 from qagpt.documents.parsing import Documents
+from qagpt.documents.sections import Section
 from qagpt.documents.source import normalised
 from qagpt.documents.values import Haystack
 
@@ -28,6 +29,12 @@ class Rule:
     def at(self, file: str, line: int, message: str, *, sure: bool = True) -> Finding:
         """A false error makes a good draft loop, so a finding that may be wrong is only a warning."""
         return Finding(self.severity if sure else "warning", self.name, message, self.remedy, file, line)
+
+
+MISSING_SECTION = Rule(
+    "missing-section", "error", 'Add it. If the ticket doesn\'t inform it, say "Not stated in the ticket".'
+)
+EMPTY_SECTION = Rule("empty-section", "warning", 'Fill it in, or say "Not stated in the ticket".')
 
 
 class Basis(Documents):
@@ -66,3 +73,14 @@ def listed(items: Iterable[object]) -> str:
     names = list(dict.fromkeys(map(str, items)))
     more = len(names) - _LONGEST_LIST
     return ", ".join(names[:_LONGEST_LIST]) + (f" and {more} more" if more > 0 else "")
+
+
+def lacking_sections(file: str, sections: dict[str, Section], required: Iterable[str]) -> Iterator[Finding]:
+    line = 1
+    for name in required:
+        if name not in sections:
+            yield MISSING_SECTION.at(file, line, f'There is no "{name}" section.')
+            continue
+        line = sections[name].line
+        if not sections[name].text.strip():
+            yield EMPTY_SECTION.at(file, line, f'The "{name}" section is empty.')

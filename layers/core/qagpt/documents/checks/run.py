@@ -1,4 +1,4 @@
-"""Runs a document's checks. A new check is one module, and one line here."""
+"""Runs a document's checks. A new check is one function, in a module that is listed here."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,47 +12,19 @@ from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import Files, Kind
 from qagpt.documents.parsing import parse
 
-# Modules of this package, each with a `check(document, basis)`. Only those of one kind are imported.
+# Modules of this package, whose `check_*(document, basis)` run in order. Only those of one kind are imported.
 CHECKS: dict[Kind, tuple[str, ...]] = {
-    Kind.SPEC: (
-        "spec_structure",
-        "spec_wording",
-        "spec_dropped",
-        "spec_invented",
-        "spec_examples",
-        "spec_circumstances",
-    ),
-    Kind.STRATEGY: (
-        "strategy_cases",
-        "strategy_coverage",
-        "strategy_kinds",
-    ),
-    Kind.TEST_CASES: (
-        "feature_cases",
-        "feature_steps",
-        "feature_outlines",
-        "feature_circumstances",
-        "feature_values",
-    ),
-    Kind.CODE_PLAN: (
-        "plan_files",
-        "plan_map",
-        "rehearsed",
-        "plan_reuse",
-    ),
+    Kind.SPEC: ("spec_structure", "spec_values", "spec_examples"),
+    Kind.STRATEGY: ("strategy_cases",),
+    Kind.TEST_CASES: ("feature_structure", "feature_values"),
+    Kind.CODE_PLAN: ("plan_files", "rehearsed"),
     Kind.CODE: (
-        "code_cases",
         "code_plan",
         "code_assertions",
-        "code_evasions",
         "code_values",
-        "code_statuses",
-        "code_circumstances",
         "code_locators",
         "rehearsed",
-        "code_imports",
-        "code_fixtures",
-        "code_signatures",
+        "code_names",
         "code_requests",
         "code_secrets",
         "code_lint",
@@ -70,7 +42,8 @@ def check(kind: Kind, files: Files, context: CheckContext) -> list[Finding]:
         return [NO_SCENARIOS.at(next(iter(files)), 1, "There is no scenario.")]
     basis = Basis(kind, context)
     modules = [import_module(f"{__package__}.{name}") for name in CHECKS[kind]]
-    findings = dict.fromkeys(finding for module in modules for finding in module.check(document, basis))
+    checks = [each for module in modules for name, each in vars(module).items() if name.startswith("check_")]
+    findings = dict.fromkeys(finding for each in checks for finding in each(document, basis))
     news = [finding for finding in findings if not _is_settled(finding, files, context)]
     return list(_abridged(sorted(news, key=lambda finding: (finding.file, finding.line))))
 

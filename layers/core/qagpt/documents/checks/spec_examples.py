@@ -1,4 +1,4 @@
-"""A ticket's examples are binding: they reach the spec unchanged, and can still be read there."""
+"""A ticket's examples, roles and flows reach its spec."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from qagpt.documents.checks.rule import Basis, Rule, listed
+from qagpt.documents.circumstances import circumstances_in, circumstances_of
 from qagpt.documents.examples import example_values, read_example
 from qagpt.documents.findings import Finding
 from qagpt.documents.markdown import Block
@@ -22,9 +23,15 @@ CHANGED = Rule(
 )
 BROKEN = Rule("broken-example", "error", "Correct the example.")
 IDLE = Rule("idle-comment", "warning", "")
+DROPPED_CIRCUMSTANCE = Rule(
+    "dropped-role-or-flow",
+    "error",
+    'End the requirement\'s heading with (as NAME), or write `the flow "NAME" has run` in its Given.',
+)
 
 
-def check(spec: Spec, basis: Basis) -> Iterator[Finding]:
+def check_examples(spec: Spec, basis: Basis) -> Iterator[Finding]:
+    """A ticket's examples are binding: they reach the spec unchanged, and can still be read there."""
     yield from _broken(spec, basis)
     yield from _idle_comments(spec)
     if basis.can_invent:
@@ -96,3 +103,15 @@ def _squeezed(text: str) -> str:
 
 def _opening(block: Block) -> str:
     return _squeezed(block.text.strip().partition("\n")[0])
+
+
+def check_circumstances(spec: Spec, basis: Basis) -> Iterator[Finding]:
+    """The roles and flows that a ticket names reach the spec."""
+    if not basis.can_invent:
+        return
+    target, test_data = basis.context.target, spec.sections.get("Test Data")
+    kept = {each for requirement in spec.requirements for each in circumstances_of(requirement, target)}
+    kept.update(circumstances_in(test_data.text, target) if test_data else ())
+    if lost := [each for each in circumstances_in(basis.context.ticket, target) if each not in kept]:
+        message = f"The ticket names {listed(lost)}, which no requirement has."
+        yield DROPPED_CIRCUMSTANCE.at(spec.file, 1, message, sure=basis.binds_values)

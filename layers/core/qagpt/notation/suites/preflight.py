@@ -6,8 +6,7 @@ from qagpt.addresses import allowed_url
 from qagpt.errors import InputError
 from qagpt.notation.examples import Example
 from qagpt.notation.flows import flows_of, needed_by
-from qagpt.notation.known_flows import flow_mistakes
-from qagpt.notation.known_roles import role_mistakes
+from qagpt.notation.known_names import flow_mistakes, role_mistakes
 from qagpt.notation.suites.plan import Case, Suite, example_of, written_at
 from qagpt.notation.suites.settling import settled
 from qagpt.notation.variables import VARIABLE, environment_name

@@ -1,24 +1,108 @@
-"""Calls to the team's code, and to the document's own helpers, fit the real signatures."""
+"""The modules, fixtures and functions that the code names exist."""
 
 import ast
+import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from qagpt.documents.checks.rule import Basis, Rule
+from qagpt.documents.checks.rule import Basis, Rule, listed
 from qagpt.documents.code import Code
 from qagpt.documents.context import Symbol
 from qagpt.documents.findings import Finding
-from qagpt.documents.imports import Sources, imports_of
+from qagpt.documents.imports import Import, Sources, imports_of
 from qagpt.documents.program import Unit
 from qagpt.documents.signatures import mismatch, read_signature
-from qagpt.documents.syntax import Function, dotted, last_name
+from qagpt.documents.syntax import Function, dotted, keyword, last_name, required_parameters, text_of
 from qagpt.documents.values import Value
 
+UNKNOWN_IMPORT = Rule("unknown-import", "error", "Import it from the module that defines it.")
+NOT_STANDALONE = Rule(
+    "not-standalone", "error", "The tests must run where QA-GPT is not installed: remove it."
+)
+UNKNOWN_FIXTURE = Rule("unknown-fixture", "error", "Define it, or ask for one that exists.")
 MISMATCH = Rule("wrong-arguments", "error", "Call it as its signature says.")
 NO_METHOD = Rule("unknown-method", "error", "Call one of the methods that the class has.")
 
+# Those of pytest, pytest-base-url and pytest-playwright.
+_PROVIDED = re.compile(
+    r"self|cls|request|pytestconfig|cache|cap(sys|fd)(binary)?|capteesys|caplog|monkeypatch|recwarn|subtests"
+    r"|tmp(_path|dir)(_factory)?|record_\w+|doctest_namespace|base_url|page|(new_)?context|playwright|device"
+    r"|browser(_name|_channel|_type|_context_args|_type_launch_args)?|launch_browser|output_path"
+    r"|is_(chromium|firefox|webkit)|connect_options"
+)
+
 _CLASSES = ("class", "page_object")
+
+
+def check_imports(code: Code, basis: Basis) -> Iterator[Finding]:
+    """What the code imports exists, and none of it is QA-GPT."""
+    if not basis.holds_to_conventions(code) and not basis.context.codebase:
+        return
+    sources = Sources(code, basis.context.codebase)
+    for each in imports_of(code):
+        package = each.module.partition(".")[0]
+        if package == "qagpt" and not sources.find(package, each.file):
+            yield NOT_STANDALONE.at(each.file, each.line, "This imports qagpt.")
+        elif package not in sys.stdlib_module_names:
+            yield from _unknown_import(each, sources, basis)
+
+
+def _unknown_import(imported: Import, sources: Sources, basis: Basis) -> Iterator[Finding]:
+    module, name, place = imported.module, imported.name, (imported.file, imported.line)
+    source = sources.find(module, imported.file)
+    if name and sources.find(f"{module}.{name}", imported.file):
+        return
+    homes = sources.homes.get(name, [])
+    elsewhere = f" {name} is in {homes[0].path}." if homes else ""
+    # Tests may be written before the code that the ticket asks for.
+    is_awaited = Value("text", name or module) in basis.stated and not homes
+    if source is None:
+        package = module.partition(".")[0]
+        is_local = package == "tests" or sources.find(package, imported.file)
+        if "." in module and is_local and basis.in_pipeline:
+            yield UNKNOWN_IMPORT.at(*place, f"There is no module {module}.{elsewhere}", sure=not is_awaited)
+    elif name not in ("", "*") and source.symbols and not source.symbols.keys() & {name, "*", "__getattr__"}:
+        # The map leaves out what a module merely imports, and that can be imported from it too.
+        sure = source.is_new or (basis.in_pipeline and not homes and not is_awaited)
+        yield UNKNOWN_IMPORT.at(*place, f"{source.path} defines no {name}.{elsewhere}", sure=sure)
+
+
+def check_fixtures(code: Code, basis: Basis) -> Iterator[Finding]:
+    """Every fixture that the code asks for is defined somewhere."""
+    if not basis.plan:
+        return
+    codebase = basis.context.codebase
+    known = {unit.fixture for unit in code.program.units} | {each.alias for each in imports_of(code)}
+    known |= {each.name for each in (codebase.symbols if codebase else ()) if each.kind == "fixture"}
+    askers = [(test.file, test.function, test.owner) for test in code.tests]
+    fixtures = (each for each in code.program.units if each.fixture)
+    askers += [(each.file, each.node, None) for each in fixtures if isinstance(each.node, Function)]
+    # A test's parameters reach the fixtures that it uses, too.
+    rows = {
+        name for test in code.tests for each in test.function.decorator_list for name in _parametrized(each)
+    }
+    for file, function, owner in askers:
+        decorators = [*function.decorator_list, *(owner.decorator_list if owner else ())]
+        if any(last_name(each) not in ("parametrize", "fixture", "usefixtures") for each in decorators):
+            # Another decorator, such as mock.patch, may fill a parameter.
+            continue
+        given = {name for each in decorators for name in _parametrized(each)}
+        given |= set() if function.name.startswith("test") else rows
+        asked = [name for name in required_parameters(function.args) if name not in given]
+        if unknown := [name for name in asked if name not in known and not _PROVIDED.fullmatch(name)]:
+            # A repository's plugins bring fixtures that its source doesn't show.
+            yield UNKNOWN_FIXTURE.at(
+                file, function.lineno, f"There is no fixture {listed(unknown)}.", sure=not codebase
+            )
+
+
+def _parametrized(decorator: ast.expr) -> list[str]:
+    if not isinstance(decorator, ast.Call) or last_name(decorator) != "parametrize":
+        return []
+    names = decorator.args[0] if decorator.args else keyword(decorator, "argnames")
+    return re.findall(r"\w+", " ".join(map(text_of, ast.walk(names)))) if names else []
 
 
 class _Names:
@@ -81,7 +165,8 @@ class _Names:
                     yield fixture.name, homes[0].symbols[returned]
 
 
-def check(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_signatures(code: Code, basis: Basis) -> Iterator[Finding]:
+    """Calls to the team's code, and to the document's own helpers, fit the real signatures."""
     is_ours = basis.holds_to_conventions(code)
     if not is_ours and not basis.context.codebase:
         return
