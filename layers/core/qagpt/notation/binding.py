@@ -102,12 +102,9 @@ def check_case(case: Example, bound: Container[str], cleanup: Example, file: str
 def _unused(found: Flow, used_later: set[str], file: str) -> Iterator[InputError]:
     for name, use in found.captures.items():
         if name not in found.reused and name not in used_later:
-            yield InputError(
-                f"{{{{{name}}}}} captures a value that is never used, so it would match anything.",
-                f"Correct its name, write {{{{{ANY}}}}}, or set {environment_name(name)}.",
-                file=file,
-                line=use.line,
-            )
+            problem = f"{{{{{name}}}}} captures a value that is never used, so it would match anything."
+            remedy = f"Correct its name, write {{{{{ANY}}}}}, or set {environment_name(name)}."
+            yield InputError(problem, remedy, file=file, line=use.line)
 
 
 def _check_matchers_in_cells(case: Example, file: str) -> None:

@@ -113,12 +113,9 @@ def _is_body(fence: Fence, block: Block, between: list[Node], file: str) -> bool
     is_label = words <= _OF_EITHER | (_OF_RESPONSE if response else _OF_REQUEST)
     if is_label and (words & _OF_RESPONSE or not either_lacks_one):
         return True
-    raise InputError(
-        "this block may be a body of the example above it.",
-        "Move it into the http block, after its request or status line. If it is no body, move it above.",
-        file=file,
-        line=fence.line,
-    )
+    problem = "this block may be a body of the example above it."
+    remedy = "Move it into the http block, after its request or status line. If it is no body, move it above."
+    raise InputError(problem, remedy, file=file, line=fence.line)
 
 
 def _lines(fence: Fence) -> list[str]:

@@ -40,9 +40,8 @@ def parse_http(text: str, file: str = "", first_line: int = 1, needs_response: b
                 exchanges.append(replace(exchange, request=directed(exchange.request, comments, file)))
                 check_exchange(exchanges[-1], file, needs_response)
         for line in (line for line, comment in above if is_directive(comment)):
-            raise InputError(
-                "no request follows this line.", "Put it above its request.", file=file, line=line
-            )
+            problem = "no request follows this line."
+            raise InputError(problem, "Put it above its request.", file=file, line=line)
     return exchanges
 
 

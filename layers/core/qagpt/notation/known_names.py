@@ -79,9 +79,8 @@ def role_mistakes(example: Example, target: Target, file: str, line: int = 0) ->
             problem = f"{role} is no column of the example's table, so it names no role."
             yield InputError(problem, "Write the role's name, or add that column.", file=file, line=at)
         elif role not in (*target.roles, DEFAULT, NOBODY):
-            yield InputError(
-                f"the profile has no role named {role}.", _role_remedy(role, target), file=file, line=at
-            )
+            problem = f"the profile has no role named {role}."
+            yield InputError(problem, _role_remedy(role, target), file=file, line=at)
     yield from _ambiguous(example, captures_by_role(target), file)
 
 

@@ -95,9 +95,8 @@ def _number(argument: str, matcher: Matcher) -> Any:
     if name := sole_variable(argument):
         return Variable(name)
     if not re.fullmatch(r"\d{1,9}" if matcher.takes == "count" else NUMBER, argument, re.ASCII):
-        raise ValueError(
-            f"{argument} is not a {matcher.takes}.", f"Write it like {_sample(matcher.written)}."
-        )
+        remedy = f"Write it like {_sample(matcher.written)}."
+        raise ValueError(f"{argument} is not a {matcher.takes}.", remedy)
     return int(argument) if re.fullmatch(r"-?\d{1,50}", argument) else Decimal(argument)
 
 
@@ -110,9 +109,8 @@ def _pattern(argument: str, _: Matcher) -> str:
         raise ValueError(f"{pattern} is not a regular expression ({error}).", "Correct it.") from None
     # Only a short pattern is tried, since a long one could take any time even on so little text.
     if len(pattern) < 40 and all(map(compiled.search, ("", "\0", "\0\n\0"))):
-        raise ValueError(
-            f"{pattern} is found in any text.", "Put ^ before it and $ after it, or use + for *."
-        )
+        remedy = "Put ^ before it and $ after it, or use + for *."
+        raise ValueError(f"{pattern} is found in any text.", remedy)
     return pattern
 
 

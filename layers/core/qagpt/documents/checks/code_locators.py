@@ -53,11 +53,10 @@ def check_locators(code: Code, basis: Basis) -> Iterator[Finding]:
             if is_stated and link.method == "get_by_text":
                 continue
             is_excused = standings & {"skipped", "withheld"} or (is_stated and "unreachable" not in standings)
-            message = f"{last_name(call)}({ast.unparse(call).rpartition(f'{link.method}(')[2]} is a guess"
+            written = f"{last_name(call)}({ast.unparse(call).rpartition(f'{link.method}(')[2]}"
             sure = basis.binds_values and not (is_excused or basis.context.is_patch)
-            yield GUESSED.at(
-                unit.file, call.lineno, f"{message}: the rehearsal did not verify it.", sure=sure
-            )
+            message = f"{written} is a guess: the rehearsal did not verify it."
+            yield GUESSED.at(unit.file, call.lineno, message, sure=sure)
 
 
 def _link(node: ast.AST) -> Link | None:

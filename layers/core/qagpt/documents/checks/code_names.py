@@ -93,9 +93,8 @@ def check_fixtures(code: Code, basis: Basis) -> Iterator[Finding]:
         asked = [name for name in required_parameters(function.args) if name not in given]
         if unknown := [name for name in asked if name not in known and not _PROVIDED.fullmatch(name)]:
             # A repository's plugins bring fixtures that its source doesn't show.
-            yield UNKNOWN_FIXTURE.at(
-                file, function.lineno, f"There is no fixture {listed(unknown)}.", sure=not codebase
-            )
+            message = f"There is no fixture {listed(unknown)}."
+            yield UNKNOWN_FIXTURE.at(file, function.lineno, message, sure=not codebase)
 
 
 def _parametrized(decorator: ast.expr) -> list[str]:

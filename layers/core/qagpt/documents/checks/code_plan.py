@@ -35,16 +35,14 @@ def check_cases(code: Code, basis: Basis) -> Iterator[Finding]:
     is_ours = basis.holds_to_conventions(code)
     for test in code.tests:
         if (last := last_of_name[test.node_id]) is not test:
-            yield NEVER_RUNS.at(
-                test.file, test.line, f"{test.name} is replaced by the one on line {last.line}."
-            )
+            message = f"{test.name} is replaced by the one on line {last.line}."
+            yield NEVER_RUNS.at(test.file, test.line, message)
         if is_ours and not is_test_file(test.file):
             yield NEVER_RUNS.at(test.file, test.line, f"pytest would not collect {test.name} from this file.")
         if is_ours and not (test.tc_id and test.requirements):
             lacks = "requirement" if test.tc_id else "case"
-            yield UNLABELLED.at(
-                test.file, test.line, f"{test.name} names no {lacks}.", sure=basis.in_pipeline
-            )
+            message = f"{test.name} names no {lacks}."
+            yield UNLABELLED.at(test.file, test.line, message, sure=basis.in_pipeline)
     if basis.scenarios is not None:
         yield from _against_scenarios(code, {each.tc_id: each for each in basis.scenarios if each.tc_id})
 

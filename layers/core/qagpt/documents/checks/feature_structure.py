@@ -59,9 +59,8 @@ def check_cases(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
             yield EXTRA.at(*place, f"The strategy has no {scenario.tc_id}.")
     for case in cases.values():
         if case.id not in written and scenarios:
-            yield MISSING.at(
-                scenarios[-1].file, scenarios[-1].line, f'{case.id} "{case.title}" has no scenario.'
-            )
+            message = f'{case.id} "{case.title}" has no scenario.'
+            yield MISSING.at(scenarios[-1].file, scenarios[-1].line, message)
 
 
 def _missing_tags(scenario: Scenario, case: Case | None) -> list[str]:
@@ -132,16 +131,14 @@ def check_outlines(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]
     """An outline has rows to run, and its placeholders and columns match."""
     for scenario in (each for each in scenarios if each.is_outline):
         if not scenario.examples:
-            yield EMPTY.at(
-                scenario.file, scenario.line, "The outline has no Examples, so it would run nothing."
-            )
+            message = "The outline has no Examples, so it would run nothing."
+            yield EMPTY.at(scenario.file, scenario.line, message)
         for examples in scenario.examples:
             if examples.rows:
                 yield from _placeholders(scenario, examples, basis)
             else:
-                yield EMPTY.at(
-                    scenario.file, examples.line, "These Examples have no rows, so they run nothing."
-                )
+                message = "These Examples have no rows, so they run nothing."
+                yield EMPTY.at(scenario.file, examples.line, message)
 
 
 def _placeholders(scenario: Scenario, examples: Examples, basis: Basis) -> Iterator[Finding]:

@@ -66,9 +66,8 @@ def check_files(plan: Plan, basis: Basis) -> Iterator[Finding]:
 def _length(plan: Plan, planned: PlannedFile, basis: Basis) -> Iterator[Finding]:
     if planned.estimated_lines is None:
         if planned.path.endswith(".py") and not planned.path.endswith("__init__.py"):
-            yield MALFORMED.at(
-                plan.file, planned.line, f"{planned.path} has no estimate of its lines.", sure=False
-            )
+            message = f"{planned.path} has no estimate of its lines."
+            yield MALFORMED.at(plan.file, planned.line, message, sure=False)
     elif planned.estimated_lines >= TOO_MANY_LINES and not is_carried(planned.path):
         message = f"{planned.path} is estimated at {planned.estimated_lines} lines."
         yield TOO_LONG.at(plan.file, planned.line, message, sure=basis.can_invent)
@@ -97,9 +96,8 @@ def check_map(plan: Plan, basis: Basis) -> Iterator[Finding]:
     if basis.scenarios is not None:
         yield from _against_scenarios(plan, placed, basis.scenarios)
     elif not placed:
-        yield UNMAPPED.at(
-            plan.file, line_of(plan.sections, "Scenario Map"), "No scenario is mapped to a test."
-        )
+        message = "No scenario is mapped to a test."
+        yield UNMAPPED.at(plan.file, line_of(plan.sections, "Scenario Map"), message)
 
 
 def _against_scenarios(plan: Plan, placed: list[Placement], scenarios: list[Scenario]) -> Iterator[Finding]:
@@ -108,15 +106,13 @@ def _against_scenarios(plan: Plan, placed: list[Placement], scenarios: list[Scen
         if each.case not in by_case:
             yield DANGLING.at(plan.file, each.line, f"There is no scenario for {each.case}.")
         elif not by_case[each.case].is_automated:
-            yield DANGLING.at(
-                plan.file, each.line, f"{each.case} is tagged @not_automated, so it has no test."
-            )
+            message = f"{each.case} is tagged @not_automated, so it has no test."
+            yield DANGLING.at(plan.file, each.line, message)
     mapped = {placement.case for placement in placed}
     for case, scenario in by_case.items():
         if scenario.is_automated and case not in mapped:
-            yield UNMAPPED.at(
-                plan.file, line_of(plan.sections, "Scenario Map"), f"{case} is not mapped to a test."
-            )
+            message = f"{case} is not mapped to a test."
+            yield UNMAPPED.at(plan.file, line_of(plan.sections, "Scenario Map"), message)
 
 
 def check_reuse(plan: Plan, basis: Basis) -> Iterator[Finding]:
@@ -153,9 +149,8 @@ def _missing(plan: Plan, codebase: Codebase) -> Iterator[Finding]:
             elsewhere = f" It is in {min(found_in)}." if found_in else ""
             # A package may pass on a name from one of its modules, and a class may inherit a method.
             sure = not (found_in and (reuse.source.endswith("__init__.py") or "." in reuse.name))
-            yield MISSING.at(
-                plan.file, reuse.line, f"{reuse.source} has no {reuse.name}.{elsewhere}", sure=sure
-            )
+            message = f"{reuse.source} has no {reuse.name}.{elsewhere}"
+            yield MISSING.at(plan.file, reuse.line, message, sure=sure)
 
 
 def _duplicates(plan: Plan, codebase: Codebase) -> Iterator[tuple[int, str, Symbol]]:

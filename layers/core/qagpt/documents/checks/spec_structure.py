@@ -51,9 +51,8 @@ def _duplicates(spec: Spec, basis: Basis) -> Iterator[Finding]:
         if (first := by_id.setdefault(each.id, each)) is not each:
             yield DUPLICATE_ID.at(spec.file, each.line, f"{each.id} is already defined on line {first.line}.")
         elif (first := by_text.setdefault(each.text.casefold(), each)) is not each:
-            yield DUPLICATE_ID.at(
-                spec.file, each.line, f"{each.id} repeats {first.id}.", sure=basis.can_invent
-            )
+            message = f"{each.id} repeats {first.id}."
+            yield DUPLICATE_ID.at(spec.file, each.line, message, sure=basis.can_invent)
 
 
 def _gap(requirement: Requirement) -> str:

@@ -180,9 +180,8 @@ def _read(model: type[_Model], data: Any) -> _Model:
         field = ".".join(map(str, first["loc"]))
         message = "it must be a JSON object" if first["type"] == "model_type" else first["msg"]
         problem = f"{field}: {message}" if field else message.removeprefix("Value error, ")
-        raise InputError(
-            problem.rstrip("?") + ".", f"The fields are: {', '.join(model.model_fields)}."
-        ) from None
+        remedy = f"The fields are: {', '.join(model.model_fields)}."
+        raise InputError(problem.rstrip("?") + ".", remedy) from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

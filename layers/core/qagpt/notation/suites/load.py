@@ -74,9 +74,8 @@ def _picked(suite: Suite, req_ids: Collection[str]) -> Suite:
     known = {name for case in suite.cases for name in ids_of(case)}
     if unknown := [req_id for req_id in req_ids if req_id.casefold() not in known]:
         some = list(dict.fromkeys(case.req_id for case in suite.cases))[:10]
-        raise InputError(
-            f"no case has the id {unknown[0]}.", f"Its ids include: {', '.join(some)}.", file=suite.file
-        )
+        remedy = f"Its ids include: {', '.join(some)}."
+        raise InputError(f"no case has the id {unknown[0]}.", remedy, file=suite.file)
     wanted = {req_id.casefold() for req_id in req_ids}
     cases = [case for case in suite.cases if ids_of(case) & wanted]
     req_id = cases[0].req_id if len({case.req_id for case in cases}) == 1 else suite.req_id

@@ -103,6 +103,5 @@ def written_at(place: str, file: str, line: int | None = None) -> Iterator[None]
     try:
         yield
     except InputError as error:
-        raise InputError(
-            f"{place}: {error.problem}", error.remedy, file=file, line=line or error.line
-        ) from None
+        problem = f"{place}: {error.problem}"
+        raise InputError(problem, error.remedy, file=file, line=line or error.line) from None

@@ -155,9 +155,8 @@ def _refuse_misread(row: Row, places: dict[str, int], width: int, steps_at: int)
             remedy = "Format the cell as Text, and type it as the page shows it."
             raise InputError(f"{name.removeprefix('EACH_')} is {row.unreadable[index]}.", remedy)
     if row.spans_lines and any(cell.strip() for cell in row.cells[width:]):
-        raise InputError(
-            "it has more cells than the header.", "Put quotes around a cell that holds the separator."
-        )
+        remedy = "Put quotes around a cell that holds the separator."
+        raise InputError("it has more cells than the header.", remedy)
     if row.spans_lines and len(row.cells) <= min(steps_at, places.get("EXPECTED", steps_at)):
         raise InputError("it has fewer cells than the header.", "Put quotes around a cell of several lines.")
 
