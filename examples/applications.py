@@ -31,6 +31,16 @@ import django
 if django.VERSION >= (5, 1):
     DATABASES["default"]["OPTIONS"] = {"transaction_mode": "IMMEDIATE"}
 """
+# Checking a password takes either application a third of a second, which the tests would pay hundreds of times.
+CHEAP_DJANGO_HASHES = """
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+PBKDF2PasswordHasher.iterations = 1
+"""
+KINTO_WITH_CHEAP_HASHES = """
+import bcrypt, functools, kinto.__main__
+bcrypt.gensalt = functools.partial(bcrypt.gensalt, 4)
+kinto.__main__.main()
+"""
 
 
 def free_port() -> int:
@@ -52,7 +62,7 @@ def environment(name: str, *requirements: str) -> Path:
 
 
 @contextmanager
-def kinto() -> Iterator[str]:
+def kinto(cheap_hashes: bool = False) -> Iterator[str]:
     """A JSON storage API under /v1, with no accounts at first."""
     python = environment("kinto", "kinto==26.5.*")
     command = python.with_name("kinto")
@@ -63,7 +73,8 @@ def kinto() -> Iterator[str]:
 
     port = free_port()
     seed = _cached("kinto-seed", configure)
-    with serve([command, "start", "--ini", "kinto.ini", "--port", str(port)], port, seed) as url:
+    start = [python, "-c", KINTO_WITH_CHEAP_HASHES] if cheap_hashes else [command]
+    with serve([*start, "start", "--ini", "kinto.ini", "--port", str(port)], port, seed) as url:
         yield url
 
 
@@ -78,17 +89,18 @@ def httpbin() -> Iterator[str]:
 
 
 @contextmanager
-def django(version: str = "5.2") -> Iterator[str]:
+def django(version: str = "5.2", cheap_hashes: bool = False) -> Iterator[str]:
     """Django's admin at /admin/."""
     python = environment(f"django-{version}", f"django=={version}.*")
 
     def create(folder: Path) -> None:
         _run(python, "-m", "django", "startproject", "sample", ".", cwd=folder)
         with (folder / "sample/settings.py").open("a", encoding="utf-8") as settings:
-            settings.write(WAIT_FOR_LOCKS)
+            settings.write(WAIT_FOR_LOCKS + CHEAP_DJANGO_HASHES * cheap_hashes)
         _migrate(python, folder)
 
-    with _serve_django(python, _cached(f"django-{version}-seed", create)) as url:
+    seed = _cached(f"django-{version}-{'cheap-' * cheap_hashes}seed", create)
+    with _serve_django(python, seed) as url:
         yield url
 
 

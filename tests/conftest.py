@@ -25,7 +25,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def kinto():
-    with applications.kinto() as url:
+    with applications.kinto(cheap_hashes=True) as url:
         yield url
 
 
@@ -37,5 +37,5 @@ def httpbin():
 
 @pytest.fixture(scope="session")
 def django():
-    with applications.django("5.2") as url:
+    with applications.django("5.2", cheap_hashes=True) as url:
         yield url

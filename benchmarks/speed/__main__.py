@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from benchmarks.speed.large_suites import large_suites
 from benchmarks.speed.measuring import QAGPT, ROOT, Command, Row, cost_of, medians, timer
 from benchmarks.speed.proof import proof
 from benchmarks.speed.stored import multiply, run_id_in
@@ -142,7 +143,7 @@ def waiting(_work: Path, url: str) -> Iterator[Row]:
 
 
 def main() -> None:
-    every = (run, tickets, proof, workers, stored, imports, commands, growth, waiting)
+    every = (run, tickets, proof, workers, stored, imports, commands, growth, large_suites, waiting)
     groups = {group.__name__: group for group in every}
     if unknown := set(sys.argv[1:]) - set(groups):
         sys.exit(f"There is no measure {unknown.pop()}. Choose from {', '.join(groups)}.")

@@ -16,6 +16,6 @@ def proof(work: Path, url: str) -> Iterator[Row]:
 
 
 def _added_by_proof(kind: str, project: Path, url: str) -> Row:
-    verify = [QAGPT, "verify", project / "tests", "--repo", project, "--base-url", url]
+    verify = [QAGPT, "verify", project / "tests", "--out", "out", "--repo", project, "--base-url", url]
     plain, proving = medians(3, timer(*verify), timer(*verify, "--prove"))
     return Row(f"proof of {kind} tests, against the tests' own time", proving - plain, plain, "s", 1.5)
