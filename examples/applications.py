@@ -31,7 +31,7 @@ import django
 if django.VERSION >= (5, 1):
     DATABASES["default"]["OPTIONS"] = {"transaction_mode": "IMMEDIATE"}
 """
-# Checking a password takes either application a third of a second, which the tests would pay hundreds of times.
+# Either application takes a third of a second to check a password, and the tests sign in very often.
 CHEAP_DJANGO_HASHES = """
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 PBKDF2PasswordHasher.iterations = 1

@@ -9,6 +9,8 @@ from contextlib import suppress
 from qagpt.notation.variables import VARIABLE
 from qagpt.runtime.secrets import Placeholders
 
+UNCHANGING = re.compile("[A-Za-z0-9]+")
+
 
 def concealed(text: str, secrets: Mapping[str, str]) -> str:
     """The text with `{{name}}` for each secret's value, and its own variables as they were."""
@@ -41,9 +43,14 @@ class Sieve:
             with suppress(ValueError):
                 text += f" {b64decode(word).decode()}"
         filed = (self._filed.get(gram, {}) for gram in sorted({"", *_grams(text)}))
-        return {name: value for each in filed for name, value in each.items()}
+        return {
+            name: value
+            for each in filed
+            for name, value in each.items()
+            if all(run in text for run in UNCHANGING.findall(value))
+        }
 
 
 def _grams(text: str) -> set[str]:
-    runs = re.findall("[A-Za-z0-9]+", text)
+    runs = UNCHANGING.findall(text)
     return {run[at : at + size] for run in runs for at in range(len(run)) for size in range(1, 6)}
