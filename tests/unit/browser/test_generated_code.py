@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qagpt.codegen.cases import Walk
-from qagpt.codegen.pages import PageObjects
+from qagpt.codegen.pages import CaseCode, PageObjects
 from qagpt.codegen.suites import code_to_keep
 from qagpt.notation.steps import StepLine, parse_steps
 from qagpt.notation.suites.plan import Case, Suite
@@ -26,7 +26,7 @@ def constants(source):
 
 @pytest.mark.parametrize("verb", VERBS.values(), ids=VERBS)
 def test_every_verb_compiles_to_a_statement_whose_names_are_all_given(verb):
-    case = PageObjects("tests/pages", ".pages").case(literal)
+    case = CaseCode(PageObjects("tests/pages", ".pages"), literal, "not run", str)
     tree = ast.parse("\n".join(case.lines(StepLine(verb.name, verb.target and "Name", verb.value and "tea"))))
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     given = {line.split()[-1] for line in case.imports} | {"page"}
@@ -39,7 +39,7 @@ def test_every_verb_compiles_to_a_statement_whose_names_are_all_given(verb):
 
 def test_steps_share_a_page_object_and_pass_it_their_variables():
     pages = PageObjects("tests/pages", ".pages")
-    case = pages.case(lambda text: "user" if text == "{{user}}" else literal(text))
+    case = CaseCode(pages, lambda text: "user" if text == "{{user}}" else literal(text), "not run", str)
     steps = parse_steps("/users/12/?tab=1 | open\nName | fill | Ann\nname | type | e\nDelete@{{user}}")
     assert [line for step in steps for line in case.lines(step)] == [
         "# step: /users/12/?tab=1 | open",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from qagpt.codegen.cases import Walk
 from qagpt.codegen.function import Function
-from qagpt.codegen.pages import PageObjects
+from qagpt.codegen.pages import CaseCode, PageObjects
 from qagpt.codegen.responses import exchange_lines
 from qagpt.codegen.scope import Scope, Surroundings
 from qagpt.codegen.statements import names_bound, names_read, statement_lines, trees_of
@@ -46,7 +46,7 @@ class Body:
         self._imported = names_bound(library.imports)
         self.scope = Scope(around, example, self._read | self._bound)
         self._walk = walk or Walk()
-        self._browser = library.pages.case(self.scope.text, self._walk.verdict, self.scope.capture)
+        self._browser = CaseCode(library.pages, self.scope.text, self._walk.verdict, self.scope.capture)
 
     def function(self, docstring: str, must_succeed: bool = True) -> Function:
         """`must_succeed` applies to a request that states no response."""

@@ -1,7 +1,6 @@
 """What a response's words expect, as the code of values and matchers."""
 
 import re
-from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -48,20 +47,17 @@ def expected_body(body: str, scope: Scope) -> str:
     """For a body that is no JSON itself. Where it is a column, any of its cells may be."""
     name = sole_variable(body)
     if name and any(cell.startswith(("{", "[")) for cell in scope.cells(name)):
-        return scope.value(name, partial(_cell, scope=scope, is_json=_is_container)).code
+        return scope.value(name, partial(_cell, scope=scope, scalars_are_text=True)).code
     return expected_text(body, scope)
 
 
-def _is_container(value: Any) -> bool:
-    return isinstance(value, dict | list)
-
-
-def _cell(cell: str, scope: Scope, is_json: Callable[[Any], bool] = lambda _: True) -> str:
+def _cell(cell: str, scope: Scope, scalars_are_text: bool = False) -> str:
     try:
         value = parse_json(cell, is_expected=cell not in ("...", "…"))
     except ValueError:
         return expected_text(cell, scope)
-    return expected_json(value, scope) if is_json(value) else expected_text(cell, scope)
+    is_text = scalars_are_text and not isinstance(value, dict | list)
+    return expected_text(cell, scope) if is_text else expected_json(value, scope)
 
 
 def _variable(name: str, scope: Scope) -> str:

@@ -1,6 +1,6 @@
 """conftest.py: signing in, Setup, Cleanup, and the fixtures that the tests ask for."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 
@@ -8,11 +8,10 @@ from qagpt.codegen.bodies import Body, Library
 from qagpt.codegen.browser_fixtures import browser_fixtures
 from qagpt.codegen.cases import Case, Scenarios
 from qagpt.codegen.cleaning_up import cleanup_fixtures, followed_by
-from qagpt.codegen.flows import after_flows, flow_fixtures, pages_opened
-from qagpt.codegen.function import Function, module
+from qagpt.codegen.flows import after_flows, examples_of, flow_fixtures, pages_opened
+from qagpt.codegen.function import Function
 from qagpt.codegen.helpers import FIXTURES, Snippet
 from qagpt.codegen.pages import PageObjects
-from qagpt.codegen.roles import role_fixtures
 from qagpt.codegen.scope import Surroundings
 from qagpt.codegen.signing_in import SignInCode
 from qagpt.codegen.statements import is_import, names_bound, single_imports, trees_of
@@ -35,7 +34,7 @@ class Fixtures:
     """The fixtures around every case, and what they share with it."""
 
     def __init__(self, scenarios: Scenarios, target: Target, pages: PageObjects) -> None:
-        sign_in, headers, self._target = target.sign_in, target.headers, target
+        sign_in = target.sign_in
         imports = list(takewhile(is_import, scenarios.setup.actions))
         self.library = Library(single_imports(trees_of(imports)), pages)
         self._scenarios, self.feature, self._start = scenarios, scenarios.feature, ""
@@ -44,7 +43,6 @@ class Fixtures:
         self._cleanup, self._flows = scenarios.cleanup, flows_of(target)
         self._cases = [case.example for case in scenarios.cases]
         flows = needed_by([self._setup, *self._cases], self._flows)
-        of_flows = [example for each in flows for example in (each.example, each.cleanup)]
         signing_in = sign_in_example(sign_in)
         from_sign_in = self._from_sign_in = flow(signing_in).captures
         of_roles = {name: captured_by(role.sign_in) for name, role in target.roles.items()}
@@ -65,8 +63,8 @@ class Fixtures:
         if self._teams.sign_in and not from_sign_in:
             self._start = self._teams.sign_in
         elif sign_in:
-            later = [*of_flows, self._setup, *self._cases, self._cleanup]
-            code = SignInCode(signing_in, later, headers, self.library)
+            later = [*examples_of(flows), self._setup, *self._cases, self._cleanup]
+            code = SignInCode(signing_in, later, target.headers, self.library)
             self.functions |= code.fixtures(scenarios)
             self._start = code.start
         signed_in = Surroundings(inherited=from_sign_in, untyped=of_sign_ins, of_roles=of_roles)
@@ -94,20 +92,15 @@ class Fixtures:
         names[-1:-1] = flows
         return [name for name in names if name and name in (*self.functions, self._teams.sign_in, *flows)]
 
-    def add_roles(self, tests: Iterable[Function]) -> None:
-        users = [*tests, *self.functions.values()]
-        self.functions |= role_fixtures(users, self._target, self.library, self._scenarios.api_url)
-
-    def borrowed(self, tests: Collection[Function]) -> dict[str, str]:
+    def borrowed(self, tests: Iterable[Function]) -> dict[str, str]:
         """The team's fixtures that are used."""
-        asked = {name for function in (*tests, *self.functions.values()) for name in function.arguments}
         signs_in = any(self._teams.sign_in in self.names_for(case) for case in self._scenarios.cases)
-        names = [self._teams.client] * ("api" in asked) + [self._teams.sign_in] * signs_in
+        names = [self._teams.client] * ("api" in self.asked_by(tests)) + [self._teams.sign_in] * signs_in
         return dict.fromkeys(filter(None, names), "")
 
     def snippets(self, tests: Iterable[Function]) -> dict[str, Snippet]:
         """The ready-made fixtures that are asked for."""
-        asked = {name for function in (*tests, *self.functions.values()) for name in function.arguments}
+        asked = self.asked_by(tests)
         snippets = {name: snippet for name, snippet in FIXTURES.items() if name in asked}
         if self._teams.client == "api":
             snippets.pop("api", None)
@@ -117,14 +110,8 @@ class Fixtures:
             snippets["browser"] = browser_fixtures(self.library.pages.package, self._scenarios)
         return snippets
 
-    def source(self, tests: Iterable[Function]) -> str:
-        """The text of conftest.py, or nothing when the tests need no fixture."""
-        snippets = self.snippets(tests).values()
-        if not (snippets or self.functions):
-            return ""
-        return module(
-            "Fixtures that the tests share.", self.functions, [*snippets, Snippet("", ("import pytest",))]
-        )
+    def asked_by(self, tests: Iterable[Function]) -> set[str]:
+        return {name for function in (*tests, *self.functions.values()) for name in function.arguments}
 
     def _with_setups_flows(self, case: Case) -> Example:
         return Example(given=tuple(dict.fromkeys([*self._setup.given, *case.example.given])))
@@ -132,21 +119,15 @@ class Fixtures:
     def _needs_top_level(self, case: Case) -> bool:
         """A case that is all another role's doesn't wait for the top level's sign-in."""
         examples = [self._setup, case.example, self._cleanup]
-        examples += [
-            part for each in needed_by(examples, self._flows) for part in (each.example, each.cleanup)
-        ]
-        mentioned = {use.name for example in examples for use in example.uses}
-        return any(DEFAULT in roles_of(each) for each in examples) or not mentioned.isdisjoint(
-            self._from_sign_in
-        )
+        examples += examples_of(needed_by(examples, self._flows))
+        reads_its_captures = any(use.name in self._from_sign_in for each in examples for use in each.uses)
+        return reads_its_captures or any(DEFAULT in roles_of(each) for each in examples)
 
     def _add_setup(self, around: Surroundings) -> None:
         if self._setup:
             around = followed_by(around, [*self._cases, self._cleanup])
-            opened = pages_opened(self._setup, self._flows)
-            function = Body(self._setup, around, self.library, opened).function(
-                "Prepares what each test needs."
-            )
+            body = Body(self._setup, around, self.library, pages_opened(self._setup, self._flows))
+            function = body.function("Prepares what each test needs.")
             function.decorators.append("@pytest.fixture")
             self.functions["set_up"] = function
             # Asked for here, so that it also undoes a set-up that failed halfway.

@@ -39,6 +39,10 @@ def after_flows(around: Surroundings, example: Example, flows: Flows) -> Surroun
     )
 
 
+def examples_of(flows: list[NamedFlow]) -> list[Example]:
+    return [example for each in flows for example in (each.example, each.cleanup)]
+
+
 def pages_opened(example: Example, flows: Flows) -> set[str]:
     """The roles whose page the example's flows leave open."""
     return {role for each in needed_by([example], flows) for role in on_a_page(each.example)}

@@ -1,7 +1,7 @@
 """Generated functions, and the module that holds them."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from qagpt.codegen.helpers import HELPERS, Snippet
@@ -41,11 +41,14 @@ def step_comment(words: str) -> str:
     return STEP_COMMENT + "".join(char if char.isprintable() else repr(char)[1:-1] for char in words)
 
 
+def helpers_for(users: Iterable[Function | Snippet]) -> dict[str, Snippet]:
+    needed = {name for each in users for name in each.helpers}
+    return {name: helper for name, helper in HELPERS.items() if name in needed}
+
+
 def module(summary: str, functions: dict[str, Function], snippets: Sequence[Snippet] = ()) -> str:
     """The functions, after only those imports and helpers that they need."""
-    needed = {name for function in functions.values() for name in function.helpers}
-    needed |= {name for snippet in snippets for name in snippet.helpers}
-    given = [*(helper for name, helper in HELPERS.items() if name in needed), *snippets]
+    given = [*helpers_for([*functions.values(), *snippets]).values(), *snippets]
     imports = {line for function in functions.values() for line in function.imports}
     imports |= {line for snippet in given for line in snippet.imports}
     sources = [each.source for each in given] + [each.source(name) for name, each in functions.items()]

@@ -12,6 +12,8 @@ class Snippet:
     helpers: tuple[str, ...] = ()
 
 
+PYTEST = Snippet("", ("import pytest",))
+
 HELPERS = {
     "new_client": Snippet(
         '''

@@ -19,9 +19,8 @@ def lay_out(names: dict[str, str], sizes: dict[str, int], stem: str, earlier: La
         if not used[homes[case]] or used[homes[case]] + sizes[case] <= REVISED_FILE_LINES:
             files[case] = homes[case]
             used[files[case]] += sizes[case]
-    unused = (
-        path for number in count(1) if (path := f"{stem}_{number}".removesuffix("_1") + ".py") not in used
-    )
+    paths = (f"{stem}_{number}".removesuffix("_1") + ".py" for number in count(1))
+    unused = (path for path in paths if path not in used)
     for case in (case for case in names if case not in files):
         last = next(reversed(used), "")
         is_full = not last or (used[last] and used[last] + sizes[case] > NEW_FILE_LINES)

@@ -19,9 +19,9 @@ def identifier(text: str) -> str:
 def slug(title: str, length: int = 40, otherwise: str = "ticket") -> str:
     """The title's first whole words, without an opening article."""
     name = re.sub(r"^(an?|the)_", "", identifier(title))
-    return (
-        name if len(name) <= length else name[: length + 1].rpartition("_")[0] or name[:length]
-    ) or otherwise
+    if len(name) > length:
+        name = name[: length + 1].rpartition("_")[0] or name[:length]
+    return name or otherwise
 
 
 def short_name(text: str, fallback: str) -> str:

@@ -51,11 +51,8 @@ class _Member:
     @property
     def source(self) -> str:
         how = f"{self.found.how} ({self.found.confidence:.2f})" if self.found.how else "name as its step runs"
-        body = [
-            docstring(self.identity or f"Found by {how}. Last verdict: {self.verdict}."),
-            f"return {self.locator}",
-        ]
-        return f"{self.signature}\n" + indent("\n".join(body), "    ")
+        note = docstring(self.identity or f"Found by {how}. Last verdict: {self.verdict}.")
+        return f"{self.signature}\n" + indent(f"{note}\nreturn {self.locator}", "    ")
 
 
 @dataclass
@@ -99,22 +96,19 @@ class _PageObject:
         return f"class {self.name}:\n" + indent("".join(f"{method} ...\n" for method in methods), "    ")
 
 
+@dataclass
 class PageObjects:
     """The page objects of a folder of tests. They grow as the cases' steps are compiled."""
 
-    def __init__(self, folder: str, package: str, uploads: str = "", suite: InSuite | None = None) -> None:
-        self.suite = suite
-        self.folder, self.package, self.uploads = folder, package, uploads
-        self._pages: dict[str, _PageObject] = {}
-        self.plain: dict[tuple[str, str, str], Found] = {}
-        # The team's own page objects that steps have used.
-        self.borrowed: dict[TeamPage, None] = {}
-
-    def case(
-        self, expression: Callable[[str], str], verdict: str = VERDICTS[0], bind: Callable[[str], str] = str
-    ) -> "CaseCode":
-        """`expression` gives the code for a text, and `bind` the code that a variable is assigned to."""
-        return CaseCode(self, expression, verdict, bind)
+    folder: str
+    package: str
+    uploads: str = ""
+    suite: InSuite | None = None
+    plain: dict[tuple[str, str, str], Found] = field(default_factory=dict)
+    # The team's own page objects that steps have used.
+    borrowed: dict[TeamPage, None] = field(default_factory=dict)
+    # By module.
+    written: dict[str, _PageObject] = field(default_factory=dict)
 
     def at(self, route: str) -> _PageObject:
         words = " ".join(part for part in route.split("/") if part != "*")
@@ -122,12 +116,11 @@ class PageObjects:
         module = f"{name}_page"
         if self.suite and any(_variable_for(page) == module for page in self.suite.team_pages):
             module = f"more_{module}"
-        if module not in self._pages:
-            kept = (
-                {name: said for of, name, said in self.suite.members if of == module} if self.suite else None
-            )
-            self._pages[module] = _PageObject(module, route, kept=kept)
-        return self._pages[module]
+        if module not in self.written:
+            page = self.written[module] = _PageObject(module, route)
+            if self.suite:
+                page.kept = {name: said for of, name, said in self.suite.members if of == module}
+        return self.written[module]
 
     def of_team(self, route: str, step: StepLine, is_surely_there: bool) -> tuple[TeamPage, str] | None:
         """The team's page object and its attribute, if it has the step's element."""
@@ -138,25 +131,19 @@ class PageObjects:
                 return page, attribute
         return None
 
-    @property
-    def written(self) -> list[_PageObject]:
-        return list(self._pages.values())
-
     def files(self) -> Files:
         files = support_files() | {"__init__.py": '"""Page objects."""\n'}
-        files |= {f"{page.module}.py": page.source for page in self._pages.values()}
+        files |= {f"{page.module}.py": page.source for page in self.written.values()}
         return {f"{self.folder}/{name}": text for name, text in files.items()}
 
     def signatures(self) -> str:
-        return "\n\n".join(page.signatures for page in self._pages.values())
+        return "\n\n".join(page.signatures for page in self.written.values())
 
     def purposes(self) -> dict[str, str]:
-        own = {f"{page.module}.py": f"the page object {page.name}" for page in self._pages.values()}
+        own = {f"{page.module}.py": f"the page object {page.name}" for page in self.written.values()}
         own["__init__.py"] = "the package of page objects"
-        names = {path: path.removeprefix(f"{self.folder}/") for path in self.files()}
-        return {
-            path: own.get(name, "finds elements by name, and acts on them") for path, name in names.items()
-        }
+        support = dict.fromkeys(support_files(), "finds elements by name, and acts on them")
+        return {f"{self.folder}/{name}": purpose for name, purpose in (support | own).items()}
 
 
 class CaseCode:
@@ -165,6 +152,7 @@ class CaseCode:
     def __init__(
         self, pages: PageObjects, expression: Callable[[str], str], verdict: str, bind: Callable[[str], str]
     ) -> None:
+        """`expression` gives the code for a text, and `bind` the code that a variable is assigned to."""
         self.imports: set[str] = set()
         self.fixtures: set[str] = set()
         self._pages, self._expression, self._verdict, self._bind = pages, expression, verdict, bind

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from qagpt.codegen.carried import support_files
+from qagpt.codegen.carried import PACKAGE, support_files
 from qagpt.codegen.cases import Case, Scenarios
 from qagpt.codegen.fixtures import Fixtures
 from qagpt.codegen.flows import with_visitors
 from qagpt.codegen.function import Function, module
+from qagpt.codegen.helpers import PYTEST
 from qagpt.codegen.joined import joined_files
 from qagpt.codegen.pages import PageObjects
+from qagpt.codegen.roles import role_fixtures
 from qagpt.codegen.scope import Scope
 from qagpt.documents.kinds import Files
 from qagpt.notation.examples import Example
@@ -39,28 +41,26 @@ class Project:
 
 def compile_cases(scenarios: Scenarios, target: Target, folder: str) -> Project:
     scenarios = with_visitors(scenarios, target)
-    pages = PageObjects(
-        folder=f"{folder}/pages", package=_PAGES, uploads=scenarios.uploads, suite=scenarios.suite
-    )
-    pages.plain = dict(scenarios.plain)
+    pages = PageObjects(f"{folder}/pages", _PAGES, scenarios.uploads, scenarios.suite, dict(scenarios.plain))
     fixtures = Fixtures(scenarios, target, pages)
     tests = {case.id: _test(case, fixtures) for case in scenarios.cases}
-    fixtures.add_roles(tests.values())
+    asked = fixtures.asked_by(tests.values())
+    fixtures.functions |= role_fixtures(asked, target, fixtures.library, scenarios.api_url)
     if scenarios.suite:
         borrowed = {page.name: page.path for page in pages.borrowed} | fixtures.borrowed(tests.values())
         files = joined_files(tests.values(), fixtures, scenarios.suite.root, scenarios.suite.folder)
         return Project(scenarios, tests, *files, pages.signatures(), borrowed)
-    support, purposes = {}, {}
-    if conftest := fixtures.source(tests.values()):
+    support, purposes, conftest = {}, {}, ""
+    snippets = fixtures.snippets(tests.values())
+    if snippets or fixtures.functions:
+        conftest = module("Fixtures that the tests share.", fixtures.functions, [*snippets.values(), PYTEST])
         support[f"{folder}/conftest.py"], purposes[f"{folder}/conftest.py"] = conftest, "shared fixtures"
     imports = "\n".join(line for each in tests.values() for line in each.imports)
     for path, text in support_files({f"{folder}/conftest.py": conftest + imports}).items():
         support[path], purposes[path] = text, "supports the tests' requests and checks"
-    if not any(
-        {"page", "browser"} & {*each.arguments} for each in (*tests.values(), *fixtures.functions.values())
-    ):
+    if "browser" not in snippets:
         return Project(scenarios, tests, support, purposes, "")
-    support |= {f"{folder}/__init__.py": '"""Acceptance tests."""\n', **pages.files()}
+    support |= {f"{folder}/__init__.py": PACKAGE, **pages.files()}
     purposes |= {f"{folder}/__init__.py": "lets the tests import their page objects", **pages.purposes()}
     return Project(scenarios, tests, support, purposes, pages.signatures())
 

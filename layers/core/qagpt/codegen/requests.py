@@ -41,12 +41,6 @@ def file_bytes(name: str, scope: Scope) -> str:
     return f"{scope.helper('attachment')}({scope.text(name.removeprefix('./'))}).read_bytes()"
 
 
-def json_cells(body: str, scope: Scope) -> list[bool]:
-    """For a body that is one column, whether each row's cell is a JSON object or array."""
-    cells = scope.cells(sole_variable(body) or "")
-    return [Message(line=0, body=cell).json is not None for cell in cells]
-
-
 def _with_content_type(request: Request, scope: Scope) -> Request:
     implied = "" if request.content_type else _implied_type(request, scope)
     header = Header("Content-Type", implied, request.line)
@@ -58,7 +52,9 @@ def _implied_type(request: Request, scope: Scope) -> str:
         return MimeTypes().guess_type(file["name"])[0] or "application/octet-stream"
     if request.is_form:
         return "application/x-www-form-urlencoded"
-    return "application/json" if any(json_cells(request.body, scope)) else ""
+    # A body that is one column may have a JSON object or array in each cell.
+    cells = scope.cells(sole_variable(request.body) or "")
+    return "application/json" if any(Message(line=0, body=cell).json is not None for cell in cells) else ""
 
 
 def _cell_code(cell: str, scope: Scope) -> str:
@@ -79,6 +75,8 @@ def _url(target: str, scope: Scope) -> str:
 
 def _headers(request: Request, scope: Scope) -> list[str]:
     pairs, auth = [], []
+    # httpx gives such a body its type by itself.
+    is_json = request.content_type == "application/json" and request.json is not None
     for header in request.headers:
         name = header.name.lower()
         basic = re.fullmatch(r"(?i)basic\s+(.+)", header.value) if name == "authorization" else None
@@ -87,7 +85,7 @@ def _headers(request: Request, scope: Scope) -> list[str]:
             auth = [f"auth=({scope.text(user)}, {scope.text(password)})"]
         elif basic and VARIABLE.search(basic[1]):
             pairs.append((repr(header.name), f"{scope.helper('basic')}({scope.text(basic[1])})"))
-        elif not _is_implied(name, request):
+        elif not (name == "content-type" and is_json):
             pairs.append((repr(header.name), _header_value(header.value, scope)))
     if len(dict(pairs)) < len(pairs):
         return [*auth, f"headers=[{', '.join(f'({name}, {value})' for name, value in pairs)}]"]
@@ -100,10 +98,6 @@ def _header_value(template: str, scope: Scope) -> str:
     strip = "" if all(cells) or sole_variable(template) else ".strip()"
     encode = "" if all(map(str.isascii, [template, *cells])) else ".encode()"
     return scope.text(template) + strip + encode
-
-
-def _is_implied(name: str, request: Request) -> bool:
-    return name == "content-type" and request.content_type == "application/json" and request.json is not None
 
 
 def _body(request: Request, scope: Scope) -> list[str]:

@@ -35,7 +35,9 @@ class _Expectations:
             checks += self._check(header.value, header.value, header.name)
         for part in response.parts:
             if part.files:
-                checks.append(self._file(part.files[0][1], is_whole=len(response.parts) == 1))
+                file, is_whole = file_bytes(part.files[0][1], self._scope), len(response.parts) == 1
+                claim = f"response.content == {file}" if is_whole else f"{file} in response.content"
+                checks.append(f"assert {claim}")
             else:
                 checks += self._check(part.body if part.json is None else part.json, part.body)
         return self._kept + checks
@@ -56,12 +58,6 @@ class _Expectations:
         is_reused = self._scope.mentions[name] > 1
         return [f"{self._scope.capture(name)} = response.status_code"] if is_reused else []
 
-    def _file(self, name: str, is_whole: bool) -> str:
-        expected = file_bytes(name, self._scope)
-        return (
-            f"assert response.content == {expected}" if is_whole else f"assert {expected} in response.content"
-        )
-
     def _check(self, expected: Any, written: str, header: str = "") -> list[str]:
         scope, names = self._scope, names_in(written)
         code = expected_text if header else expected_body if isinstance(expected, str) else expected_json
@@ -70,10 +66,9 @@ class _Expectations:
             arguments = [scope.fixture("captured"), "response", code(_capturing(expected, wanted), scope)]
             arguments += [f"header={header!r}"] if header else []
             self._kept.append(f"{scope.helper('keep')}({', '.join(arguments)})")
-        function, subject = (
-            ("assert_header", f"response, {header!r}") if header else ("assert_body", "response")
-        )
-        check = f"{scope.helper(function)}({subject}, {code(expected, scope)})"
+        function = scope.helper("assert_header" if header else "assert_body")
+        subject = f"response, {header!r}" if header else "response"
+        check = f"{function}({subject}, {code(expected, scope)})"
         later = [name for name in captures if scope.mentions[name] > names.count(name)]
         taken = [f"{scope.capture(name)} = found[{name!r}]" for name in later]
         return [f"found = {check}", *taken] if taken else [check]

@@ -1,7 +1,6 @@
 """Each role as fixtures: `signed_in_as_NAME` runs once, and a test gets `api_as_NAME` and `page_as_NAME`."""
 
 import re
-from collections.abc import Iterable
 from textwrap import indent
 
 from qagpt.codegen.bodies import Library
@@ -27,11 +26,8 @@ from qagpt.target import Role, Target
 _OF_A_ROLE = re.compile(r"(signed_in|api|page)_as_(\w+)")
 
 
-def role_fixtures(
-    users: Iterable[Function], target: Target, library: Library, api_url: str
-) -> dict[str, Function]:
-    """Those that these tests and fixtures ask for. Their text follows from the profile alone."""
-    names = (name for function in users for name in function.arguments)
+def role_fixtures(names: set[str], target: Target, library: Library, api_url: str) -> dict[str, Function]:
+    """Those of a role among these names. Their text follows from the profile alone."""
     asked = sorted({(found[2], found[1]) for found in map(_OF_A_ROLE.fullmatch, names) if found})
     functions = {}
     for name, kind in asked:

@@ -21,30 +21,11 @@ from qagpt.runtime.verbs import VERBS
 _RESERVED = {
     *(*keyword.kwlist, *dir(builtins), *FIXTURES, *HELPERS),
     *("doctest", "httpx", "json", "os", "pytest", "re", "response", "found", "raised"),
-    *(
-        "assert_body",
-        "assert_header",
-        "keep",
-        "within",
-        "attempt",
-        "attachment",
-        "as_text",
-        "quoted",
-        "form",
-        "basic",
-    ),
+    *("assert_body", "assert_header", "keep", "within", "attempt"),
+    *("attachment", "as_text", "quoted", "form", "basic"),
     *("request", "capsys", "base_url", "page", "context", "browser", "browser_name", "device", "playwright"),
-    *(
-        "set_up",
-        "clean_up",
-        "signed_in",
-        "start_signed_in",
-        "signed_out",
-        "pytestconfig",
-        "headers",
-        "Path",
-        "uuid",
-    ),
+    *("set_up", "clean_up", "signed_in", "start_signed_in", "signed_out"),
+    *("pytestconfig", "headers", "Path", "uuid"),
     *(name for verb in VERBS.values() for name in verb.needs),
 }
 _BROWSER_NAME = re.compile(r"\w+_page|at_home|(signed_in|api|page)_as_\w*[^\W_]")
@@ -195,10 +176,9 @@ class Scope:
         return owners.pop() if len(owners) == 1 else self.role
 
     def _source(self, name: str, role: str) -> str:
-        owner = self._owner(name, role)
-        return (
-            f'{self.fixture(f"signed_in_as_{owner}")}["captured"][{name!r}]' if owner else self.shared(name)
-        )
+        if owner := self._owner(name, role):
+            return f'{self.fixture(f"signed_in_as_{owner}")}["captured"][{name!r}]'
+        return self.shared(name)
 
     def _part(self, part: str | Variable, quote: bool) -> str | Value:
         if isinstance(part, str):

@@ -69,9 +69,8 @@ class SignInCode:
         if any_opts_out and not self._example and StepLine in self._tests_use:
             # Every browser context starts from the saved state.
             body = ['page.context.set_storage_state({"cookies": [], "origins": []})']
-            functions["signed_out"] = Function(
-                "Drops the saved sign-in.", ["@pytest.fixture"], ["page"], body
-            )
+            note = "Drops the saved sign-in."
+            functions["signed_out"] = Function(note, ["@pytest.fixture"], ["page"], body)
         return functions
 
     def _for_each_test(self) -> Function:
@@ -89,8 +88,8 @@ class SignInCode:
             scope.fixture("api")
             lines.append(TO_API.format(session="signed_in"))
         if has_page and StepLine in self._by:
-            restore = self._support(function, "restore_session")
-            lines.append(f'{restore}({scope.fixture("page")}, signed_in["state"])')
+            function.imports.add(f"from {self._library.pages.package}.sessions import restore_session")
+            lines.append(f'restore_session({scope.fixture("page")}, signed_in["state"])')
         elif has_page and self._by:
             scope.fixture("page")
             lines.append(TO_PAGE.format(session="signed_in"))
@@ -108,12 +107,8 @@ class SignInCode:
         if has_page:
             scope.fixture("page")
             scope.fixture("browser_context_args")
-            self._support(scope.function, "send_headers", "by_name")
+            scope.function.imports.add(f"from {self._library.pages.package}.by_name import send_headers")
             lines.append(_HEADERS_TO_PAGE)
-
-    def _support(self, function: Function, name: str, module: str = "sessions") -> str:
-        function.imports.add(f"from {self._library.pages.package}.{module} import {name}")
-        return name
 
 
 def signing_in_once(

@@ -135,15 +135,12 @@ def _raises(statement: Statement, lines: list[str], scope: Scope, known: set[str
     is_known = name in known or (isinstance(builtin, type) and issubclass(builtin, BaseException))
     block = [f"with {scope.library('pytest')}.raises({name if is_known else 'Exception'}) as raised:"]
     block += [f"    {line}" for source in lines for line in source.split("\n")]
+    is_so_named = f"assert raised.typename == {name!r}"
     if "IGNORE_EXCEPTION_DETAIL" in statement.options and name:
-        return [*block, f"assert raised.typename == {name!r}"]
+        return [*block, is_so_named]
     if name and name == written and builtin is None:
         # doctest would want the module's name too, which people rarely know.
-        return [
-            *block,
-            f"assert raised.typename == {name!r}",
-            _compare("str(raised.value)", statement, scope, message),
-        ]
+        return [*block, is_so_named, _compare("str(raised.value)", statement, scope, message)]
     return [*block, _compare("raised.exconly()", statement, scope)]
 
 
@@ -180,19 +177,17 @@ class _Binder(ast.NodeTransformer):
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         if not isinstance(node.value, str) or not MARKER.search(node.value):
             return node
-        return _parsed(
-            self._scope.text(MARKER.sub(lambda found: f"{{{{{marked_name(found[1])}}}}}", node.value))
-        )
+        template = MARKER.sub(lambda found: f"{{{{{marked_name(found[1])}}}}}", node.value)
+        return _parsed(self._scope.text(template))
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.expr:
         values: list[ast.expr] = []
         for part in map(self.visit, node.values):
-            is_piece = isinstance(part, ast.Constant | ast.FormattedValue)
-            values += (
-                part.values
-                if isinstance(part, ast.JoinedStr)
-                else [part if is_piece else ast.FormattedValue(part, -1)]
-            )
+            if isinstance(part, ast.JoinedStr):
+                values += part.values
+            else:
+                is_piece = isinstance(part, ast.Constant | ast.FormattedValue)
+                values.append(part if is_piece else ast.FormattedValue(part, -1))
         return ast.JoinedStr(values)
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.ImportFrom | None:

@@ -77,16 +77,10 @@ def _compile(suite: plan.Suite, cases: list[Case], target: Target, timeout_ms: i
         timeout_ms=timeout_ms,
         uploads=UPLOADS,
     )
-    sign_in = (
-        target.sign_in
-        if any(case.sign_in or case.given for case in suite.cases) or _is_saved(target)
-        else None
-    )
-    return compile_cases(scenarios, target.model_copy(update={"sign_in": sign_in}), suite.folder)
-
-
-def _is_saved(target: Target) -> bool:
-    return bool(target.sign_in and target.sign_in.browser_state)
+    is_saved = target.sign_in and target.sign_in.browser_state
+    if not (is_saved or any(case.sign_in or case.given for case in suite.cases)):
+        target = target.model_copy(update={"sign_in": None})
+    return compile_cases(scenarios, target, suite.folder)
 
 
 def _code(project: Project, support: Files, layout: Mapping[str, dict[str, str]]) -> SuiteCode:
