@@ -9,8 +9,7 @@ from qagpt import mail
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import Kind
 from qagpt.knowledge.approach import approach
-from qagpt.knowledge.bundle import Standard
-from qagpt.knowledge.proposal import Proposal
+from qagpt.knowledge.bundle import Proposal, Standard
 from qagpt.state import Mending
 from qagpt.store.objects import Evaluation
 from qagpt.ticket import Ticket

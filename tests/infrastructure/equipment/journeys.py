@@ -10,8 +10,8 @@ from zipfile import ZipFile
 
 from qagpt.documents.kinds import SPEC_FILE, Kind
 from qagpt.documents.rubrics import RUBRICS
+from qagpt.knowledge.bundle import Proposal
 from qagpt.knowledge.context import TeamContext
-from qagpt.knowledge.proposal import Proposal
 from qagpt.store.records import QUESTIONS, Outcome, Status
 from qagpt_lambdas import runner
 from tests.infrastructure.equipment.nights import comment_on_a_run_that_dies, nights_with_patches

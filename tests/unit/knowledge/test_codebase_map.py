@@ -29,7 +29,7 @@ def charge(gateway, cents: int, *, retry=False) -> str:
 
 def indexed(folder, files):
     write_files(folder, files)
-    return Repository.model_validate_json(index_repository(folder).model_dump_json())
+    return Repository.model_validate_json(index_repository(folder)[0].model_dump_json())
 
 
 def test_symbols_have_their_kind_module_and_real_signature(tmp_path):

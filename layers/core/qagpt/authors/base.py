@@ -6,8 +6,7 @@ from typing import Literal, Protocol
 from qagpt.datamodel import DataModel
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import Files, Kind
-from qagpt.knowledge.bundle import Knowledge
-from qagpt.knowledge.proposal import Proposal as Proposal
+from qagpt.knowledge.bundle import Knowledge, Proposal
 from qagpt.runtime.discovery.found import Plain
 from qagpt.target import Target
 from qagpt.ticket import Ticket
@@ -78,6 +77,10 @@ class Brief:
     # The steps and locators that the rehearsal verified, for the code plan and the code.
     walks: str = ""
     plain: Plain = ()
+
+    def approved_before(self, kind: Kind) -> Files:
+        """In the ticket's earlier revision."""
+        return self.baseline.approved.get(kind, {}) if self.baseline else {}
 
 
 class Author(Protocol):

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import count
+from operator import itemgetter
 
 from qagpt.authors.units import Unit, units_of
 from qagpt.documents.kinds import Kind
@@ -22,12 +23,8 @@ _TOKEN = re.compile(r"""\w+|[^\s\w,()'"]""")
 def match_criteria(old: Sequence[Wording], new: Sequence[Wording]) -> dict[int, int]:
     """The index in `old` of each criterion in `new` that was there before, however it moved or changed."""
     matched: dict[int, int] = {}
-    keys: list[Callable[[Wording], Hashable]] = [
-        lambda each: each,
-        lambda each: each[0],
-        lambda each: each[1],
-    ]
-    for key in keys:
+    # By both words and example, then by each alone.
+    for key in (itemgetter(0, 1), itemgetter(0), itemgetter(1)):
         waiting = defaultdict(list)
         for index in sorted(set(range(len(old))) - set(matched.values()), reverse=True):
             waiting[key(old[index])].append(index)
@@ -141,9 +138,8 @@ def _merge_text(base: str, edited: str, new: str) -> str:
     parts, *versions = (text.split(separator) for text in (base, edited, new))
     theirs, ours = (_changes(parts, version) for version in versions)
     kept = [change for change in theirs if not any(_clash(change[0], other[0]) for other in ours)]
-    for span, replacement in sorted(
-        ours + kept, key=lambda change: (change[0].start, change[0].stop), reverse=True
-    ):
+    changes = sorted(ours + kept, key=lambda change: (change[0].start, change[0].stop), reverse=True)
+    for span, replacement in changes:
         parts[span.start : span.stop] = replacement
     return separator.join(parts)
 

@@ -6,10 +6,9 @@ import re
 from typing import TYPE_CHECKING
 
 from qagpt.datamodel import DataModel
-from qagpt.knowledge.bundle import Standard
+from qagpt.knowledge.bundle import Proposal, Standard
 from qagpt.knowledge.matching import ADAPT, COMBINE, Match, contradicts, match, share_mentioned, similarity
 from qagpt.knowledge.meanings import Meanings
-from qagpt.knowledge.proposal import Proposal
 
 if TYPE_CHECKING:
     from qagpt.documents.spec import Requirement

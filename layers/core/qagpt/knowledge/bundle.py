@@ -1,4 +1,4 @@
-"""Everything that is known about the team when a run starts, gathered once and stored with the run."""
+"""What is stored with a run: all that is known of the team at its start, and the author's proposal."""
 
 from qagpt.acceptance.memory import Home
 from qagpt.datamodel import DataModel
@@ -31,3 +31,14 @@ class Knowledge(DataModel):
     paraphrased: list[str] = []
     # What reviewers said of earlier drafts in this domain.
     past_feedback: list[str] = []
+
+
+class Proposal(DataModel):
+    """The author's half of the approach that the spec gate shows."""
+
+    business_summary: str
+    technical_summary: str
+    data_entities: list[str]
+    validation_criteria: list[str]
+    simpler_alternative: str
+    trade_offs: str

@@ -190,7 +190,6 @@ def _state(path: Path) -> str:
         json.loads(state)
     except json.JSONDecodeError as error:
         remedy = "Save it again with: playwright codegen --save-storage FILE"
-        raise InputError(
-            "the browser state is not JSON.", remedy, file=str(path), line=error.lineno
-        ) from None
+        problem = "the browser state is not JSON."
+        raise InputError(problem, remedy, file=str(path), line=error.lineno) from None
     return state

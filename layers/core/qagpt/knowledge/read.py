@@ -5,7 +5,7 @@ from pathlib import Path
 
 from qagpt.acceptance.memory import Kept
 from qagpt.files import read_text
-from qagpt.knowledge.code.index import index_with_suite
+from qagpt.knowledge.code.index import index_repository
 from qagpt.knowledge.code.written import written_codebase
 from qagpt.knowledge.context import Endpoint, TeamContext
 from qagpt.knowledge.library_files import read_library
@@ -30,7 +30,7 @@ def read_context(
     """A context file may be missing from its default path; anything else that is named must exist."""
     tech_context = _context_file(tech_context_path, "tech_context_path", TECH_CONTEXT_BYTES, "tech context")
     written_map = _context_file(codebase_map_path, "codebase_map_path", DOCUMENT_BYTES, "codebase map")
-    repository, kept = index_with_suite(Path(repo)) if repo else (None, Kept())
+    repository, kept = index_repository(Path(repo)) if repo else (None, Kept())
     return TeamContext(
         tech_context=_without_empty_sections(tech_context),
         written_map=_without_empty_sections(written_map),

@@ -9,8 +9,7 @@ from qagpt.authors.model.exchange import BlockedReplyError, MalformedReplyError,
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import Kind
 from qagpt.documents.rubrics import RUBRICS
-from qagpt.knowledge.bundle import Knowledge, Standard
-from qagpt.knowledge.proposal import Proposal
+from qagpt.knowledge.bundle import Knowledge, Proposal, Standard
 from qagpt.providers.call import Completion, Usage
 from qagpt.settings import Settings
 from qagpt.target import SignIn, Target

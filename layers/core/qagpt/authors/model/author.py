@@ -9,7 +9,7 @@ from qagpt.authors.model.edits import apply_edits, holds_edits
 from qagpt.authors.model.exchange import Exchange
 from qagpt.authors.model.prompts import build_prompt
 from qagpt.authors.model.replies import file_text, json_object, without_thinking
-from qagpt.authors.model.revision import all_answers, approved_before, diff, upstream_changes
+from qagpt.authors.model.revision import all_answers, diff, upstream_changes
 from qagpt.authors.model.shapes import AnalysisReply, judge_reply, schema_of
 from qagpt.authors.test_kind import preset_test_kind
 from qagpt.documents.code import is_copied
@@ -45,16 +45,16 @@ class ModelAuthor:
 
     def write(self, kind: Kind, brief: Brief) -> Files:
         exchange = self._exchange(f"write_{kind}", FILE_NAMES.get(kind, "-"))
-        current = brief.previous or approved_before(kind, brief)
+        current = brief.previous or brief.approved_before(kind)
         if current:
             return _revise(exchange, kind, current, {}, brief)
         return _draft(exchange, kind, FILE_NAMES.get(kind) or _feature_path(brief), {}, brief)
 
     def write_code_file(self, path: str, written: Files, brief: Brief) -> str:
         if PurePosixPath(path).name == "__init__.py":
-            return brief.previous.get(path, approved_before(Kind.CODE, brief).get(path, ""))
+            return brief.previous.get(path, brief.approved_before(Kind.CODE).get(path, ""))
         exchange = self._exchange("write_code", path)
-        current = _authored(brief.previous or approved_before(Kind.CODE, brief))
+        current = _authored(brief.previous or brief.approved_before(Kind.CODE))
         if path in _shared(brief) and path not in brief.previous:
             current[path] = _shared(brief)[path]
         if path in current:
@@ -64,7 +64,7 @@ class ModelAuthor:
         return _draft(exchange, Kind.CODE, path, written, brief)[path]
 
     def assess(self, kind: Kind, files: Files, findings: list[Finding], brief: Brief) -> Assessment:
-        before, files = _authored(approved_before(kind, brief)), _authored(files)
+        before, files = _authored(brief.approved_before(kind)), _authored(files)
         changes = upstream_changes(kind, brief) + diff(before, files) if before else ""
         if before and not changes:
             return Assessment(feedback=UNCHANGED)
@@ -95,7 +95,7 @@ def _draft(exchange: Exchange, kind: Kind, path: str, others: Files, brief: Brie
 
 
 def _revise(exchange: Exchange, kind: Kind, files: Files, others: Files, brief: Brief) -> Files:
-    before = approved_before(kind, brief)
+    before = brief.approved_before(kind)
     changes = upstream_changes(kind, brief) if before else ""
     if files.items() <= before.items() and not (changes or brief.feedback):
         return files

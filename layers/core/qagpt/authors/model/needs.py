@@ -42,14 +42,9 @@ class Uses:
 def notation_in(text: str, brief: Brief) -> Notation:
     languages = frozenset(re.findall(r"(?:```|~~~) *(\w+)", text.lower())).intersection(EXAMPLE_LANGUAGES)
     actions = set(re.findall(r"\| *(\w+)", text.lower()))
-    return Notation(
-        languages=languages,
-        verbs=[verb for name, verb in VERBS.items() if name in actions],
-        has_matchers=bool(
-            brief.ticket.files or "{{$" in text or ("http" in languages and MATCHERS.search(text))
-        ),
-        has_unique="{{unique}}" in text,
-    )
+    verbs = [verb for name, verb in VERBS.items() if name in actions]
+    has_matchers = brief.ticket.files or "{{$" in text or ("http" in languages and MATCHERS.search(text))
+    return Notation(languages, verbs, has_matchers=bool(has_matchers), has_unique="{{unique}}" in text)
 
 
 def uses_of(text: str, notation: Notation, brief: Brief) -> Uses:
@@ -69,16 +64,15 @@ def uses_of(text: str, notation: Notation, brief: Brief) -> Uses:
 
 def standard_fixtures(uses: Uses, brief: Brief, others: Files) -> list[str]:
     """Those that the tests need, and that neither the repository nor another file of theirs has."""
+    has_headers = any([brief.target.headers, *(role.headers for role in brief.target.roles.values())])
     wanted = {
         "base_url": uses.api or uses.browser,
         "api": uses.api,
         "browser_type_launch_args": uses.browser,
-        "page": uses.browser
-        and any([brief.target.headers, *(role.headers for role in brief.target.roles.values())]),
+        "page": uses.browser and has_headers,
     }
     symbols = brief.knowledge.codebase.symbols if brief.knowledge.codebase else ()
     shared = "".join(text for path, text in others.items() if "conftest" in path or f"/{FIXTURES}/" in path)
-    present = {each.name for each in symbols if each.kind == "fixture"} | set(
-        re.findall(r"def (\w+)", shared)
-    )
+    present = {each.name for each in symbols if each.kind == "fixture"}
+    present.update(re.findall(r"def (\w+)", shared))
     return [name for name, is_wanted in wanted.items() if is_wanted and name not in present]

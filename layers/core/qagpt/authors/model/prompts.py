@@ -42,20 +42,20 @@ class Prompt:
     shared_lengths: tuple[int, ...] = ()
 
     def again(self, reply: str, problem: str) -> "Prompt":
-        retry = TEMPLATES.get_template("tasks/retry.md.j2").render(reply=reply, problem=problem, data=quoted)
+        retry = render("tasks/retry", {"reply": reply, "problem": problem, "data": quoted})
         return replace(self, task=self.task + retry)
+
+
+def render(name: str, values: dict[str, Any]) -> str:
+    return TEMPLATES.get_template(f"{name}.md.j2").render(values)
 
 
 def build_prompt(task: str, kind: Kind | None, brief: Brief, **details: Any) -> Prompt:
     """`kind` is the document that the task is about, or None for the ticket itself."""
     values = _values(kind, brief, details.get("others", {})) | details
-
-    def render(name: str) -> str:
-        return TEMPLATES.get_template(f"{name}.md.j2").render(values)
-
-    material = [render(f"material/{name}") for name in MATERIAL]
-    shared_lengths = tuple(accumulate(map(len, material[:-1])))
-    return Prompt(render("system"), "".join(material), render(f"tasks/{task}"), shared_lengths)
+    material = [render(f"material/{name}", values) for name in MATERIAL]
+    lengths = tuple(accumulate(map(len, material[:-1])))
+    return Prompt(render("system", values), "".join(material), render(f"tasks/{task}", values), lengths)
 
 
 def _values(kind: Kind | None, brief: Brief, others: Files) -> dict[str, Any]:
@@ -72,9 +72,8 @@ def _values(kind: Kind | None, brief: Brief, others: Files) -> dict[str, Any]:
     of_flows = "".join(f"\n{each.example.source}\n{each.cleanup.source}" for each in users.flows)
     notation = notation_in(text + of_flows * (kind in (Kind.CODE_PLAN, Kind.CODE)), brief)
     uses = uses_of(about_cases, notation, brief)
-    standards = (
-        related(ticket, knowledge.library, LIBRARY_ENTRIES, knowledge.paraphrased) if reads_ticket else []
-    )
+    library = knowledge.library if reads_ticket else []
+    standards = related(ticket, library, LIBRARY_ENTRIES, knowledge.paraphrased)
     sources = {
         "the API's operations and fields": knowledge.api_outline,
         "the pages' controls": knowledge.pages,

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from qagpt.authors.base import Brief
 from qagpt.authors.model.exchange import Exchange
-from qagpt.authors.model.prompts import TEMPLATES, Prompt
+from qagpt.authors.model.prompts import Prompt, render
 from qagpt.authors.model.quoting import quoted, without_addresses
 from qagpt.authors.model.replies import json_object
 from qagpt.authors.model.revision import ticket_text
@@ -50,8 +50,7 @@ def propose_routes(
         "turn": rehearsal.turns,
         "most_turns": MOST_TURNS,
     }
-    names = ("system.md.j2", "rehearsal/guide.md.j2", "rehearsal/turn.md.j2")
-    system, stable, task = (TEMPLATES.get_template(name).render(values) for name in names)
+    system, stable, task = (render(name, values) for name in ("system", "rehearsal/guide", "rehearsal/turn"))
 
     def read(reply: str) -> list[Route]:
         routes = {route.case.upper(): route for route in json_object(reply, Routes).walks}

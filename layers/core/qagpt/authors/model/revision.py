@@ -21,10 +21,6 @@ def answers_text(answers: list[Answer]) -> str:
     return "".join(f"Q: {each.question.text}\nA: {each.text or '(left open)'}\n" for each in answers)
 
 
-def approved_before(kind: Kind, brief: Brief) -> Files:
-    return brief.baseline.approved.get(kind, {}) if brief.baseline else {}
-
-
 def upstream_changes(kind: Kind, brief: Brief) -> str:
     """A diff of what the document is written from, which is empty when none of that changed."""
     if brief.baseline is None:
@@ -32,7 +28,7 @@ def upstream_changes(kind: Kind, brief: Brief) -> str:
     if kind is Kind.SPEC:
         old = {"ticket": ticket_text(brief.baseline.ticket), "answers": answers_text(brief.baseline.answers)}
         return diff(old, {"ticket": ticket_text(brief.ticket), "answers": answers_text(all_answers(brief))})
-    return "".join(diff(approved_before(each, brief), brief.approved.get(each, {})) for each in kind.earlier)
+    return "".join(diff(brief.approved_before(each), brief.approved.get(each, {})) for each in kind.earlier)
 
 
 def diff(old: Files, new: Files) -> str:

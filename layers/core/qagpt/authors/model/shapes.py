@@ -6,11 +6,12 @@ from typing import Any
 from pydantic import BaseModel, Field, create_model
 from pydantic.json_schema import GenerateJsonSchema, SkipJsonSchema
 
-from qagpt.authors.base import Analysis, Assessment, Proposal
+from qagpt.authors.base import Analysis, Assessment
 from qagpt.documents.findings import Finding, Severity
 from qagpt.documents.kinds import Files, Kind
 from qagpt.documents.rubrics import RUBRICS
 from qagpt.errors import InputError
+from qagpt.knowledge.bundle import Proposal
 
 MOST_QUESTIONS = 5
 

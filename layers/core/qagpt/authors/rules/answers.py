@@ -88,6 +88,5 @@ def _fenced(answer: str) -> str:
 def _check(example: Example, ticket: ParsedTicket) -> None:
     refuse_if_unchecked(example, "")
     with_answer = replace(ticket, criteria=(*ticket.criteria, Criterion("", 0, "", example)))
-    check_variables(
-        with_answer.examples, ticket.setup, ticket.cleanup, environment_variables(with_answer), ""
-    )
+    from_outside = environment_variables(with_answer)
+    check_variables(with_answer.examples, ticket.setup, ticket.cleanup, from_outside, "")

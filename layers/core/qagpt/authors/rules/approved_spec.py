@@ -67,9 +67,8 @@ def _example(requirement: Requirement, nodes: list[Node]) -> Example:
 
 
 def _fixture(nodes: list[Node]) -> Example:
-    role = (
-        role_in("\n".join(node.text for node in _clauses(nodes)), SPEC_FILE, nodes[0].line) if nodes else ""
-    )
+    text = "\n".join(node.text for node in _clauses(nodes))
+    role = role_in(text, SPEC_FILE, nodes[0].line) if nodes else ""
     return _with_flows(read_example(nodes, SPEC_FILE, is_fixture=True, role=role)[0], nodes)
 
 
@@ -91,16 +90,14 @@ def _nodes_by_owner(nodes: list[Node]) -> dict[str | Role | None, list[Node]]:
     for node in nodes:
         if isinstance(node, Heading):
             role = role_of(node.text)
-            named = next(
-                iter(requirement_ids(node.text)), role if role in (Role.SETUP, Role.CLEANUP) else None
-            )
+            fixture = role if role in (Role.SETUP, Role.CLEANUP) else None
+            named = next(iter(requirement_ids(node.text)), fixture)
             if named or node.level <= level:
                 owner, level = named, node.level
         elif owner is None and language_of(node):
             remedy = "Move it under a requirement's heading, such as `### FR-001: title`, or under Setup."
-            raise InputError(
-                "this example belongs to no requirement.", remedy, file=SPEC_FILE, line=node.line
-            )
+            problem = "this example belongs to no requirement."
+            raise InputError(problem, remedy, file=SPEC_FILE, line=node.line)
         else:
             owned.setdefault(owner, []).append(node)
     return owned

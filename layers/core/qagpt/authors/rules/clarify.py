@@ -1,11 +1,16 @@
-"""Stage 1 without a model: ask for the examples that are missing."""
+"""What is said of a ticket without a model: which examples are missing, and how it will be tested."""
+
+from collections import Counter
 
 from qagpt.authors.base import Analysis, Question
 from qagpt.authors.rules.answers import Gap
-from qagpt.authors.rules.traits import entities, main_kind
+from qagpt.authors.rules.spec import NOT_STATED
+from qagpt.authors.rules.traits import entities, kind_of, main_kind
 from qagpt.authors.test_kind import preset_test_kind
 from qagpt.codegen.naming import area
+from qagpt.knowledge.bundle import Proposal
 from qagpt.notation.parsed_ticket import ParsedTicket
+from qagpt.notation.sections import Role
 
 MOST_QUESTIONS = 5
 NO_EXAMPLES = (
@@ -13,6 +18,12 @@ NO_EXAMPLES = (
     "here or in the ticket, or set LLM_PROVIDER so that a model writes the tests."
 )
 _HOW = "Answer with an `http`, `steps` or `pycon` block. Left empty, it is reported as not automated."
+_CHECKED = {
+    "api": "through the API",
+    "ui_e2e": "in a browser",
+    "unit": "by calling the code",
+    "unknown": "not at all",
+}
 
 
 def analyse(ticket: ParsedTicket, gaps: list[Gap], tech_context: str) -> Analysis:
@@ -31,6 +42,21 @@ def analyse(ticket: ParsedTicket, gaps: list[Gap], tech_context: str) -> Analysi
         test_kind=preset_test_kind(tech_context) if kind == "unknown" else kind,
         confidence=round(0.8 * (1 - len(open_gaps) / count), 2) if questions else 1.0,
         questions=questions,
+    )
+
+
+def propose(ticket: ParsedTicket) -> Proposal:
+    """The approach at the spec gate."""
+    opening = next((passage.text for passage in ticket.passages if passage.role is Role.PROSE), ticket.title)
+    kinds = Counter(kind_of(criterion.example) for criterion in ticket.criteria)
+    checked = ", ".join(f"{count} {_CHECKED[kind]}" for kind, count in kinds.items())
+    return Proposal(
+        business_summary=opening.partition("\n\n")[0],
+        technical_summary=f"The ticket's examples check its criteria: {checked}.",
+        data_entities=entities([ticket.setup, *ticket.examples]),
+        validation_criteria=[criterion.text for criterion in ticket.criteria],
+        simpler_alternative=NOT_STATED,
+        trade_offs="The tests check exactly what the examples show, and nothing that the prose only implies.",
     )
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from qagpt.authors.rules.joining import suite_for
 from qagpt.authors.rules.layout import read_layout
 from qagpt.authors.rules.scenarios import read_scenarios
 from qagpt.codegen.cases import InSuite
@@ -11,6 +12,7 @@ from qagpt.codegen.project import Project, compile_cases
 from qagpt.documents.code import is_test_file
 from qagpt.documents.kinds import PLAN_FILE, Files
 from qagpt.errors import InputError
+from qagpt.knowledge.bundle import Knowledge
 from qagpt.runtime.discovery.found import Plain
 from qagpt.target import Target
 
@@ -18,9 +20,10 @@ _Pairs = tuple[tuple[str, str], ...]
 
 
 def draft_file(
-    path: str, features: Files, plan: str, target: Target, suite: InSuite | None = None, plain: Plain = ()
+    path: str, features: Files, plan: str, target: Target, knowledge: Knowledge, plain: Plain = ()
 ) -> str:
     """Not yet formatted."""
+    suite = suite_for(plan, knowledge)
     folder, layout = read_layout(plan)
     project = compile_project(features, target, folder, suite, plain)
     if path in project.support:
@@ -29,9 +32,8 @@ def draft_file(
         problem = f"{path} can't reach what the suite shares."
         raise InputError(problem, f"Keep it in {suite.folder}.", file=PLAN_FILE)
     if is_test_file(path) or PurePosixPath(path).name in ("__init__.py", "conftest.py"):
-        return project.module(
-            {case: name for case, name in layout.get(path, {}).items() if case in project.tests}
-        )
+        names = {case: name for case, name in layout.get(path, {}).items() if case in project.tests}
+        return project.module(names)
     remedy = "Take it out of the plan, or give it back the name that it had."
     raise InputError(f"the rules author has nothing to put in {path}.", remedy, file=PLAN_FILE)
 

@@ -3,7 +3,6 @@
 from qagpt.authors.rules.approved_spec import read_spec
 from qagpt.authors.rules.code import draft_file
 from qagpt.authors.rules.features import write_features
-from qagpt.authors.rules.joining import suite_for
 from qagpt.authors.rules.scenarios import read_scenarios
 from qagpt.documents.kinds import PLAN_FILE, STRATEGY_FILE, Files, Kind
 from qagpt.documents.plan import parse_plan
@@ -26,6 +25,6 @@ def refuse_uncompilable(
     elif kind is Kind.TEST_CASES:
         read_scenarios(files)
     elif kind is Kind.CODE_PLAN:
-        suite = suite_for(files[PLAN_FILE], knowledge or Knowledge())
-        for path in parse_plan(files[PLAN_FILE]).new_files:
-            draft_file(path, approved[Kind.TEST_CASES], files[PLAN_FILE], target or Target(), suite)
+        plan = files[PLAN_FILE]
+        for path in parse_plan(plan).new_files:
+            draft_file(path, approved[Kind.TEST_CASES], plan, target or Target(), knowledge or Knowledge())

@@ -48,9 +48,8 @@ def _has_own_number(case: Case) -> bool:
 def _in_turn(examples: list[Example], case: Case) -> Example:
     if len(examples) > 1 and any(example.table for example in examples):
         problem = f"{case.id} joins several examples, and one of them has a data table."
-        raise InputError(
-            problem, "Give that requirement a case of its own.", file=STRATEGY_FILE, line=case.line
-        )
+        remedy = "Give that requirement a case of its own."
+        raise InputError(problem, remedy, file=STRATEGY_FILE, line=case.line)
     if any(example.role != examples[0].role for example in examples) or any(
         is_switch(action) for example in examples[:-1] for action in example.actions
     ):
@@ -68,9 +67,8 @@ def _background(spec: ApprovedSpec) -> list[str]:
     sentences += [Sentence(phrases.SECRET.format(environment_name(name))) for name in spec.environment]
     sentences += [Sentence(phrases.FROM_SIGN_IN.format(f"{{{{{name}}}}}")) for name in spec.from_sign_in]
     for phrase, example in ((phrases.SETUP, spec.setup), (phrases.CLEANUP, spec.cleanup)):
-        sentences += (
-            [Sentence(phrase), *_circumstances(example), *_sentences(example.actions)] if example else []
-        )
+        if example:
+            sentences += [Sentence(phrase), *_circumstances(example), *_sentences(example.actions)]
     return _steps(sentences, ["Given"] * len(sentences))
 
 
@@ -113,9 +111,8 @@ def _sentences(actions: Sequence[Action]) -> Iterator[Sentence]:
         else:
             yield _code(phrases.RUNS, action.source, is_outcome=False)
             if action.expected:
-                yield _code(
-                    phrases.RAISES if action.raises else phrases.RESULT, action.expected, is_outcome=True
-                )
+                phrase = phrases.RAISES if action.raises else phrases.RESULT
+                yield _code(phrase, action.expected, is_outcome=True)
 
 
 def _exchange(exchange: Exchange) -> Iterator[Sentence]:

@@ -35,9 +35,8 @@ def read_layout(text: str) -> tuple[str, Layout]:
         names = layout.setdefault(placement.file, {})
         if not placement.test or placement.test in names.values():
             problem = f"the test of {placement.case} has no name of its own."
-            raise InputError(
-                problem, "Give it one that starts with test_.", file=PLAN_FILE, line=placement.line
-            )
+            remedy = "Give it one that starts with test_."
+            raise InputError(problem, remedy, file=PLAN_FILE, line=placement.line)
         names[placement.case] = placement.test
     # A file that was renamed in only one of the two lists is still the same file.
     listed = plan.new_files

@@ -38,8 +38,8 @@ def write_plan(brief: Brief, earlier_plan: str) -> str:
     suite = suite_for(earlier_plan, brief.knowledge)
     home, folder = brief.knowledge.home if suite else None, suite.folder if suite else folder
     project = compile_project(features, brief.target, folder, suite, brief.plain)
-    earlier_features = brief.baseline.approved.get(Kind.TEST_CASES, {}) if brief.baseline else {}
-    names = name_tests(project.scenarios.cases, _kept_names(project, earlier, earlier_features))
+    kept = _kept_names(project, earlier, brief.approved_before(Kind.TEST_CASES))
+    names = name_tests(project.scenarios.cases, kept)
     layout = lay_out(names, _sizes(project, names), f"{folder}/test_{slug(feature)}", earlier)
     # With nothing automated the plan still lists one file, which says so.
     layout = layout or {f"{folder}/test_{slug(feature)}.py": {}}
@@ -47,11 +47,10 @@ def write_plan(brief: Brief, earlier_plan: str) -> str:
     rows = [
         (case, f"`{path}`", f"`{name}`") for path, tests in layout.items() for case, name in tests.items()
     ]
+    page_objects = project.page_objects
     sections = {
         "File Structure": "\n".join(_entry(path, text, project, home) for path, text in files.items()),
-        "Page Objects": f"```python\n{project.page_objects.strip()}\n```"
-        if project.page_objects
-        else "None.",
+        "Page Objects": f"```python\n{page_objects.strip()}\n```" if page_objects else "None.",
         "Scenario Map": table([("Case", "File", "Test"), *rows]),
         "Utility Reuse": _reuse(project, brief),
         "Imports": _imports(files),

@@ -50,17 +50,9 @@ def read_actions(steps: Sequence[Step], file: str, is_fixture: bool = False) -> 
 
 def _started(step: Step, file: str) -> Action | None:
     if (sent := slots(phrases.SENDS, step.text)) and REQUEST_LINE.fullmatch(" ".join(sent)):
-        is_bare = step.doc_string is None
-        return (
-            Exchange(
-                Request(
-                    method=sent[0] if "{" in sent[0] else sent[0].upper(), target=sent[1], line=step.line
-                ),
-                None,
-            )
-            if is_bare
-            else None
-        )
+        method = sent[0] if "{" in sent[0] else sent[0].upper()
+        request = Request(method=method, target=sent[1], line=step.line)
+        return Exchange(request, None) if step.doc_string is None else None
     if (source := _code(phrases.RUNS, step)) is not None:
         return Statement(source, step.doc_string_line or step.line)
     if step.text == phrases.VERBATIM_STEP:

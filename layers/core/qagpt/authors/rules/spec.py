@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from qagpt.authors.rules import phrases
 from qagpt.authors.rules.traits import kind_of, type_of, writes
 from qagpt.markdown.writing import document
 from qagpt.notation.examples import Example
@@ -73,19 +74,14 @@ def _overview(ticket: ParsedTicket) -> str:
 
 def _must(text: str) -> str:
     sentence = text if text.endswith((".", "!", "?")) else f"{text}."
-    return (
-        sentence
-        if re.search(r"\b(MUST|SHALL)\b", text)
-        else f"The system MUST meet this criterion: {sentence}"
-    )
+    is_binding = re.search(r"\b(MUST|SHALL)\b", text)
+    return sentence if is_binding else f"The system MUST meet this criterion: {sentence}"
 
 
 def _acceptance(name: str, criterion: Criterion, ticket: ParsedTicket) -> str:
     example = criterion.example
     when, then = _WHEN_THEN[kind_of(example)]
-    given = (
-        "the code under test can be imported" if kind_of(example) == "unit" else "the application is running"
-    )
+    given = phrases.CODE if kind_of(example) == "unit" else phrases.APPLICATION
     given += " and the Setup has run" if ticket.setup else ""
     given += "".join("\n- **And** " + sentence_for(each, "`") for each in example.given)
     when += ", once for each row of the table" if example.table else ""
@@ -127,9 +123,8 @@ def _flows(flows: list[NamedFlow]) -> str:
         role = each.example.role and f", as {each.example.role}"
         before = "".join(f', after "{given.name}"' for given in each.example.given)
         undoing = each.cleanup.source and f"Afterwards:\n\n{each.cleanup.source}"
-        parts.append(
-            _quote(_paragraphs(f"**{each.given.name}**{role}{before}", each.example.source, undoing))
-        )
+        head = f"**{each.given.name}**{role}{before}"
+        parts.append(_quote(_paragraphs(head, each.example.source, undoing)))
     note = "These are the team's own, and are changed in its file of flows."
     return _paragraphs("### Flows", note, *parts) if parts else ""
 

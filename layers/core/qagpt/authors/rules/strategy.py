@@ -61,11 +61,8 @@ def _row(case: str, title: str, requirement: str, example: Example) -> tuple[str
 
 
 def _scope(spec: ApprovedSpec) -> str:
-    manual = [
-        f"- Not automated, for want of an example: {name}."
-        for name, each in spec.examples.items()
-        if not each
-    ]
+    bare = (name for name, example in spec.examples.items() if not example)
+    manual = [f"- Not automated, for want of an example: {name}." for name in bare]
     return "\n".join(["- In scope: the spec's requirements, as far as their examples show them.", *manual])
 
 

@@ -49,11 +49,8 @@ def _statuses(example: Example) -> set[str]:
     for action in example.actions:
         if isinstance(action, Exchange) and action.response:
             name = sole_variable(action.response.status)
-            is_column = example.table and name and name in example.columns
-            cells = (
-                example.table.column(name)
-                if example.table and name and is_column
-                else [action.response.status]
-            )
+            table, cells = example.table, [action.response.status]
+            if table and name and name in table.columns:
+                cells = table.column(name)
             statuses |= {cell[:3] for cell in cells}
     return statuses

@@ -6,6 +6,7 @@ from textwrap import indent
 from qagpt.knowledge.code.symbols import absolute
 from qagpt.knowledge.context import Definition, Import, Module
 from qagpt.knowledge.relevance import best_first, fitting, names_in, scores, tokens
+from qagpt.markdown.writing import code_block
 
 DEPRECATED = re.compile(r"@[\w.]*deprecat|\.\. deprecated::|['\"]{3}\W*Deprecated\b", re.IGNORECASE)
 WARNS = re.compile(r"^ {4}[\w.]*warn\(.*DeprecationWarning", re.MULTILINE)
@@ -54,8 +55,7 @@ def excerpt(module: Module, texts: list[str]) -> str:
     used = set(re.findall(r"\w+", code))
     imports = [_statement(one, module) for one in module.imports if one.bound_as.partition(".")[0] in used]
     code = "\n\n".join(filter(None, ["\n".join(dict.fromkeys(imports)), code]))
-    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
-    return f"### `{module.path}` ({_use(module)})\n\n{fence}python\n{code}\n{fence}"
+    return f"### `{module.path}` ({_use(module)})\n\n{code_block(code, 'python')}"
 
 
 def _use(module: Module) -> str:

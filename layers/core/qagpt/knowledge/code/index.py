@@ -30,11 +30,7 @@ PYTEST_SECTIONS = (
 SHOWN_OPTIONS = ("testpaths", "pythonpath", "python_files", "addopts", "markers", "asyncio_mode")
 
 
-def index_repository(repo: Path) -> Repository:
-    return index_with_suite(repo)[0]
-
-
-def index_with_suite(repo: Path) -> tuple[Repository, Kept]:
+def index_repository(repo: Path) -> tuple[Repository, Kept]:
     """A ticket's own files and QA-GPT's support code are nothing to reuse, so they are not indexed."""
     paths = source_files(repo)
     kept = read_kept(repo, paths)

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from copy import copy
 
+from qagpt.documents.syntax import Function
 from qagpt.knowledge.code.redaction import hide_secrets
 from qagpt.knowledge.context import Definition, Import, Module, Role
 
@@ -15,8 +16,6 @@ TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$")
 SUPPORT_FILE = re.compile(r"(^|/)((tests?|testing|e2e|qa|page_?objects|\w+_tests|tests_\w+)/|conftest\.py$)")
 BROWSER_PACKAGES = {"playwright", "selenium", "appium"}
 PAGE_NAME = re.compile(r"(Page|PageObject|Screen|Component|Dialog|Modal)$")
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def read_module(path: str, source: str | bytes) -> Module | None:

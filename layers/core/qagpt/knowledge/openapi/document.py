@@ -1,17 +1,17 @@
-"""An OpenAPI document's text, from a file or a URL, parsed within the stated limits."""
+"""An OpenAPI document's text, from a URL or from local files, parsed within the stated limits."""
 
 import json
 import os
 import ssl
 from pathlib import Path
 from typing import Any, ClassVar
+from urllib.parse import unquote
 
 import httpx
 import yaml
 
 from qagpt.errors import InputError
 from qagpt.files import read_text
-from qagpt.knowledge.openapi.parts import with_parts
 from qagpt.limits import NESTING_LEVELS, OPENAPI_BYTES, refuse_if_larger
 from qagpt.notation.json_body import json_problem
 from qagpt.notation.variables import environment_name, fill, names_in
@@ -21,6 +21,9 @@ WHAT = "OpenAPI document"
 TIMEOUT_S = 30
 ALIASED_NODES = 1_000_000
 TOO_DEEP = (f"the {WHAT} is nested deeper than the limit of {NESTING_LEVELS} levels.", "Use $ref.")
+SMALLER = "Give the part that is tested."
+PARTS = "x-parts"
+_SUFFIXES = (".json", ".yaml", ".yml")
 
 
 class _Loader(yaml.CSafeLoader):
@@ -37,7 +40,47 @@ def load_document(source: str, target: Target) -> dict[str, Any]:
             'Give the JSON or YAML document itself, which has "openapi: 3.x" or "swagger: 2.0" at its top.'
         )
         raise InputError("this is not an OpenAPI 2.0, 3.0 or 3.1 document.", remedy, file=source)
-    return dict(document) if origin(source) else with_parts(document, Path(source), _read)
+    return dict(document) if origin(source) else _with_parts(document, Path(source))
+
+
+def _with_parts(document: dict[str, Any], path: Path) -> dict[str, Any]:
+    """Each file that it refers to is put under PARTS, and each reference is pointed there.
+
+    One to a URL or to a file that is not there stays as it is.
+    """
+    root = path.resolve()
+    pointers, parts = {root: "#"}, dict[str, Any]()
+    size, seen = root.stat().st_size, set[int]()
+    pending: list[tuple[Any, Path]] = [(document, root)]
+    while pending:
+        node, home = pending.pop()
+        members = node.values() if isinstance(node, dict) else node
+        fresh = {id(each): each for each in members if isinstance(each, dict | list) and id(each) not in seen}
+        seen.update(fresh)
+        pending += [(each, home) for each in fresh.values()]
+        if not (isinstance(node, dict) and isinstance(node.get("$ref"), str)):
+            continue
+        name, _, fragment = node["$ref"].partition("#")
+        if not (target := _file_named(name, home)):
+            continue
+        if target not in pointers:
+            size += target.stat().st_size
+            refuse_if_larger(size, OPENAPI_BYTES, WHAT, SMALLER, str(path))
+            key = str(len(parts))
+            parts[key], pointers[target] = _read(target), f"#/{PARTS}/{key}"
+            if not isinstance(parts[key], dict | list):
+                raise InputError("this is no part of an OpenAPI document.", "Correct it.", file=str(target))
+            pending.append((parts[key], target))
+        node["$ref"] = pointers[target] + fragment
+    return document | {PARTS: parts} if parts else document
+
+
+def _file_named(name: str, home: Path) -> Path | None:
+    if not name:
+        return home
+    is_local = ":" not in name and "\0" not in unquote(name) and name.lower().endswith(_SUFFIXES)
+    target = (home.parent / unquote(name)).resolve() if is_local else None
+    return target if target and target.is_file() else None
 
 
 def _read(path: Path) -> Any:
@@ -62,7 +105,7 @@ def _fetch(url: str, target: Target) -> str:
                 raise InputError(f"asking for the {WHAT} gave HTTP {response.status_code}.", remedy, file=url)
             for chunk in response.iter_bytes():
                 body += chunk
-                refuse_if_larger(len(body), OPENAPI_BYTES, WHAT, "Give the part that is tested.", url)
+                refuse_if_larger(len(body), OPENAPI_BYTES, WHAT, SMALLER, url)
     except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
         remedy = "Start the application, or save the document as a file."
         raise InputError(f"the {WHAT} can't be fetched ({error}).", remedy, file=url) from None
