@@ -49,7 +49,7 @@ def scripts_of(scenarios: Scenarios, secrets: Collection[str]) -> Iterator[Scrip
         example = case.example
         bound = {UNIQUE, *secrets, *example.columns}
         setup = _playable(scenarios.setup.actions, bound)
-        if len(setup) < len(scenarios.setup.actions) or example.role or getattr(example, "given", ""):
+        if len(setup) < len(scenarios.setup.actions) or example.role or example.given:
             continue
         steps = _playable(example.actions, bound)
         cleanup = _playable(scenarios.cleanup.actions, bound)

@@ -44,9 +44,8 @@ def within_bounds(route: Route, scenario: Scenario, bounds: Bounds) -> tuple[Rou
     taken: list[StepLine] = []
 
     def kept(lines: list[str]) -> Iterator[str]:
-        for count, written in enumerate(
-            filter(None, (" ".join(line.splitlines()).strip() for line in lines))
-        ):
+        one_liners = (" ".join(line.splitlines()).strip() for line in lines)
+        for count, written in enumerate(filter(None, one_liners)):
             if written.startswith(INTENT) and "|" not in written:
                 yield written
                 continue

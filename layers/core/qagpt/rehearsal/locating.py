@@ -72,10 +72,8 @@ class Wanted:
         rest = text
         for value in self.values:
             rest = rest.replace(value, "")
-        mentioned = re.findall(r"\d+", f"{self.name} {self.region}")
-        return 0 < len(text) <= LONGEST_NAME and all(
-            number in mentioned for number in re.findall(r"\d+", rest)
-        )
+        mentioned = set(re.findall(r"\d+", f"{self.name} {self.region}"))
+        return 0 < len(text) <= LONGEST_NAME and mentioned.issuperset(re.findall(r"\d+", rest))
 
 
 @dataclass(frozen=True)
@@ -202,17 +200,13 @@ def _by_words(element: Element, wanted: Wanted) -> Iterator[str]:
     role, facts = literal(element.role), element.facts
     if element.role and wanted.is_lasting(element.name):
         yield f"get_by_role({role}, name={literal(element.name)}, exact=True)"
-    texts = {"label": facts["label"], "placeholder": facts["placeholder"], "title": facts["title"]}
-    yield from (
-        f"get_by_{kind}({literal(text)}, exact=True)"
-        for kind, text in texts.items()
-        if wanted.is_lasting(text)
-    )
+    for kind in ("label", "placeholder", "title"):
+        if wanted.is_lasting(facts[kind]):
+            yield f"get_by_{kind}({literal(facts[kind])}, exact=True)"
     before_number = re.split(r"\S*\d", element.name)[0].strip()
     if element.role:
-        yield from (
-            f"get_by_role({role}, name={literal(part)})" for part in (wanted.name, before_number) if part
-        )
+        for part in filter(None, (wanted.name, before_number)):
+            yield f"get_by_role({role}, name={literal(part)})"
     if wanted.is_lasting(element.text):
         yield f"get_by_text({literal(element.text)}, exact=True)"
     yield f"get_by_label({literal(wanted.name)})"

@@ -37,10 +37,8 @@ class Memory(DataModel):
                 old for old in ways if old.steps != way.steps and (old.intent.casefold(), old.page) != same
             ]
             ways.append(way)
-        routes = [
-            *(each for each in self.routes.items() if each[0] not in newer.routes),
-            *newer.routes.items(),
-        ]
+        older = {key: route for key, route in self.routes.items() if key not in newer.routes}
+        routes = list((older | newer.routes).items())
         return Memory(ways=ways[-MOST_WAYS:], routes=dict(routes[-MOST_ROUTES:]))
 
 
@@ -57,9 +55,8 @@ def learned_in(rehearsal: Rehearsal) -> Memory:
             # A contradiction is never taken on trust.
             memory.routes[walk.sha256] = walk.route.model_copy(update={"status": "whole", "note": ""})
             memory.ways += _ways(walk.play.steps, walk.title)
-            memory.ways += _ways(
-                walk.play.cleanup if walk.play.is_tidy else [], f"clean up after: {walk.title}"
-            )
+            if walk.play.is_tidy:
+                memory.ways += _ways(walk.play.cleanup, f"clean up after: {walk.title}")
     return memory
 
 

@@ -119,11 +119,8 @@ class Stage:
                 treader.takes_pictures = False
                 play.cleanup = treader.take(route.cleanup)
         values = treader.player.values
-        made = Leftover(
-            values={
-                name: values[name] for name in values.keys() - treader.secrets.keys() - errand.cells.keys()
-            }
-        )
+        own = values.keys() - treader.secrets.keys() - errand.cells.keys()
+        made = Leftover(values={name: values[name] for name in own})
         if fence.is_holding_back():
             play.withheld = concealed(fence.changes[0], treader.secrets)
         elif errand.is_example:
@@ -166,10 +163,8 @@ class Stage:
             page.context.set_default_navigation_timeout(ACTION_TIMEOUT_MS)
             fence.surround(page)
             player = Player(page, self.target, secrets | values | cells, FINDING_MS)
-            yield (
-                (ExampleTreader if errand.is_example else Treader)(player, secrets, fence.is_holding_back),
-                fence,
-            )
+            kind = ExampleTreader if errand.is_example else Treader
+            yield kind(player, secrets, fence.is_holding_back), fence
 
     def _session(self, errand: Errand) -> BrowserSession:
         """A model's walk may sign out, so each has its own."""

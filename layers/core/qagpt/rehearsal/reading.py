@@ -31,10 +31,8 @@ def outline_of(page: Page) -> str:
     """It holds what was typed into password fields, so it is concealed before it goes anywhere."""
     parts = [page.locator("body").aria_snapshot()]
     for frame in [frame for frame in page.frames[1:] if frame.url][:MOST_FRAMES]:
-        parts += [
-            "- inside a frame:",
-            *(f"  {line}" for line in frame.locator("body").aria_snapshot().split("\n")),
-        ]
+        inside = frame.locator("body").aria_snapshot().split("\n")
+        parts += ["- inside a frame:", *(f"  {line}" for line in inside)]
     hidden = dict.fromkeys(filter(None, page.locator(CONTROLS).evaluate_all(HIDDEN_CONTROLS)))
     if hidden:
         parts.append(f"- hidden for now: {', '.join(list(hidden)[:MOST_HIDDEN])}")
@@ -53,9 +51,8 @@ def added(before: str, after: str) -> str:
     lines = after.split("\n")
     matcher = SequenceMatcher(None, before.split("\n"), lines, autojunk=False)
     changed = (range(start, end) for tag, _, _, start, end in matcher.get_opcodes() if tag != "equal")
-    return _with_parents(
-        lines, {at for span in changed for at in span if "- hidden for now" not in lines[at]}
-    )
+    new = {at for span in changed for at in span if "- hidden for now" not in lines[at]}
+    return _with_parents(lines, new)
 
 
 def abridged(outline: str, most: int = PAGE_CHARACTERS) -> str:
@@ -67,11 +64,8 @@ def abridged(outline: str, most: int = PAGE_CHARACTERS) -> str:
         near for at, line in enumerate(lines) if "{{" in line for near in range(at, min(at + 8, len(lines)))
     ]
     kept: set[int] = set()
-    for order, room in (
-        (own, most // 4),
-        (range(len(lines)), most // 2),
-        (range(len(lines))[::-1], most // 4),
-    ):
+    every = range(len(lines))
+    for order, room in ((own, most // 4), (every, most // 2), (every[::-1], most // 4)):
         for at in order:
             room -= len(lines[at]) + 1
             if room < 0:

@@ -44,15 +44,10 @@ def verified_walks(rehearsal: Rehearsal) -> str:
 
 def rehearsed(rehearsal: Rehearsal) -> tuple[Rehearsed, ...]:
     """For the checks."""
-    walks = [
-        Rehearsed(
-            walk.case,
-            walk.outcome,
-            walk.reason,
-            _locators([*walk.play.steps, *walk.play.cleanup] if walk.play else []),
-        )
-        for walk in rehearsal.walks
-    ]
+    walks = []
+    for walk in rehearsal.walks:
+        steps = [*walk.play.steps, *walk.play.cleanup] if walk.play else []
+        walks.append(Rehearsed(walk.case, walk.outcome, walk.reason, _locators(steps)))
     return (*walks, Rehearsed(SIGN_IN, "reached", "", _locators(rehearsal.sign_in))) if walks else ()
 
 
@@ -61,12 +56,9 @@ def _locators(steps: list[Trodden]) -> tuple[str, ...]:
 
 
 def _results(lines: list[str], played: list[Trodden]) -> Iterator[str]:
-    for at, line in enumerate(lines):
-        step = played[at] if at < len(played) else None
-        if step is None:
-            yield f"  {line}    <- not played"
-        else:
-            yield f"  {line}" + (f"    <- FAILED: {step.problem}" if step.problem else "")
+    for line, step in zip(lines, played, strict=False):
+        yield f"  {line}" + (f"    <- FAILED: {step.problem}" if step.problem else "")
+    yield from (f"  {line}    <- not played" for line in lines[len(played) :])
 
 
 def _located(steps: list[Trodden]) -> Iterator[str]:
@@ -75,7 +67,6 @@ def _located(steps: list[Trodden]) -> Iterator[str]:
             return
         yield step.line
         remarks = "; ".join(filter(None, [step.hint, step.problem and "the application contradicts this"]))
-        if found := "  ".join(
-            filter(None, [step.locator and f"page.{step.locator}", remarks and f"({remarks})"])
-        ):
+        parts = [step.locator and f"page.{step.locator}", remarks and f"({remarks})"]
+        if found := "  ".join(filter(None, parts)):
             yield f"    {found}"

@@ -169,11 +169,8 @@ class Treader:
 
     def _region(self, wanted: Wanted) -> str:
         found = self.page.locator(selector(kind="region", region=wanted.region))
-        return (
-            locating.region_locator(Element.at(found.first), wanted)
-            if wanted.region and found.count()
-            else ""
-        )
+        is_there = wanted.region and found.count()
+        return locating.region_locator(Element.at(found.first), wanted) if is_there else ""
 
     def _remembered(self, step: StepLine) -> str:
         wanted = self._wanted(step)
@@ -194,13 +191,12 @@ class Treader:
         return ""
 
     def _note_what_will_go(self, ahead: list[StepLine]) -> None:
-        for step in (
-            each for each in ahead if each.action == "expect_hidden" and each not in self._while_there
-        ):
-            wanted = self._wanted(step)
-            found = in_frames(self.page, wanted.name, "shown", wanted.region)
-            if found.count() == 1:
-                self._while_there[step] = locating.control_locator(Element.at(found), wanted)
+        for step in ahead:
+            if step.action == "expect_hidden" and step not in self._while_there:
+                wanted = self._wanted(step)
+                found = in_frames(self.page, wanted.name, "shown", wanted.region)
+                if found.count() == 1:
+                    self._while_there[step] = locating.control_locator(Element.at(found), wanted)
 
     def _wanted(self, step: StepLine) -> Wanted:
         values = self.player.values
@@ -218,10 +214,8 @@ class Treader:
             for password in set(passwords_on(page)) - self._typed - set(self.secrets.values()):
                 self.secrets[f"password_on_page_{len(self.secrets)}"] = password
             raised = [f'- native {one.type} "{one.message}"' for one in tabs_of(self.player.page).dialogs]
-            outline, address = (
-                self._hide("\n".join([outline_of(page), *raised])),
-                self._hide(address_of(page)),
-            )
+            outline = self._hide("\n".join([outline_of(page), *raised]))
+            address = self._hide(address_of(page))
             new = outline if address != self._address else added(self._outline, outline)
             # What was typed is no news, unless it brought up more, such as suggestions.
             if step.action not in ENTERING or outline.count("\n") > self._outline.count("\n") + 1:
@@ -229,9 +223,10 @@ class Treader:
             self._outline, self._address, done.address = outline, address, address
             is_moment = bool(done.appeared) and len(self.pictures) < MOST_PICTURES - 1
             if self.takes_pictures and (is_moment or is_last or (done.problem and not done.is_check)):
-                self.pictures.append(
-                    Picture(step=index, jpeg_base64=screenshot(page, [*self.secrets.values()]))
-                )
+                self._take_picture(page, index)
+
+    def _take_picture(self, page: Page, index: int) -> None:
+        self.pictures.append(Picture(step=index, jpeg_base64=screenshot(page, [*self.secrets.values()])))
 
     def _hide(self, text: str) -> str:
         return concealed(text, self.player.values | self.secrets)
@@ -260,5 +255,4 @@ class ExampleTreader(Treader):
         is_end = is_last or bool(done.problem and not done.is_check)
         if self.takes_pictures and is_end and self.player.target.allowed.allows(self.page.url):
             with suppress(Error):
-                picture = screenshot(self.page, [*self.secrets.values()])
-                self.pictures.append(Picture(step=index, jpeg_base64=picture))
+                self._take_picture(self.page, index)

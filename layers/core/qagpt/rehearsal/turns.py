@@ -58,9 +58,8 @@ def give_up(walk: Walk, scenario: Scenario, why: str) -> None:
     if walk.play and _is_through(walk, scenario):
         close(walk, walk.play)
         return
-    problems = (
-        [f"`{step.line}`: {step.problem}" for step in walk.play.steps if step.problem] if walk.play else []
-    )
+    steps = walk.play.steps if walk.play else []
+    problems = [f"`{step.line}`: {step.problem}" for step in steps if step.problem]
     walk.outcome, walk.reason = "unreachable", " ".join([why, *[*walk.refused, *problems][-1:]])
 
 
@@ -90,9 +89,8 @@ def _moves(route: Route) -> tuple[object, ...]:
 def _sweeping(walk: Walk, proposed: Route, scenario: Scenario, bounds: Bounds) -> Errand | None:
     """A walk that is given up may still have data to remove."""
     route, _ = within_bounds(proposed.model_copy(update={"steps": []}), scenario, bounds)
-    return (
-        Errand(route=route, unique="", leftovers=walk.leftovers) if route.cleanup and walk.leftovers else None
-    )
+    can_sweep = route.cleanup and walk.leftovers
+    return Errand(route=route, unique="", leftovers=walk.leftovers) if can_sweep else None
 
 
 def _is_through(walk: Walk, scenario: Scenario) -> bool:
