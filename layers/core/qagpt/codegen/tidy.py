@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from qagpt.documents.code import is_test_file
 from qagpt.documents.kinds import Files
 from qagpt.errors import QaGptError
 
@@ -21,17 +22,13 @@ def sort_imports(files: Files) -> Files:
     return _ruff(files, _SORT)
 
 
-def _kind_of(name: str) -> str:
-    return "test" if Path(name).name.startswith("test_") else "module"
-
-
 def _ruff(files: Files, *passes: tuple[str, ...]) -> Files:
     """The same files, with those in Python as ruff leaves them."""
     from ruff import find_ruff_bin
 
     with TemporaryDirectory() as folder:
-        python = [name for name in files if name.endswith(".py")]
-        paths = {name: Path(folder, f"{_kind_of(name)}_{index}.py") for index, name in enumerate(python)}
+        kinds = {name: "test" if is_test_file(name) else "module" for name in files if name.endswith(".py")}
+        paths = {name: Path(folder, f"{kinds[name]}_{index}.py") for index, name in enumerate(kinds)}
         for name, path in paths.items():
             path.write_text(files[name], encoding="utf-8", newline="\n")
         for arguments in passes if paths else ():
