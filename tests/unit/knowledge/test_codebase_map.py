@@ -160,3 +160,9 @@ def test_secret_values_are_hidden(line):
 )
 def test_locators_and_names_are_not_secrets(line):
     assert line in read_module("a.py", f"def run():\n    {line}").definitions[0].code
+
+
+def test_a_fixture_whose_name_is_none_keeps_its_functions_name():
+    module = read_module("conftest.py", "@pytest.fixture(name=None)\ndef client(): ...")
+
+    assert [(each.name, each.kind) for each in module.definitions] == [("client", "fixture")]

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from copy import copy
 
-from qagpt.documents.syntax import Function
+from qagpt.documents.syntax import Function, fixture_name
 from qagpt.knowledge.code.redaction import hide_secrets
 from qagpt.knowledge.context import Definition, Import, Module, Role
 
@@ -90,7 +90,7 @@ def _assignment(node: ast.Assign | ast.AnnAssign) -> str:
 
 
 def _function(node: Function) -> Definition:
-    fixture = _fixture_name(node)
+    fixture = fixture_name(node)
     is_short = (node.end_lineno or node.lineno) - node.lineno <= SHOWN_LINES
     return Definition(
         name=fixture or node.name,
@@ -100,15 +100,6 @@ def _function(node: Function) -> Definition:
         stub=_with_body(node, [*_summary(node), ast.Expr(ast.Constant(...))]),
         code=ast.unparse(node) if is_short else "",
     )
-
-
-def _fixture_name(node: Function) -> str:
-    for decorator in node.decorator_list:
-        call = decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], [])
-        if ast.unparse(call.func).rpartition(".")[2] == "fixture":
-            names = (keyword.value for keyword in call.keywords if keyword.arg == "name")
-            return next((str(name.value) for name in names if isinstance(name, ast.Constant)), node.name)
-    return ""
 
 
 def _class(node: ast.ClassDef) -> Definition:
