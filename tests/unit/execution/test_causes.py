@@ -13,6 +13,10 @@ def answered(status, is_tied=True, problem=""):
     return [PageRequest("POST http://shop.test/order", status, problem, is_tied)]
 
 
+def dropped(method):
+    return [PageRequest(f"{method} http://shop.test/order", 0, "net::ERR_EMPTY_RESPONSE", is_tied=True)]
+
+
 def failed(activity, message="", error="Error", **page):
     verb = {"open": "goto", "assert": "to_be_visible"}.get(activity, "click")
     step = Action("browser", verb, "#go", "call", failed=True, is_blamed=activity != "code")
@@ -41,6 +45,9 @@ def cause_of(outcome):
         (failed("locate", refusal="other_page", asks_for_password=True), "data_issue"),
         (failed("assert"), "assertion_mismatch"),
         (failed("assert", requests=answered(409)), "data_issue"),
+        (failed("locate", requests=dropped("GET")), "env_fault"),
+        (failed("locate", requests=dropped("POST")), "assertion_mismatch"),
+        (failed("locate", requests=dropped("MKCOL")), "assertion_mismatch"),
         (failed("code", error="NameError", requests=answered(503)), "test_defect"),
     ],
 )

@@ -10,7 +10,7 @@ from qagpt.execution.facts import ASSERTIONS, WRONG_STATUS, Facts
 from qagpt.execution.records import NOT_STARTED, STOPPED
 from qagpt.execution.steps import describe, first_line, printable
 from qagpt.results import CauseClass, Evidence, RootCause
-from qagpt.runtime.messages import PageFacts, PageRequest
+from qagpt.runtime.messages import SAFE_METHODS, PageFacts, PageRequest
 from qagpt.runtime.secrets import mask_named
 
 TIMEOUTS = {"TimeoutError", "Timeout", "TimeoutException", "timeout", "ReadTimeoutError"}
@@ -37,8 +37,6 @@ MISUSE = re.compile(
 UNSETTLED = re.compile(r"element is not stable|intercepts pointer events|detached from the DOM|was destroyed")
 NO_SUCH_OPTION = "did not find some options"
 SEVERAL_MATCHES = "strict mode violation"
-# A proxy with nothing behind it drops reads as well, so only a dropped write points at the application.
-WRITES = ("POST", "PUT", "PATCH", "DELETE")
 CRASHED = "The application took {}, and closed the connection with no reply."
 
 ENV: CauseClass = "env_fault"
@@ -54,7 +52,8 @@ def _is_stuck(f: Facts) -> bool:
 
 
 def _was_dropped(one: PageRequest) -> bool:
-    return one.request.startswith(WRITES) and "ERR_EMPTY_RESPONSE" in one.problem
+    """A proxy with nothing behind it drops reads too, so only a dropped write points at the application."""
+    return not one.request.startswith(SAFE_METHODS) and "ERR_EMPTY_RESPONSE" in one.problem
 
 
 # When it applies, the cause, how sure that is, and what to say. What `when` gives takes the place of `{}`.
@@ -89,7 +88,7 @@ TABLE: list[tuple[Callable[[Facts], object], CauseClass, float, str]] = [
     (lambda f: f.step.kind == "http" and f.step.status and f.caused_by(CUT_OFF) and f.request,
         MISMATCH, 0.8, "The reply to {} was cut off."),
     (lambda f: f.activity and f.browser_says(BROKEN_PAGE), MISMATCH, 0.8, "The page's reply is broken."),
-    (lambda f: f.is_unanswered and f.caused_by(EMPTY_REPLY) and f.step.verb in WRITES and f.request,
+    (lambda f: f.is_unanswered and f.caused_by(EMPTY_REPLY) and f.step.verb not in SAFE_METHODS and f.request,
         MISMATCH, 0.7, CRASHED),
     (lambda f: (one := f.tied_request(_was_dropped)) and one.request, MISMATCH, 0.7, CRASHED),
     (lambda f: f.is_unanswered and f.caused_by(HUNG_UP) and f.request,

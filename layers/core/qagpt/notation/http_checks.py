@@ -12,9 +12,9 @@ from qagpt.notation.json_body import check_in, json_problem, parse_json, refuse_
 from qagpt.notation.matchers import Check, read_matcher, sole_matcher
 from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.variables import MATCHER, refuse_bad_names
+from qagpt.runtime.messages import SAFE_METHODS
 from qagpt.runtime.support.api.matchers import MATCHERS, Is
 
-SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 STATUS_REMEDY = 'such as "HTTP/1.1 200 OK".'
 _PLACEHOLDER = re.compile(r"(?<=/)(\{[\w-]+\}|<[\w-]+>|:[A-Za-z_]+)(?=[/.]|$)")
 _IN_TEXT = ", ".join(f"${name}" for name, matcher in MATCHERS.items() if matcher.form)

@@ -16,10 +16,10 @@ from qagpt.browser.player import Player
 from qagpt.browser.session import ACTION_TIMEOUT_MS, BrowserSession, fresh_page, trust_arguments
 from qagpt.browser.sign_in import sign_in, signed_out
 from qagpt.notation.concealing import concealed
-from qagpt.notation.http_checks import SAFE_METHODS
 from qagpt.notation.variables import UNIQUE, rendered
 from qagpt.rehearsal.treading import ExampleTreader, Treader
 from qagpt.rehearsal.walks import SIGN_IN, Errand, Errands, Leftover, Picture, Play, Played
+from qagpt.runtime.messages import SAFE_METHODS
 from qagpt.target import Target, origin
 
 FINDING_MS = 4000

@@ -11,12 +11,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from .attempt import current, milliseconds_since
-from .messages import shortened
+from .messages import SAFE_METHODS, shortened
 from .network import is_remote
 from .order import ORDER
 from .secrets import is_secret_header, mask_header, mask_named, secrets_in, secrets_in_header
 
-SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
 KEPT_BYTES = 32_000
 SHOWN_CHARACTERS = 4_000
 
