@@ -26,6 +26,8 @@ COPIED_FOR = """<table><tr><th><label for=a>Password</label><td><input id=a>
 COLUMNS = """<table><thead><tr><th><input type=checkbox {}><th>Id<th>Name<th>Default</thead>
 <tr><td><input type=checkbox {}><td>7<td>alice<td><input type=radio {}></table>"""
 PAIRS = "<table><tr><th>Owner<td><a href=/a>list</a><th>Watchers<td><input>{}</table>"
+ICON_LABEL = "<label for=it>{}<i title='{}'></i></label><input id=it placeholder={}>"
+HELP = "Type here to filter down the list of groups."
 SHADOW = "<x-y><template shadowrootmode=open>{}</template>{}</x-y>"
 
 FOUND = [
@@ -65,6 +67,9 @@ FOUND = [
     ("Email | fill | x", "<label>Email address <input id=it></label><label>Email subject <input></label>"),
     ("Password | fill | x", "<label>Confirm password <input></label><label>Password <input id=it></label>"),
     ("Name | fill | x", "<label>Name <input id=it></label><input placeholder=Name>"),
+    ("Filter | fill | x", ICON_LABEL.format("", HELP, "Filter")),
+    ("Filter | fill | x", ICON_LABEL.format("Groups", HELP, "Filter")),
+    (f"{HELP} | fill | x", ICON_LABEL.format("", HELP, "Filter")),
     ("Weight | fill | 1", "<label>Weight (kg) <input type=number id=it></label>"),
     ("Email | fill | x", "<label>Email <small>We never share it</small><input id=it></label>"),
     ("SearchInput | fill | x", "<input id=it placeholder='Search for products…'><button>Search</button>"),
@@ -121,6 +126,8 @@ FOUND = [
 ]  # fmt: skip
 
 GONE = [
+    ("Password | fill | x", ICON_LABEL.format("", "Confirm password", "Password")),
+    ("Password | fill | x", ICON_LABEL.format(f"<b style='{HIDDEN}'>Confirm password</b>", HELP, "Password")),
     ("Save", "<button>Save and delete</button><button>Save as new</button><button>Save draft</button>"),
     ("Save", "<button><b>Save</b> &amp; close</button><h2>Save</h2><button>Don't save</button>"),
     ("Delete", "<button>Delete all</button><button>Undelete</button><button id=delete>Archive</button>"),

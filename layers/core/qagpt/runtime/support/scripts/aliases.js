@@ -3,6 +3,7 @@
 const TOOLTIP = /^(title|data-(bs-)?(original-)?title|data-tip(py-content)?|.*tooltip(-content(-value)?|-text)?)$/;
 // As in "Insert a row (B)". A shortcut with a modifier is no part of any name.
 const BARE_SHORTCUT = /\s\((?:[A-Z0-9](?:,? [A-Z0-9])*|F\d+|Del(?:ete)?|Esc(?:ape)?|Enter|Space)\)$/;
+const SENTENCE_WORDS = 6;
 
 // The web component that is nothing but this control, and so bears its label and its tooltip.
 function componentAround(element) {
@@ -11,10 +12,19 @@ function componentAround(element) {
   return controls.length === 1 && controls[0] === element ? [host] : [];
 }
 
+// An icon whose tooltip is a sentence explains its field. That is no label, so it can't overrule a placeholder.
+const isHelpIcon = (element) => !element.textContent.trim() && wordsOf(attribute(element, "title")).length >= SENTENCE_WORDS;
+
+function labelNames(label) {
+  const texts = [captionText(label), spokenText(label, (part) => isNoPartOfName(part) || isHelpIcon(part))];
+  const hasHelp = [...label.querySelectorAll("[title]")].some(isHelpIcon);
+  const withHelp = named(hasHelp ? spokenText(label) : "", "tooltip", 0.86, { isHint: true });
+  return [...texts.map((text) => named(text, "label", 0.92)), withHelp];
+}
+
 function ownNames(element, family) {
   const [stated = ""] = [element, ...componentAround(element)].map((one) => statedName(one)).filter(Boolean);
-  const labels = [element, ...componentAround(element)].flatMap(labelsOf).flatMap((label) => [captionText(label), spokenText(label)]);
-  const names = labels.map((text) => named(text, "label", 0.92));
+  const names = [element, ...componentAround(element)].flatMap(labelsOf).flatMap(labelNames);
   const host = element.getRootNode().host;
   if (host && element.matches(FIELDS)) names.push(named(attribute(host, "label"), "label", 0.92));
   if (element.matches(FIELDS) || ["field", "list"].includes(family)) {
