@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -49,7 +50,7 @@ def page(browser):
 
 def remember(page, html, variables=None):
     page.set_content(html)
-    return Fingerprint.from_json(take_fingerprint(page.locator(TARGET), variables or {}).to_json())
+    return Fingerprint.from_json(asdict(take_fingerprint(page.locator(TARGET), variables or {})))
 
 
 DRIFTS = {
@@ -218,7 +219,7 @@ def test_a_fingerprint_holds_no_value_of_a_field_and_no_secret(page):
         <label>Key <input type=password value=held-1 data-target></label>
         <textarea>held-2</textarea><div contenteditable><p>held-3</p></div>
         <input type=password value=held-4>"""
-    stored = json.dumps(remember(page, html, {"TOKEN": "hunter-two"}).to_json())
+    stored = json.dumps(asdict(remember(page, html, {"TOKEN": "hunter-two"})))
     assert "Token {{TOKEN}}" in stored
     assert "held" not in stored
     assert "hunter" not in stored

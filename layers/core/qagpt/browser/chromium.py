@@ -36,9 +36,7 @@ def launch_arguments() -> list[str]:
 
 
 @contextmanager
-def chromium(
-    configured: str = "", *, headed: bool = False, arguments: Sequence[str] = ()
-) -> Iterator["Browser"]:
+def chromium(configured: str = "", *, arguments: Sequence[str] = ()) -> Iterator["Browser"]:
     """A running browser, whose pages can find elements by name."""
     from playwright.sync_api import Error, sync_playwright
 
@@ -48,9 +46,7 @@ def chromium(
         register_discovery(playwright)
         try:
             browser = playwright.chromium.launch(
-                executable_path=find_chromium(configured, headed=headed),
-                args=[*launch_arguments(), *arguments],
-                headless=not headed,
+                executable_path=find_chromium(configured), args=[*launch_arguments(), *arguments]
             )
         except Error as error:
             raise BrowserError(f"Chromium did not start: {error.message.splitlines()[0]} {REMEDY}") from None

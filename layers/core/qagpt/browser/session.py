@@ -29,12 +29,10 @@ class BrowserSession:
 
 
 @contextmanager
-def fresh_page(
-    browser: Browser, target: Target, session: BrowserSession, timeout_ms: float = TIMEOUT_MS
-) -> Iterator[Page]:
+def fresh_page(browser: Browser, target: Target, session: BrowserSession) -> Iterator[Page]:
     context = browser.new_context(storage_state=json.loads(session.state or "null"), accept_downloads=False)
     try:
-        context.set_default_timeout(max(timeout_ms, ACTION_TIMEOUT_MS))
+        context.set_default_timeout(ACTION_TIMEOUT_MS)
         page = context.new_page()
         prepare(page, target.base_url, session.headers if target.base_url else {})
         yield page

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from .adapters.playwright_verbs import INPUTS, NAVIGATIONS, is_expectation
 from .messages import Action, Outcome
+from .order import ORDER
 from .sources import Place, callers
 from .steps import Statement, is_support, step_of
 
@@ -46,6 +47,10 @@ class TestAttempt:
     in_browser: RunningTest | None = None
     connected_remotely: bool = False
     entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def secrets(self) -> list[str]:
+        return [*ORDER.secrets, *self.outcome.secrets]
 
     def record(self, kind: Literal["http", "browser"], verb: str, target: str) -> Entry:
         """A new action, which counts as failed until it is known to have ended well."""

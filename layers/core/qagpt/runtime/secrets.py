@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import html
 import json
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -37,6 +38,11 @@ _ENDS_A_VALUE = " \t\n&;,\"'<>#(){}"
 _PARAMETER = re.compile(r"(?:^|[?&#\n])[\w.%\[\]-]*$")
 _COOKIE = re.compile(r"(?:^|;) ?(?!(?i:path|domain|expires|max-age|samesite)=)[^=;\s]+=(?![=;]|$)([^;]+)")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{6,}={0,2}")
+
+
+def given_variables() -> dict[str, str]:
+    names = [name for name in os.environ if name.startswith(VARIABLE_PREFIX)]
+    return {name.removeprefix(VARIABLE_PREFIX): os.environ[name] for name in names}
 
 
 def is_secret_name(name: str) -> bool:

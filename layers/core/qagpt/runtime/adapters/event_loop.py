@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 
 @contextmanager
 def without_a_running_loop() -> Iterator[None]:
     """For repeating a test that calls `asyncio.run`, and first ran before any browser had started."""
     asyncio = sys.modules.get("asyncio")
-    loop = asyncio and asyncio._get_running_loop()
-    if asyncio and loop:
-        asyncio._set_running_loop(None)
-    try:
+    with ExitStack() as afterwards:
+        if asyncio and (loop := asyncio._get_running_loop()):
+            asyncio._set_running_loop(None)
+            afterwards.callback(asyncio._set_running_loop, loop)
         yield
-    finally:
-        if asyncio and loop:
-            asyncio._set_running_loop(loop)

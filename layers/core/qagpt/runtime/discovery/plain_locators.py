@@ -48,31 +48,24 @@ def candidates(sighting: Sighting, query: Query) -> list[str]:
 
 def first_that_agrees(page: Page, codes: list[str], query: Query) -> str:
     """The first that finds the named element and nothing else, or ""."""
-    return next((code for code in codes if is_named(locator_of(code, page), query)), "")
-
-
-def is_named(locator: Locator, query: Query) -> bool:
-    return locator.locator(query.selector("agreement")).count() == 1
+    agreement = query.selector("agreement")
+    return next((code for code in codes if locator_of(code, page).locator(agreement).count() == 1), "")
 
 
 def locator_of(code: str, page: Page, names: Mapping[str, str] | None = None) -> Locator:
     """Memory files hold such source too, so it is interpreted and never executed. Raises ValueError."""
 
-    def value(node: ast.expr) -> Any:
+    def value(node: Any) -> Any:
         if isinstance(node, ast.Constant):
             return node.value
         if isinstance(node, ast.Name) and names and node.id in names:
             return names[node.id]
         if ast.unparse(node) == "self.page":
             return page
-        called = node.func if isinstance(node, ast.Call) else None
-        if (
-            isinstance(node, ast.Call)
-            and isinstance(called, ast.Attribute)
-            and METHODS.fullmatch(called.attr)
-        ):
-            options = {str(keyword.arg): value(keyword.value) for keyword in node.keywords}
-            return getattr(value(called.value), called.attr)(*map(value, node.args), **options)
+        method = node.func if isinstance(node, ast.Call) else None
+        if isinstance(method, ast.Attribute) and METHODS.fullmatch(method.attr):
+            options = {keyword.arg: value(keyword.value) for keyword in node.keywords}
+            return getattr(value(method.value), method.attr)(*map(value, node.args), **options)
         raise ValueError(f"{code} is not a locator")
 
     try:

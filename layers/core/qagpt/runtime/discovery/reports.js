@@ -17,11 +17,7 @@ const SCOPE_ROLES = {
   form: "form",
 };
 
-function asReport(report) {
-  const carrier = document.createElement("output");
-  carrier.textContent = JSON.stringify(report);
-  return [carrier];
-}
+const asReport = (report) => [Object.assign(document.createElement("output"), { textContent: JSON.stringify(report) })];
 
 function scopeFacts(element, query) {
   const named = query.region && scopeOf(query.region).find((root) => holds(root, element));
@@ -39,13 +35,12 @@ function scopeFacts(element, query) {
   };
 }
 
-function facts({ element, handle, family, how, confidence, isWhole }, query) {
+function facts({ element, handle, family, how, confidence }, query) {
   const label = labelsOf(handle)[0];
   const own = familyOf(handle) === "control" ? tidy(spokenText(handle)) || handle.value : "";
   return {
     how,
     confidence,
-    is_whole: isWhole,
     tag: handle.localName,
     role: handle.matches("summary, input[type=file], input[type=password]") ? "" : roleOf(handle),
     name: tidy(statedName(handle) || (label && spokenText(label)) || own || attribute(handle, "title")),
@@ -58,7 +53,6 @@ function facts({ element, handle, family, how, confidence, isWhole }, query) {
     ),
     scope: scopeFacts(handle, query),
     is_password: element.matches("input[type=password], input[autocomplete*=password]"),
-    is_disabled: element.matches(":disabled, [aria-disabled=true]"),
     fingerprint: fingerprintOf(handle),
   };
 }
@@ -67,7 +61,7 @@ function sighting(query) {
   const { matches } = locate(query);
   // Such as the page itself, to press a key on.
   const [other] = matches.length ? [] : answer(query);
-  const match = other ? { element: other, handle: other, how: "its surroundings", confidence: 0.7, isWhole: true } : matches[0];
+  const match = other ? { element: other, handle: other, how: "its surroundings", confidence: 0.7 } : matches[0];
   if (!match || !(other || hasSettled(query, matches)) || !isHere(match.handle)) return [];
   if (matches.length > 1) return asReport({ is_tie: true });
   return asReport(facts(latest.hasScrolled ? { ...match, how: "scrolled" } : match, query));

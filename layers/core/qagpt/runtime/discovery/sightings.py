@@ -79,7 +79,6 @@ class Sighting:
 
     how: str
     confidence: float
-    is_whole: bool
     tag: str
     role: str
     name: str
@@ -88,13 +87,12 @@ class Sighting:
     attributes: dict[str, str]
     scope: Scope | None
     is_password: bool
-    is_disabled: bool
     fingerprint: str
 
 
 @dataclass(frozen=True)
 class Miss:
-    # "different", or one of the problems that `by_name.why_missing` knows.
+    # One of the PROBLEMS in support/on_page/finding.py.
     problem: str
     message: str
 
@@ -141,16 +139,12 @@ def _sighting(page: Page, query: Query, timeout_ms: float | None) -> Sighting | 
     try:
         report = json.loads(query.locator(page, "sighting").text_content(timeout=timeout_ms) or "")
     except PlaywrightTimeoutError:
-        return _absence(page, query)
+        report = None
     except Error as error:
         if "multiple frames" not in error.message:
             raise
         remedy = f"Say which, as in `{query.name}@Frame`."
         return Miss("ambiguous", f'"{query.name}" fits an element in each of several frames. {remedy}')
-    if "is_tie" in report:
-        return _absence(page, query)
+    if report is None or "is_tie" in report:
+        return Miss(*miss_of(page, query.name, query.kind, query.region))
     return Sighting(**{**report, "scope": report["scope"] and Scope(**report["scope"])})
-
-
-def _absence(page: Page, query: Query) -> Miss:
-    return Miss(*miss_of(page, query.name, query.kind, query.region))

@@ -150,8 +150,8 @@ def _constant_edit(origin: Origin, healed: Healed, root: Path) -> Edit | None:
     takes_selector = origin.method == "locator" or origin.method not in BUILDERS
     if not (takes_selector and origin.links == 1 and healed.selector) or healed.revealed_by:
         return None
-    on_stack = [site.file for site in origin.sites]
-    for files in (on_stack, _imported_files(root)):
+    on_stack = {(site.file, site.line) for site in origin.sites}
+    for files in ([file for file, _ in on_stack], _imported_files(root)):
         sources = [_Source(root, file) for file in sorted(set(files))]
         found = [
             (source, node)
@@ -159,15 +159,11 @@ def _constant_edit(origin: Origin, healed: Healed, root: Path) -> Edit | None:
             for node in source.nodes
             if isinstance(node, ast.Constant) and node.value == origin.argument
         ]
-        found = [(source, node) for source, node in found if _is_at(source, node, origin.sites)] or found
+        found = [(source, node) for source, node in found if (source.file, node.lineno) in on_stack] or found
         if len(found) == 1:
             source, node = found[0]
             return source.edit(node, node, literal(healed.selector))
     return None
-
-
-def _is_at(source: _Source, node: Any, sites: list[Site]) -> bool:
-    return any((site.file, site.line) == (source.file, node.lineno) for site in sites)
 
 
 def _imported_files(root: Path) -> list[str]:

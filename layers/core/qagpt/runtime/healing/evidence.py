@@ -34,8 +34,8 @@ class Watcher:
 
     @property
     def is_waiting(self) -> bool:
-        requests = self._requests()
-        return any(not self._response(one) and not one.failure and _is_own(one) for one in _of_page(requests))
+        requests = _of_page(self._requests())
+        return any(not self._response(one) and not one.failure and _is_own(one) for one in requests)
 
     def forget(self) -> None:
         for seen in (self._console, self._starts, self._responses):
@@ -86,7 +86,7 @@ class Watcher:
             yield from secrets_in(request.url)
             for name, value in request.headers.items():
                 yield from secrets_in_header(value) if is_secret_header(name) else ()
-        for context in self._open_contexts():
+        for context in [one for one in self._contexts if one.pages]:
             with suppress(Error):
                 yield from (one for cookie in context.cookies() for one in secrets_in_header(cookie["value"]))
 
@@ -115,9 +115,6 @@ class Watcher:
             with suppress(Error):
                 requests += [one for one in page.requests() if not 0 < self._start(one) < self._test_began]
         return [request for request in requests if request.resource_type in ESSENTIAL]
-
-    def _open_contexts(self) -> list[BrowserContext]:
-        return [context for context in self._contexts if context.pages]
 
     def _unheard_pages(self) -> list[Page]:
         return [page for context in self._contexts if context not in self._heard for page in context.pages]

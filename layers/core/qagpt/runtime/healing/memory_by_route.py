@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -12,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..discovery.found import route_of
-from ..secrets import VARIABLE_PREFIX
+from ..secrets import given_variables
 from .fingerprint import masked
 from .memory import DAMAGED, Remembered, remembered_from
 
@@ -24,8 +23,7 @@ class MemoryByRoute:
 
     def __init__(self, folder: Path, values: Mapping[str, str]) -> None:
         """`values` are the case's data row and `unique`, which that format held as placeholders."""
-        given = {name: text for name, text in os.environ.items() if name.startswith(VARIABLE_PREFIX)}
-        self._values = {name.removeprefix(VARIABLE_PREFIX).lower(): text for name, text in given.items()}
+        self._values = {name.lower(): text for name, text in given_variables().items()}
         self._values.update(values)
         self._folder = folder / FOLDER
         self._last_on: dict[str, str] = {}
@@ -41,10 +39,9 @@ class MemoryByRoute:
         self._repeats[route, wanted, after] += 1
         for spelling in (route, route_of(url)):
             with suppress(*DAMAGED):
-                text = (self._folder / f"{_hash(json.dumps([spelling, wanted]))[:20]}.json").read_text(
-                    "utf-8"
-                )
-                entry = json.loads(self._filled(text))[f"{after}/{self._repeats[route, wanted, after]}"]
+                path = self._folder / f"{_hash(json.dumps([spelling, wanted]))[:20]}.json"
+                entries = json.loads(self._filled(path.read_text("utf-8")))
+                entry = entries[f"{after}/{self._repeats[route, wanted, after]}"]
                 finds = filter(None, (entry["before_healing"], entry["found"]))
                 remembered = remembered_from(masked(entry["fingerprint"], now), *finds)
                 return None if remembered.is_forgotten(entry["on"]) else remembered

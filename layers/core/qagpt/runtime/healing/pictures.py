@@ -9,8 +9,9 @@ from pathlib import Path
 
 from playwright.sync_api import Error, FloatRect, Locator
 
+from ..attempt import current
+from ..screenshots import covered
 from .fingerprint import Fingerprint
-from .screenshots import covered
 
 WIDTH, HEIGHT, MARGIN = 360, 160, 24
 TIMEOUT_MS = 2000
@@ -61,7 +62,7 @@ def picture(element: Locator) -> str:
                     quality=60,
                     scale="css",
                     clip=_around(box),
-                    mask=covered(page),
+                    mask=covered(page, current().secrets),
                     timeout=TIMEOUT_MS,
                 )
         finally:

@@ -20,7 +20,7 @@ from ..attempt import TestAttempt
 from ..failures import chain_of
 from ..messages import PageFacts
 from ..order import ORDER
-from ..secrets import MASK, VARIABLE_PREFIX, is_distinctive, is_secret_field
+from ..secrets import MASK, given_variables, is_distinctive, is_secret_field
 from .edits import edits_for
 from .evidence import Watcher
 from .expectations import words_in
@@ -46,11 +46,7 @@ class RunningTest:
     def __init__(self, attempt: TestAttempt) -> None:
         self._attempt = attempt
         _watcher.forget()
-        self._secrets = {
-            name.removeprefix(VARIABLE_PREFIX): value
-            for name, value in os.environ.items()
-            if name.startswith(VARIABLE_PREFIX)
-        }
+        self._secrets = given_variables()
         # With what the test types, which may be secret or fresh on each run, so that no fingerprint holds it.
         unnamed = [value for value in ORDER.secrets if value not in self._secrets.values()]
         self._variables = dict(self._secrets)

@@ -7,10 +7,10 @@ from difflib import SequenceMatcher
 
 from playwright.sync_api import Error, JSHandle, Locator, Page
 
+from ..attempt import current
 from ..messages import PageFacts, shortened
-from ..screenshots import PASSWORDS
+from ..screenshots import PASSWORDS, screenshot
 from ..secrets import Masker
-from .screenshots import screenshot
 
 ANSWER_MS = 3000
 SHOWN_CHARACTERS = 200
@@ -59,7 +59,7 @@ def look_at(page: Page, facts: PageFacts, subject: Locator | None) -> None:
         elif facts.expected:
             facts.actual = shortened(_show_nearest(page, facts.expected), SHOWN_CHARACTERS)
     with suppress(Error):
-        facts.screenshot = screenshot(page)
+        facts.screenshot = screenshot(page, current().secrets)
 
 
 def outline_of(page: Page) -> str:

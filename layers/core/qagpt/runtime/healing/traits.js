@@ -156,9 +156,8 @@
   }
 
   function peers(kinds) {
-    const hasText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
     const isNotable = (element) => !element.matches("script, style, title, option") && !holdsValue(element) &&
-      (hasText(element) || element.matches(`[id], [role], img, table, [${TEST_IDS.join("], [")}]`));
+      (hasOwnText(element) || element.matches(`[id], [role], img, table, [${TEST_IDS.join("], [")}]`));
     return elementsIn(document.documentElement).filter((element) => {
       if (element.ownerDocument !== document) return false;
       const kind = kindOf(element);

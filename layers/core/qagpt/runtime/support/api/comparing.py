@@ -89,7 +89,7 @@ def _unordered(first: Any, expected: list[Any]) -> Matcher:
             return None
         return first_pairs if actual is first else _paired(actual, wanted)
 
-    def near(actual: list[Any]) -> list[Any]:
+    def near(actual: list[Any], _: Any) -> list[Any]:
         return [[item for item in actual if not wanted or _fitting(item, wanted[0]) is None]]
 
     wording = "an array that holds " + ("{} among others" if has_others else "just {}, in any order")
@@ -97,7 +97,7 @@ def _unordered(first: Any, expected: list[Any]) -> Matcher:
         "unordered",
         wording,
         test=lambda actual, _: pairs(actual) is not None,
-        near=lambda actual, _: near(actual),
+        near=near,
         captures=lambda actual, _: [found for each in pairs(actual) or () for found in each.captures],
     )(wanted)
 
