@@ -1,4 +1,4 @@
-"""A deployment's settings, read from CDK's context: QA-GPT's own, and those of the stacks."""
+"""A deployment's settings, QA-GPT's own and the stacks', from CDK's context. The shell has no say."""
 
 import re
 from collections.abc import Mapping
@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
+    ConfigDict,
     Field,
     SecretStr,
     StringConstraints,
@@ -16,7 +17,6 @@ from pydantic import (
     model_validator,
 )
 from pydantic_core import to_json
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from qagpt.errors import InputError
 from qagpt.settings import Settings
@@ -44,7 +44,7 @@ ADDRESSES: TypeAdapter[list[str]] = TypeAdapter(Annotated[list[Address], Listed]
 
 
 class Deployment(Settings):
-    model_config = SettingsConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     # Without hyphens, so that no environment's names start with another's.
     environment: str = Field(default="dev", pattern=r"^[a-z][a-z0-9]{0,15}$")
@@ -65,18 +65,6 @@ class Deployment(Settings):
     requests_per_second: int = Field(default=20, ge=1)
     daily_spend_alarm_usd: float = Field(default=50, gt=0)
     api_log_role: bool = True
-
-    @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        """The shell and .env of whoever deploys have no say."""
-        return (init_settings,)
 
     @field_validator("qagpt_reviewers", mode="before")
     @classmethod

@@ -1,10 +1,13 @@
 """The state machine, its functions and the reviewers' mail."""
 
-from aws_cdk import Annotations, App
+import json
+
+from aws_cdk import Annotations, App, Aws
 from aws_cdk import aws_events as events
 from aws_cdk import aws_events_targets as targets
 from aws_cdk import aws_iam as iam
 from aws_cdk import aws_lambda as lambda_
+from aws_cdk import aws_scheduler as scheduler
 from aws_cdk import aws_sns as sns
 from aws_cdk import aws_sns_subscriptions as subscriptions
 from aws_cdk import aws_stepfunctions as stepfunctions
@@ -18,8 +21,6 @@ from qagpt_stacks.needs import NIGHT, PIPELINE
 from qagpt_stacks.roles import TRACING, logging_to
 from qagpt_stacks.runner import add_runner
 from qagpt_stacks.stack import QaGptStack
-from qagpt_stacks.tick import add_tick
-from qagpt_stacks.topics import encrypted_topic
 
 
 class PipelineStack(QaGptStack):
@@ -40,10 +41,10 @@ class PipelineStack(QaGptStack):
         self._watch_for_deaths(machine, called["finish"])
         night = functions.add("night", NIGHT, log_group, always, traced=True)
         self._add_machine("NightMachine", self.names.night_machine, "night", {"night": night})
-        add_tick(self, night)
+        self._add_tick(night)
 
     def _add_mail(self) -> None:
-        topic, _ = encrypted_topic(self, self.names.review_topic)
+        topic, _ = self.add_encrypted_topic(self.names.review_topic)
         for address in self.deployment.subscribers:
             their_own = {"reviewer": sns.SubscriptionFilter.string_filter(allowlist=[address])}
             topic.add_subscription(subscriptions.EmailSubscription(address, filter_policy=their_own))
@@ -89,4 +90,30 @@ class PipelineStack(QaGptStack):
             description="Fails the run of an execution that died outside any Catch.",
             event_pattern=ended,
             targets=[targets.LambdaFunction(finish)],
+        )
+
+    def _add_tick(self, night: lambda_.Function) -> None:
+        """One EventBridge schedule for all projects. The function reads their own from the profiles."""
+        invoking = iam.PolicyStatement(actions=["lambda:InvokeFunction"], resources=[night.function_arn])
+        ours = {"StringEquals": {"aws:SourceAccount": Aws.ACCOUNT_ID}}
+        role = iam.Role(
+            self,
+            "TickRole",
+            assumed_by=iam.ServicePrincipal("scheduler.amazonaws.com").with_conditions(ours),
+            inline_policies={"tick": iam.PolicyDocument(statements=[invoking])},
+        )
+        scheduler.CfnSchedule(
+            self,
+            "Tick",
+            name=f"{self.names.prefix}-tick",
+            description="Starts the nights that are due.",
+            schedule_expression="rate(1 minute)",
+            flexible_time_window=scheduler.CfnSchedule.FlexibleTimeWindowProperty(mode="OFF"),
+            target=scheduler.CfnSchedule.TargetProperty(
+                arn=night.function_arn,
+                role_arn=role.role_arn,
+                input=json.dumps({"action": "tick"}),
+                # The next tick does whatever this one missed.
+                retry_policy=scheduler.CfnSchedule.RetryPolicyProperty(maximum_retry_attempts=0),
+            ),
         )

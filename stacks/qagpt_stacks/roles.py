@@ -12,7 +12,7 @@ from qagpt_stacks.deployment import Deployment
 from qagpt_stacks.nag import acknowledge_wildcard
 from qagpt_stacks.names import LogGroup, Names, Secret, arn
 from qagpt_stacks.needs import Needs
-from qagpt_stacks.topics import KEY_ACTIONS
+from qagpt_stacks.stack import KEY_ACTIONS
 
 
 @dataclass(frozen=True)

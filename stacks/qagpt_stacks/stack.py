@@ -3,10 +3,15 @@
 import os
 
 from aws_cdk import App, Environment, RemovalPolicy, Stack
+from aws_cdk import aws_kms as kms
 from aws_cdk import aws_logs as logs
+from aws_cdk import aws_sns as sns
 
 from qagpt_stacks.deployment import Deployment
 from qagpt_stacks.names import LogGroup
+
+# What a publisher needs of a topic's key.
+KEY_ACTIONS = ["Decrypt", "GenerateDataKey"]
 
 
 class QaGptStack(Stack):
@@ -32,3 +37,12 @@ class QaGptStack(Stack):
             retention=logs.RetentionDays.THREE_MONTHS,
             removal_policy=RemovalPolicy.DESTROY,
         )
+
+    def add_encrypted_topic(self, name: str) -> tuple[sns.Topic, kms.Key]:
+        key = kms.Key(
+            self, "TopicKey", description=name, enable_key_rotation=True, removal_policy=RemovalPolicy.DESTROY
+        )
+        topic = sns.Topic(
+            self, "Topic", topic_name=name, display_name="QA-GPT", master_key=key, enforce_ssl=True
+        )
+        return topic, key

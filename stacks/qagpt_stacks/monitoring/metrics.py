@@ -33,8 +33,8 @@ class Metrics:
         deployed = names.runner(self.deployment.browser_runner) if name == "runner" else names.function(name)
         return _metric("AWS/Lambda", metric, {"FunctionName": deployed})
 
-    def api(self, name: str, statistic: str = "Sum") -> cloudwatch.Metric:
-        return _metric("AWS/ApiGateway", name, {"ApiName": self.deployment.names.prefix}, statistic)
+    def api(self, name: str) -> cloudwatch.Metric:
+        return _metric("AWS/ApiGateway", name, {"ApiName": self.deployment.names.prefix})
 
     def mail(self, name: str) -> cloudwatch.Metric:
         return _metric("AWS/SNS", name, {"TopicName": self.deployment.names.review_topic})

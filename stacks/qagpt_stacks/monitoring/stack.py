@@ -13,8 +13,7 @@ from qagpt_stacks.monitoring.alarms import Alarm, alarms
 from qagpt_stacks.monitoring.dashboard import FULL_WIDTH, graphs
 from qagpt_stacks.monitoring.metrics import LOGGED_ERRORS, Metrics
 from qagpt_stacks.monitoring.queries import QUERIES
-from qagpt_stacks.stack import QaGptStack
-from qagpt_stacks.topics import KEY_ACTIONS, encrypted_topic
+from qagpt_stacks.stack import KEY_ACTIONS, QaGptStack
 
 
 class MonitoringStack(QaGptStack):
@@ -34,7 +33,7 @@ class MonitoringStack(QaGptStack):
         self._add_queries()
 
     def _add_topic(self) -> sns.Topic:
-        topic, key = encrypted_topic(self, f"{self.names.prefix}-alarms")
+        topic, key = self.add_encrypted_topic(f"{self.names.prefix}-alarms")
         alarms_service = iam.ServicePrincipal("cloudwatch.amazonaws.com")
         ours = alarms_service.with_conditions({"StringEquals": {"aws:SourceAccount": Aws.ACCOUNT_ID}})
         key.grant(ours, *(f"kms:{action}*" for action in KEY_ACTIONS))
