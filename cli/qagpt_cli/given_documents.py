@@ -1,9 +1,10 @@
-"""Turning the files and folders on a command line into documents."""
+"""Turning the files and folders on a command line into documents, and checking them."""
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from qagpt.documents import plan, spec, strategy
 from qagpt.documents.checks.run import check
@@ -13,7 +14,7 @@ from qagpt.documents.kinds import PLAN_FILE, SPEC_FILE, STRATEGY_FILE, Files, Ki
 from qagpt.documents.sections import read_outline
 from qagpt.errors import InputError
 from qagpt.files import read_text
-from qagpt.limits import DOCUMENT_BYTES
+from qagpt.limits import DOCUMENT_BYTES, TICKET_BYTES
 
 _BY_SUFFIX = {".feature": Kind.TEST_CASES, ".py": Kind.CODE, ".js": Kind.CODE}
 _BY_NAME = {SPEC_FILE: Kind.SPEC, STRATEGY_FILE: Kind.STRATEGY, PLAN_FILE: Kind.CODE_PLAN}
@@ -38,6 +39,28 @@ class GivenDocument:
         return [replace(finding, file=self.shown[finding.file]) for finding in findings]
 
 
+def checked(
+    paths: list[Path], ticket: Path | None, repo: Path | None, openapi: str
+) -> tuple[list[Finding], int]:
+    """The findings, and how many files were read."""
+    documents = read_documents(paths, repo)
+    kinds = [document.kind for document in documents]
+    # Of two specs, neither is known to be the one that a strategy was written for.
+    approved = {each.kind: each.files for each in documents if kinds.count(each.kind) == 1}
+    context = replace(_context(ticket, repo, openapi), approved=approved)
+    findings = [finding for document in documents for finding in document.check(context)]
+    return findings, sum(len(document.files) for document in documents)
+
+
+def findings_as_json(findings: list[Finding], files: int) -> dict[str, Any]:
+    return {**counts_of(findings, files), "findings": [asdict(finding) for finding in findings]}
+
+
+def counts_of(findings: list[Finding], files: int) -> dict[str, int]:
+    errors = sum(finding.blocks for finding in findings)
+    return {"files": files, "errors": errors, "warnings": len(findings) - errors}
+
+
 def read_documents(paths: list[Path], repo: Path | None) -> list[GivenDocument]:
     """In pipeline order. The feature files make one document, and so do the test files."""
     files = {file.resolve(): file for path in paths for file in files_in(path)}.values()
@@ -59,6 +82,24 @@ def files_in(path: Path) -> list[Path]:
     if not files:
         raise InputError("there is nothing to check in this folder.", _WHAT_TO_NAME, file=str(path))
     return files
+
+
+def _context(ticket: Path | None, repo: Path | None, openapi: str) -> CheckContext:
+    context = CheckContext(ticket=_ticket_text(ticket) if ticket else "")
+    if not repo and not openapi:
+        return context
+    from qagpt.knowledge.gather import gather
+    from qagpt.knowledge.read import read_context
+
+    knowledge = gather(read_context(repo=repo, openapi=openapi), context.ticket)
+    return replace(context, codebase=knowledge.codebase, operations=knowledge.operations)
+
+
+def _ticket_text(path: Path) -> str:
+    from qagpt.trackers.read import read_ticket
+
+    ticket = read_ticket(read_text(path, TICKET_BYTES, "ticket"), str(path))
+    return f"{ticket.description}\n\n{ticket.title}"
 
 
 def _documents_in(folder: Path) -> Iterator[Path]:

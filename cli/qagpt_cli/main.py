@@ -18,13 +18,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-
-@app.callback()
-def qagpt() -> None:
-    pass
-
-
 app.command()(run.run)
 app.command()(serve.serve)
 app.command()(suite.suite)

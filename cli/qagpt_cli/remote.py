@@ -69,10 +69,8 @@ def _checked(method: str, url: str, **request: Any) -> httpx.Response:
         ) from None
     if response.is_success or response.status_code == httpx.codes.SEE_OTHER:
         return response
-    is_ours = (
-        response.headers.get("content-type", "").startswith("application/json") and "error" in response.json()
-    )
-    message = (
-        response.json()["error"] if is_ours else f"{host} answered {response.status_code}. Check the address."
-    )
+    is_json = response.headers.get("content-type", "").startswith("application/json")
+    message = f"{host} answered {response.status_code}. Check the address."
+    if is_json and "error" in response.json():
+        message = response.json()["error"]
     raise InputError(message) if response.is_client_error else QaGptError(message)

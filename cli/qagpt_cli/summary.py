@@ -8,6 +8,7 @@ from qagpt.markdown.writing import code_span, table
 from qagpt.results import CaseResult, Report, TicketOutcome
 from qagpt.trackers.summary import one_line
 from qagpt_cli.baseline import Baseline, Comparison
+from qagpt_cli.terminal import plain
 
 SUMMARY_FILE = "summary.md"
 # GitHub shows no summary of over 1 MiB.
@@ -88,4 +89,4 @@ def _words(state: str) -> str:
 
 
 def _text(text: str, length: int = NAME_CHARS) -> str:
-    return code_span(one_line("".join(each if each.isprintable() else " " for each in text), length))
+    return code_span(one_line(plain(text), length))

@@ -1,5 +1,6 @@
 """qagpt doctor"""
 
+import json
 from typing import Annotated
 
 import typer
@@ -16,8 +17,6 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the provider, browser, sandbox and settings, or an instance, and name each remedy."""
-    import json
-
     from qagpt_cli.diagnosis import diagnose
 
     results = []

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from qagpt.errors import InputError
+from qagpt_cli.terminal import plain
 
 if TYPE_CHECKING:
     from qagpt_cli.remote import Instance
@@ -41,6 +42,4 @@ def instance(url: str) -> "Instance":
 
 
 def print_result(result: object, lines: list[str], as_json: bool) -> None:
-    from qagpt_cli.terminal import plain
-
     print(json.dumps(result, indent=2) if as_json else "\n".join(map(plain, lines)).rstrip())

@@ -7,8 +7,7 @@ from typing import Any
 
 from qagpt.execution.runner import run_job
 from qagpt_cli import existing_tests
-from qagpt_cli.commands.check import checked, findings_as_json
-from qagpt_cli.given_documents import files_in
+from qagpt_cli.given_documents import checked, files_in, findings_as_json
 from qagpt_cli.mcp_server.bounds import Bounds
 from qagpt_cli.mcp_server.reports import brief
 from qagpt_cli.outcome import PAGE_FILE, write_results
