@@ -11,7 +11,7 @@ import boto3
 from aws_lambda_powertools.utilities.parameters import SecretsProvider, SSMProvider
 from botocore.config import Config
 
-from qagpt.knowledge.profile import Project
+from qagpt.knowledge.profile import Profile, Project
 from qagpt.notation.variables import ENVIRONMENT_PREFIX
 from qagpt.observability import logger
 from qagpt.settings import Settings, load_settings
@@ -88,6 +88,9 @@ class Services:
 
     def team(self, name: str) -> Team:
         return Team(self.table, self.bucket, name)
+
+    def profile(self, team: str) -> Profile:
+        return self.team(team).profile.find() or Profile()
 
     def variables(self, team: str) -> Variables:
         return Variables(self.client("secretsmanager"), self.wiring.variables_prefix(team))

@@ -18,7 +18,6 @@ from qagpt.errors import InputError, QaGptError
 from qagpt.observability import logger
 from qagpt.services import current_services
 from qagpt.trackers.payloads import load_payload
-from qagpt.trackers.signatures import SignatureError
 from qagpt.web.app import pages
 from qagpt.web.responses import status_of
 
@@ -36,7 +35,7 @@ def respond(event: dict[str, Any], context: Any) -> dict[str, Any]:
         routed = event | {"path": projects.with_key_quoted(event["path"])}
         return fitted(current_services(), api().resolve(routed, context))
     except QaGptError as error:
-        return _failure(401 if isinstance(error, SignatureError) else status_of(error), str(error))
+        return _failure(status_of(error), str(error))
     except Exception:
         # The path may be a review link, so only its first part is logged.
         logger.exception("Request failed", section=section if section.isalpha() else "")
@@ -56,7 +55,14 @@ def api() -> APIGatewayRestResolver:
 
     @app.get("/openapi.json", include_in_schema=False)
     def openapi() -> Response[str]:
-        return Response(200, "application/json", _document(app))
+        document = app.get_openapi_json_schema(
+            title="QA-GPT",
+            version="1",
+            servers=[Server(url=current_services().public_url)],
+            security_schemes={"bearer": HTTPBearer(), "key": APIKey(name="X-API-Key", in_=APIKeyIn.header)},
+            security=[{"bearer": []}, {"key": []}],
+        )
+        return Response(200, "application/json", document)
 
     @app.exception_handler(RequestValidationError)  # type: ignore[untyped-decorator]
     def invalid(error: RequestValidationError) -> Response[str]:
@@ -80,16 +86,6 @@ def _admit(request: APIGatewayProxyEvent) -> None:
         except UnicodeDecodeError:
             raise InputError("The body is not UTF-8.", "Send UTF-8 JSON.") from None
     api().append_context(caller=caller)
-
-
-def _document(app: APIGatewayRestResolver) -> str:
-    return app.get_openapi_json_schema(
-        title="QA-GPT",
-        version="1",
-        servers=[Server(url=current_services().public_url)],
-        security_schemes={"bearer": HTTPBearer(), "key": APIKey(name="X-API-Key", in_=APIKeyIn.header)},
-        security=[{"bearer": []}, {"key": []}],
-    )
 
 
 def _error(status: int, message: str) -> Response[str]:

@@ -8,7 +8,7 @@ from shlex import quote
 from qagpt.auth import Caller
 from qagpt.diagnosis import Diagnosis, examine
 from qagpt.errors import QaGptError
-from qagpt.knowledge.profile import GateReviewers, Profile
+from qagpt.knowledge.profile import GateReviewers
 from qagpt.providers.registry import describe_provider, within_a_request
 from qagpt.services import Services
 from qagpt.waiting import waiting_for_outside
@@ -60,7 +60,7 @@ def _mail(services: Services, caller: Caller) -> str:
 
 
 def _reviewers(services: Services, team: str) -> list[str]:
-    profile = services.team(team).profile.find() or Profile()
+    profile = services.profile(team)
     named = {
         address.lower()
         for project in (profile.defaults, *profile.projects.values())

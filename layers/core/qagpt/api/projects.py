@@ -9,8 +9,7 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 from pydantic import BaseModel, ConfigDict, Field
 
-from qagpt.api.runs import IdempotencyKey
-from qagpt.auth import Caller
+from qagpt.api.runs import IdempotencyKey, caller
 from qagpt.nightly.clock import start_night
 from qagpt.nightly.projects import WatchedProject
 from qagpt.nightly.states import gravest
@@ -73,7 +72,7 @@ def with_key_quoted(path: str) -> str:
 def rerun(key: str, idempotency_key: IdempotencyKey = None) -> NightStarted:
     project = _project(key)
     night_id = run_id_for(project.team, project.key, idempotency_key) if idempotency_key else new_run_id()
-    night, started = start_night(project, night_id, _caller().name)
+    night, started = start_night(project, night_id, caller().name)
     return NightStarted(night_id=night.night_id, started=started)
 
 
@@ -124,10 +123,5 @@ def retire_ticket(key: str, body: Retirement) -> Retirement:
     return Retirement(ticket=ticket.key, retired=ticket.retired)
 
 
-def _caller() -> Caller:
-    caller: Caller = router.context["caller"]
-    return caller
-
-
 def _project(key: str) -> WatchedProject:
-    return WatchedProject.named(current_services(), _caller().team, unquote(key))
+    return WatchedProject.named(current_services(), caller().team, unquote(key))

@@ -1,6 +1,6 @@
 """/runs"""
 
-from typing import Annotated
+from typing import Annotated, cast
 from urllib.parse import quote
 
 from aws_lambda_powertools.event_handler import Response
@@ -33,10 +33,10 @@ IdempotencyKey = Annotated[str | None, Header(alias="idempotency-key", max_lengt
 def start(body: schemas.NewRun, key: IdempotencyKey = None) -> schemas.Started:
     run = submit(
         current_services(),
-        _caller().team,
+        caller().team,
         _run_id(key),
         _ticket_or_suite(body),
-        by=_caller().name,
+        by=caller().name,
         title=body.title,
         project_key=body.project,
         base_url=body.base_url,
@@ -56,7 +56,7 @@ def list_runs(
     verdict: Annotated[RunVerdict | None, Query()] = None,
 ) -> schemas.RunPage:
     runs, following = current_services().runs.page(
-        _caller().team, limit, cursor, status, domain and domain_name(domain), verdict or ""
+        caller().team, limit, cursor, status, domain and domain_name(domain), verdict or ""
     )
     return schemas.RunPage(runs=[schemas.RunSummary.of(run) for run in runs], next=following)
 
@@ -108,18 +108,18 @@ def artifact(run_id: str, name: Annotated[str, Query()]):  # type: ignore[no-unt
 
 @router.post("/runs/<run_id>/cancel", summary="Cancel a run")
 def cancel(run_id: str) -> schemas.RunSummary:
-    return schemas.RunSummary.of(control.cancel(current_services(), _run(run_id), by=_caller().name))
+    return schemas.RunSummary.of(control.cancel(current_services(), _run(run_id), by=caller().name))
 
 
 @router.post("/runs/<run_id>/resume", summary="Carry on a failed or expired run", status_code=202)
 def resume(run_id: str) -> schemas.RunSummary:
-    return schemas.RunSummary.of(control.resume(current_services(), _run(run_id), by=_caller().name))
+    return schemas.RunSummary.of(control.resume(current_services(), _run(run_id), by=caller().name))
 
 
 @router.post("/runs/<run_id>/resend", summary="Mail the open gate's reviewers new links")
 def resend(run_id: str) -> schemas.RunSummary:
     run = _run(run_id)
-    gate.resend(current_services(), run, by=_caller().name)
+    gate.resend(current_services(), run, by=caller().name)
     return schemas.RunSummary.of(run)
 
 
@@ -132,21 +132,21 @@ def rerun(
     key: IdempotencyKey = None,
 ) -> schemas.Started:
     new_id, base_url = _run_id(key and f"{run_id}/{key}"), body.base_url if body else ""
-    run = rerun_tests(current_services(), _run(run_id), new_id, by=_caller().name, base_url=base_url)
+    run = rerun_tests(current_services(), _run(run_id), new_id, by=caller().name, base_url=base_url)
     return schemas.Started(run_id=run.run_id)
 
 
-def _caller() -> Caller:
-    caller: Caller = router.context["caller"]
-    return caller
+def caller() -> Caller:
+    """Every router of the API has the same context."""
+    return cast(Caller, router.context["caller"])
 
 
 def _run(run_id: str) -> Run:
-    return current_services().runs.get(run_id, _caller().team)
+    return current_services().runs.get(run_id, caller().team)
 
 
 def _run_id(idempotency_key: str | None) -> str:
-    return run_id_for(_caller().team, idempotency_key) if idempotency_key else new_run_id()
+    return run_id_for(caller().team, idempotency_key) if idempotency_key else new_run_id()
 
 
 def _ticket_or_suite(body: schemas.NewRun) -> Ticket | Suite:

@@ -9,7 +9,8 @@ from pydantic import ValidationError
 
 from qagpt.api import schemas
 from qagpt.api.checkup import checkup
-from qagpt.auth import Caller, webhook_secret
+from qagpt.api.runs import caller
+from qagpt.auth import webhook_secret
 from qagpt.errors import ForbiddenError, InputError, NotFoundError
 from qagpt.knowledge.profile import Profile
 from qagpt.services import current_services
@@ -28,7 +29,7 @@ def show() -> schemas.TeamSummary:
     return schemas.TeamSummary(
         team=team.name,
         provider=services.settings.llm_provider,
-        projects=list((team.profile.find() or Profile()).projects),
+        projects=list(services.profile(team.name).projects),
         webhook_secret=webhook_secret(services, team.name),
         # Every function has the same Python and processor.
         runner=schemas.RunnerPlatform(
@@ -39,7 +40,7 @@ def show() -> schemas.TeamSummary:
 
 @router.post("/team/checkup", summary="Check the model, the mail, the quota and the runner")
 def check() -> schemas.Checkup:
-    return schemas.Checkup(checks=checkup(current_services(), router.context["caller"]))
+    return schemas.Checkup(checks=checkup(current_services(), caller()))
 
 
 @router.post("/team/keys", summary="Make a key", status_code=201)
@@ -106,7 +107,6 @@ def put_context(body: schemas.ContextUploads) -> schemas.TeamSummary:
 
 
 def _team(named: str = "") -> Team:
-    caller: Caller = router.context["caller"]
-    if named not in ("", caller.team) and not caller.is_admin:
+    if named not in ("", caller().team) and not caller().is_admin:
         raise ForbiddenError("Only the instance's own key may manage another team's keys.")
-    return current_services().team(named or caller.team)
+    return current_services().team(named or caller().team)

@@ -9,7 +9,6 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 
 from qagpt.api.schemas import WebhookReply
 from qagpt.auth import webhook_secret
-from qagpt.knowledge.profile import Profile
 from qagpt.observability import logger
 from qagpt.runs.events import follow_event
 from qagpt.services import current_services
@@ -29,7 +28,7 @@ def webhook(
     secret, label = webhook_secret(services, team), services.settings.qagpt_trigger_label
 
     def criteria_field(project: str) -> str:
-        return (services.team(team).profile.find() or Profile()).project(project).jira_criteria_field
+        return services.profile(team).project(project).jira_criteria_field
 
     received: Received | Ignored | RefusedTicketError
     try:

@@ -2,7 +2,6 @@
 
 import json
 import secrets
-from contextlib import suppress
 from datetime import datetime, timedelta
 
 from qagpt.datamodel import DataModel
@@ -10,7 +9,7 @@ from qagpt.errors import SupersededError
 from qagpt.knowledge.schedule import next_time
 from qagpt.nightly.projects import WatchedProject
 from qagpt.observability import logger, measure
-from qagpt.runs.start import run_id_for
+from qagpt.runs.start import run_id_for, start_once
 from qagpt.services import Services
 from qagpt.store.watch import Night, Shift, teams_in
 
@@ -110,11 +109,6 @@ def _begin(project: WatchedProject, shift: Shift, night: Night, **changes: objec
     if not project.store.advance(project.key, shift, night=night, **changes):
         return False
     ref = NightRef(team=project.team, project=project.key, night_id=night.night_id, execution=night.execution)
-    machine = project.services.client("stepfunctions")
-    with suppress(machine.exceptions.ExecutionAlreadyExists):
-        machine.start_execution(
-            stateMachineArn=project.services.wiring.night_machine_arn,
-            name=night.execution,
-            input=json.dumps({"night": ref.model_dump()}),
-        )
+    given = json.dumps({"night": ref.model_dump()})
+    start_once(project.services, project.services.wiring.night_machine_arn, night.execution, given)
     return True

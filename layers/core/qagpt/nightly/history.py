@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from qagpt.documents.trace import trace
 from qagpt.nightly.drift import changes_of
-from qagpt.nightly.states import CAUSE_CHARS, SAYS_NOTHING, Seen, gravest, name_of, seen_in
+from qagpt.nightly.states import CAUSE_CHARS, SAYS_NOTHING, Seen, gravest, seen_in
 from qagpt.results import Report
 from qagpt.stages.work import Work
 from qagpt.store.history import CaseHistory, Flakiness, History, Listed, Played, Point, Requirement, Standing
@@ -26,9 +26,8 @@ def add_approved(watch: Watch, ticket: Watched, work: Work) -> History:
     if not _has(history, work.run.run_id):
         report = work.objects.report.get()
         _add_report(history, ticket, work.run.run_id, report)
-        history.requirements = _requirements(
-            report, {row.requirement: row.text for row in trace(work.approved)}
-        )
+        texts = {row.requirement: row.text for row in trace(work.approved)}
+        history.requirements = _requirements(report, texts)
         history.changes = []
         watch.history(ticket.ticket_id).put(history)
     return history
@@ -73,12 +72,12 @@ def _has(history: History, run_id: str) -> bool:
 def _add_report(history: History, ticket: Watched, run_id: str, report: Report) -> None:
     by_name = defaultdict(list)
     for test in report.tests:
-        by_name[name_of(test)].append(seen_in(test, ticket.rejected_heals))
+        by_name[test.name].append(seen_in(test, ticket.rejected_heals))
     # Where two tests share a case's id, the graver result is the case's.
     worst = {name: gravest(each.state for each in found) for name, found in by_name.items()}
     _add(history, run_id, {n: next(e for e in found if e.state == worst[n]) for n, found in by_name.items()})
     for test in report.tests:
-        history.tests[name_of(test)].title = test.title[:TEXT_CHARS]
+        history.tests[test.name].title = test.title[:TEXT_CHARS]
     sent = (_REQUEST.match(step.description) for test in report.tests for step in test.steps)
     requests = {f"{found[1]} {found[2]}" for found in sent if found}
     # A test that stops early has not asked for all that it uses.
@@ -104,7 +103,7 @@ def _requirements(report: Report, texts: dict[str, str]) -> list[Requirement]:
     for test in report.tests:
         for name in test.requirements or [test.tc_id]:
             text = " ".join((texts.get(name) or test.title).split())[:TEXT_CHARS]
-            found.setdefault(name, Requirement(id=name, text=text, tests=[])).tests.append(name_of(test))
+            found.setdefault(name, Requirement(id=name, text=text, tests=[])).tests.append(test.name)
     return sorted(found.values(), key=lambda each: each.id)
 
 

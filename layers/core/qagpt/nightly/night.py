@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from qagpt.errors import SupersededError
 from qagpt.nightly.clock import NightRef
+from qagpt.nightly.ending import wake_night
 from qagpt.nightly.history import add_night
 from qagpt.nightly.projects import WatchedProject
 from qagpt.nightly.tickets import enrol_earlier_runs
-from qagpt.nightly.waking import wake_night
 from qagpt.runs.control import restart
 from qagpt.runs.intake import rerun_tests
 from qagpt.runs.start import RUN_ID_CHARS, run_id_for
@@ -27,8 +27,7 @@ class Tonight:
 
     @classmethod
     def of(cls, services: Services, ref: NightRef) -> "Tonight":
-        profile = WatchedProject.holding(services, ref.team, ref.project).profile
-        project = WatchedProject(services, ref.team, profile, ref.project)
+        project = WatchedProject(services, ref.team, services.profile(ref.team), ref.project)
         shift = project.store.shift(project.key)
         if shift.night is None or shift.night.execution != ref.execution:
             raise SupersededError(f"Execution {ref.execution} no longer speaks for its night.")

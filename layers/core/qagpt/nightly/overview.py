@@ -3,12 +3,11 @@
 import csv
 import io
 import re
-from datetime import datetime
 from typing import NamedTuple
 
 from qagpt.nightly.history import FLAKIEST
 from qagpt.nightly.states import GRAVEST_FIRST
-from qagpt.store.history import Board, Flakiness
+from qagpt.store.history import Board, Flakiness, Listed, Standing
 
 ORDER = {state: place for place, state in enumerate([*GRAVEST_FIRST, "retired"])}
 HEADINGS = ("Ticket", "Title", "Requirement", "Text", "State", "Tests", "Last run")
@@ -18,33 +17,20 @@ _NOT_KEPT_AS_TEXT = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]|[\d\s.,/:%Ee+-]+$
 
 class Row(NamedTuple):
     ticket_id: str
-    key: str
-    title: str
-    requirement: str
-    text: str
+    ticket: Listed
+    standing: Standing
     state: str
-    tests: int
-    at: datetime
 
 
 def rows_of(board: Board) -> list[Row]:
     """What needs attention comes first."""
     rows = [
-        Row(
-            ticket_id,
-            ticket.key,
-            ticket.title,
-            name,
-            text,
-            "retired" if ticket.retired else state,
-            tests,
-            ticket.at,
-        )
+        Row(ticket_id, ticket, standing, "retired" if ticket.retired else standing.state)
         for ticket_id, ticket in board.tickets.items()
-        for name, text, state, tests in ticket.requirements
+        for standing in ticket.requirements
     ]
     # By length first, so that SHOP-9 comes before SHOP-10.
-    return sorted(rows, key=lambda row: (ORDER[row.state], len(row.key), row.key))
+    return sorted(rows, key=lambda row: (ORDER[row.state], len(row.ticket.key), row.ticket.key))
 
 
 def flakiest(board: Board) -> list[tuple[str, str, Flakiness]]:
@@ -63,9 +49,9 @@ def as_csv(rows: list[Row]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     writer.writerow(HEADINGS)
-    for row in rows:
-        typed = map(_as_text, (row.key, row.title, row.requirement, row.text))
-        writer.writerow([*typed, row.state, row.tests, row.at.isoformat(timespec="seconds")])
+    for _, ticket, standing, state in rows:
+        typed = map(_as_text, (ticket.key, ticket.title, standing.requirement, standing.text))
+        writer.writerow([*typed, state, standing.tests, ticket.at.isoformat(timespec="seconds")])
     return "\ufeff" + text.getvalue()
 
 

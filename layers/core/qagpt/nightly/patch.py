@@ -13,11 +13,10 @@ from qagpt.nightly.projects import WatchedProject
 from qagpt.nightly.states import seen_in
 from qagpt.results import CaseResult, Report, run_verdict
 from qagpt.runs.control import cancel
-from qagpt.runs.start import launch, limits, new_run, run_id_for
+from qagpt.runs.start import first_state, launch, new_run, run_id_for
 from qagpt.stages import judge
 from qagpt.stages.tested import shard_results
 from qagpt.stages.work import Work
-from qagpt.state import RunState
 from qagpt.store.documents import digest
 from qagpt.store.history import Patch, PatchedFile, PatchedTicket
 from qagpt.store.objects import RunRequest
@@ -119,11 +118,7 @@ def _launch(project: WatchedProject, run_id: str, reruns: list[tuple[Watched, Wo
     names = sorted(f"- {ticket.key}\n" for ticket, _ in reruns)
     description = "A scheduled run healed locators in the tests of these tickets:\n\n" + "".join(names)
     request = RunRequest(ticket=_ticket(project, description), project=project.settings)
-    state = RunState(
-        run_id=run_id,
-        execution=run_id,
-        limits=limits(project.services),
-        resume_at="gate_code",
+    state = first_state(project.services, run_id, "gate_code").but(
         versions={Kind.CODE: AFTER},
         approved={Kind.CODE: BEFORE},
         tested_version=BEFORE,
@@ -138,9 +133,8 @@ def _launch(project: WatchedProject, run_id: str, reruns: list[tuple[Watched, Wo
 
 def _withdraw_older(project: WatchedProject, run_id: str) -> None:
     services = project.services
-    older = next(
-        (each.patch_run_id for each in reversed(project.board().nights) if each.patch_run_id), run_id
-    )
+    patches = (each.patch_run_id for each in reversed(project.board().nights) if each.patch_run_id)
+    older = next(patches, run_id)
     if older != run_id and (run := services.runs.get(older)).waiting_for:
         with suppress(ConflictError):
             cancel(services, run, by="qagpt", reason=f"Run {run_id} has a later night's heals in its place.")

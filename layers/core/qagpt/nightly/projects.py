@@ -27,14 +27,14 @@ class WatchedProject:
 
     @classmethod
     def every(cls, services: Services, team: str) -> list["WatchedProject"]:
-        profile = services.team(team).profile.find() or Profile()
+        profile = services.profile(team)
         keys = dict.fromkeys([*profile.projects, _key_in(profile, DEFAULT)])
         return [cls(services, team, profile, key) for key in keys]
 
     @classmethod
     def holding(cls, services: Services, team: str, key: str) -> "WatchedProject":
         """For a key that came with a run."""
-        profile = services.team(team).profile.find() or Profile()
+        profile = services.profile(team)
         return cls(services, team, profile, _key_in(profile, key))
 
     @classmethod

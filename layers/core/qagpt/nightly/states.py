@@ -33,10 +33,6 @@ class Seen:
         return _PARTICULARS.sub("#", self.cause)
 
 
-def name_of(test: CaseResult) -> str:
-    return f"{test.tc_id}[{test.row_id}]" if test.row_id else test.tc_id
-
-
 def gravest(states: Iterable[State]) -> State:
     return min(states, key=GRAVEST_FIRST.index, default="not_run")
 

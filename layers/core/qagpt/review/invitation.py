@@ -70,9 +70,8 @@ def _judgement(work: Work, gate: Gate, kind: Kind) -> list[str]:
         lines += ["", "Beside other tickets:"]
         lines += [f"- {one_line(str(each), LINE_CHARS)}" for each in evaluation.overlaps[:TOP_OVERLAPS]]
     if evaluation.findings:
-        top = sorted(evaluation.findings, key=lambda finding: SEVERITIES.index(finding.severity))[
-            :TOP_FINDINGS
-        ]
+        ranked = sorted(evaluation.findings, key=lambda finding: SEVERITIES.index(finding.severity))
+        top = ranked[:TOP_FINDINGS]
         lines += ["", f"Findings ({len(top)} of {len(evaluation.findings)}):"]
         lines += [f"- {one_line(str(finding), LINE_CHARS)}" for finding in top]
     return lines

@@ -76,11 +76,8 @@ def _approved_number(gate: Gate, outcome: Outcome) -> int:
 
 def _audit_entry(gate: Gate, outcome: Outcome) -> AuditEntry:
     override = "Error findings were overridden." if outcome.overrode_errors else ""
-    sent_back = (
-        f"Sent back to the {outcome.rewrite.label}."
-        if outcome.rewrite and outcome.rewrite != gate.name
-        else ""
-    )
+    earlier = outcome.rewrite if outcome.rewrite != gate.name else None
+    sent_back = f"Sent back to the {earlier.label}." if earlier else ""
     return AuditEntry(
         action=outcome.decision,
         by=outcome.by,

@@ -86,8 +86,7 @@ def rerun_tests(services: Services, original: Run, run_id: str, *, by: str, base
         )
         request.source_key = pushed.source_key
     else:
-        profile = services.team(original.team).profile.find() or Profile()
-        request.project = _aimed_at(services, profile, request.project, base_url)
+        request.project = _aimed_at(services, services.profile(original.team), request.project, base_url)
     if base_url and not request.suite:
         # A ticket that had no address has not been asked for its secrets yet.
         checked = _checked(services, original.team, request.ticket, request.project, PushedContext())
@@ -189,7 +188,7 @@ def _started(services: Services, known: TrackedTicket | None) -> str:
 
 def _setting(services: Services, team: str, aim: Aim, from_tracker: bool) -> tuple[Project, PushedContext]:
     store = services.team(team)
-    profile, pushed = store.profile.find() or Profile(), store.context(aim.project_key).find()
+    profile, pushed = services.profile(team), store.context(aim.project_key).find()
     project = profile.project(aim.project_key) if from_tracker or pushed else profile.named(aim.project_key)
     pushed = pushed or store.context("").find() or PushedContext()
     return _aimed_at(services, profile, project, aim.base_url), pushed

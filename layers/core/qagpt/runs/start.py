@@ -42,12 +42,7 @@ def start_run(
     context: TeamContext | None = None,
     revises: str = "",
 ) -> Run:
-    state = RunState(
-        run_id=run_id,
-        execution=run_id,
-        limits=limits(services),
-        resume_at="execute" if request.suite else "clarify",
-    )
+    state = first_state(services, run_id, "execute" if request.suite else "clarify")
     return launch(services, new_run(team, request, state, revises=revises), request, context, by)
 
 
@@ -58,16 +53,13 @@ def start_rerun(services: Services, original: Run, run_id: str, request: RunRequ
     if original.is_patch:
         raise ConflictError("A patch has no tests of its own. Run its project again.")
     approved = original.checkpoint.approved
-    state = RunState(
-        run_id=run_id,
-        execution=run_id,
-        limits=limits(services),
-        resume_at="execute",
-        versions=approved,
-        approved=approved,
-    )
+    state = first_state(services, run_id, "execute").but(versions=approved, approved=approved)
     run = new_run(original.team, request, state, rerun_of=original.documents_run_id)
     return launch(services, run.model_copy(update={"domain": original.domain}), request, None, by)
+
+
+def first_state(services: Services, run_id: str, stage: str) -> RunState:
+    return RunState(run_id=run_id, execution=run_id, limits=limits(services), resume_at=stage)
 
 
 def limits(services: Services) -> Limits:
@@ -84,17 +76,18 @@ def limits(services: Services) -> Limits:
 
 
 def start_execution(services: Services, run: Run) -> None:
-    machine, state = services.client("stepfunctions"), run.checkpoint
+    state = run.checkpoint
     try:
-        with suppress(machine.exceptions.ExecutionAlreadyExists):
-            machine.start_execution(
-                stateMachineArn=services.wiring.machine_arn,
-                name=state.execution,
-                input=state.model_dump_json(),
-            )
+        start_once(services, services.wiring.machine_arn, state.execution, state.model_dump_json())
     except Exception:
         services.runs.change(run, ACTIVE, status=Status.FAILED, error=NOT_STARTED)
         raise
+
+
+def start_once(services: Services, machine_arn: str, execution: str, given: str) -> None:
+    machine = services.client("stepfunctions")
+    with suppress(machine.exceptions.ExecutionAlreadyExists):
+        machine.start_execution(stateMachineArn=machine_arn, name=execution, input=given)
 
 
 def new_run(team: str, request: RunRequest, state: RunState, revises: str = "", rerun_of: str = "") -> Run:

@@ -15,6 +15,7 @@ from qagpt.errors import InputError, QaGptError, TransientError
 TIMEOUT_SECONDS = 20
 PAGE_SIZE = 100
 MAX_PAGES = 100
+PLACES = {"testrail": "ids of the project and the suite"}
 
 # Loading the certificates takes longer than most requests.
 _tls_context = cache(httpx.create_ssl_context)
@@ -69,7 +70,8 @@ class Client:
         if _is_rate_limited(response) or response.is_server_error:
             raise TransientError(f"{answer}.")
         detail = " ".join(response.text.replace(self.access.token, "***").split())[:300]
-        remedy = f"Check {self._settings}, the token's permissions and the {self._place}."
+        place = PLACES.get(self.access.tracker, "repository's name")
+        remedy = f"Check {self._settings}, the token's permissions and the {place}."
         raise RefusedError(f"{answer} ({detail}). {remedy}", response.status_code)
 
     def json(self, method: str, path: str, body: object = None, **params: str | int) -> Any:
@@ -106,12 +108,6 @@ class Client:
             return response.json()
         except ValueError:
             raise InputError("the tracker's answer is not JSON.", f"Check {self._settings}.") from None
-
-    @property
-    def _place(self) -> str:
-        return (
-            "ids of the project and the suite" if self.access.tracker == "testrail" else "repository's name"
-        )
 
     @property
     def _settings(self) -> str:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from qagpt.acceptance.records import record_path
 from qagpt.errors import InputError
@@ -33,12 +33,8 @@ class Api(Protocol):
 
     def keep_comment(self, client: Client, origin: Origin, summary: Summary) -> None: ...
 
-
-@runtime_checkable
-class HostsCode(Protocol):
-    """The `api` module of a tracker that also has repositories."""
-
-    def repository(self, client: Client, name: str) -> Repository: ...
+    def repository(self, client: Client, name: str) -> Repository:
+        """Only a tracker that also has repositories has this."""
 
 
 def access_for(tracker: str, settings: Settings) -> Access | None:
@@ -105,7 +101,7 @@ def _connected(access: Access) -> Iterator[tuple[Api, Client]]:
 @contextmanager
 def _repository(access: Access, name: str, base_branch: str) -> Iterator[tuple[Repository, str]]:
     with _connected(access) as (api, client):
-        if not isinstance(api, HostsCode):
+        if not hasattr(api, "repository"):
             raise InputError(f"{access.tracker} has no repositories.", "Deliver to the host of the code.")
         remote = api.repository(client, name)
         yield remote, base_branch or remote.default_branch()

@@ -59,9 +59,6 @@ class Issue:
         markdown = with_criteria(self.markdown, self.other_fields, criteria_field(self.origin.project))
         return replace(self, markdown=markdown, other_fields=[])
 
-    def has_label(self, wanted: str) -> bool:
-        return wanted.casefold() in map(str.casefold, self.labels)
-
     def ticket(self) -> Ticket:
         description = plain_text(self.markdown).rstrip()
         refuse_oversized(self.title + description)

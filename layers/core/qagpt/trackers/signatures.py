@@ -2,10 +2,10 @@
 
 import hmac
 
-from qagpt.errors import QaGptError
+from qagpt.errors import UnauthorizedError
 
 
-class SignatureError(QaGptError):
+class SignatureError(UnauthorizedError):
     """A webhook didn't show that it knows the secret: HTTP 401."""
 
 

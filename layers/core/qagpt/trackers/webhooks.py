@@ -58,7 +58,7 @@ def _payload(raw_body: bytes) -> Payload:
 def _triage(issue: Issue, trigger_label: str) -> Received | Ignored:
     if not issue.is_open:
         return Closed("The ticket is closed.", issue.origin, in_utc(issue.updated_at))
-    if trigger_label and not issue.has_label(trigger_label):
+    if trigger_label and trigger_label.casefold() not in map(str.casefold, issue.labels):
         return Ignored(f'The ticket doesn\'t have the label "{trigger_label}".')
     if not issue.markdown.strip():
         return Ignored("The ticket has no description. Adding one starts a run.")

@@ -6,7 +6,7 @@ from aws_lambda_powertools.event_handler import APIGatewayRestResolver
 
 from qagpt.errors import NotFoundError, QaGptError
 from qagpt.observability import logger
-from qagpt.web.dashboard import actions, new_run, overview, project, run, settings, sign_in, sign_on
+from qagpt.web.dashboard import new_run, overview, project, run, settings, sign_in, sign_on
 from qagpt.web.dashboard.at_the_gate import TurnedAwayError
 from qagpt.web.remedies import on_a_page
 from qagpt.web.responses import Reply, message, status_of
@@ -24,7 +24,7 @@ HEADLINES = {
 @cache
 def pages() -> APIGatewayRestResolver:
     app = APIGatewayRestResolver()
-    for module in (review, sign_in, sign_on, overview, run, actions, new_run, project, settings):
+    for module in (review, sign_in, sign_on, overview, run, new_run, project, settings):
         app.include_router(module.router)
     app.exception_handler(QaGptError)(_refusal)
     app.exception_handler(TurnedAwayError)(lambda error: error.reply)

@@ -75,10 +75,8 @@ def _multipart(content_type: str, body: bytes) -> Form:
     form = Form()
     parsed = message_from_bytes(f"Content-Type: {content_type}\r\n\r\n".encode() + body, policy=policy.HTTP)
     for part in parsed.iter_parts():
-        name, content = (
-            str(part.get_param("name", header="content-disposition")),
-            part.get_payload(decode=True),
-        )
+        name = str(part.get_param("name", header="content-disposition"))
+        content = part.get_payload(decode=True)
         if not isinstance(content, bytes):
             raise ValueError("a field has parts of its own")
         if (file_name := part.get_filename()) is None:

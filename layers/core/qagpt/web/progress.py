@@ -1,8 +1,5 @@
 """Where a run has got to, in a reviewer's words."""
 
-from dataclasses import dataclass
-from typing import Literal
-
 from qagpt.documents.kinds import Kind
 from qagpt.store.records import ACTIVE, Run, Status
 
@@ -25,19 +22,14 @@ STAGES = {
 EXECUTING = (6, "Running the tests")
 
 
-@dataclass(frozen=True)
-class Step:
-    label: str
-    state: Literal["done", "current", "stopped", "ahead"]
-
-
-def steps(run: Run) -> list[Step]:
+def steps(run: Run) -> dict[str, str]:
+    """By its label, whether each is done, current, stopped or ahead."""
     reached = len(STEPS) if run.status == Status.COMPLETED else STAGES.get(run.stage, EXECUTING)[0]
-    here: Literal["current", "stopped"] = "current" if run.status in ACTIVE else "stopped"
-    return [
-        Step(label, "done" if index < reached else here if index == reached else "ahead")
+    here = "current" if run.status in ACTIVE else "stopped"
+    return {
+        label: "done" if index < reached else here if index == reached else "ahead"
         for index, label in enumerate(STEPS)
-    ]
+    }
 
 
 def activity(run: Run) -> str:

@@ -17,6 +17,7 @@ from qagpt.errors import (
 )
 from qagpt.runs.artifacts import media_type
 from qagpt.services import current_services
+from qagpt.web import progress
 from qagpt.web.templating import content_policy, render
 
 Reply = Response[Any]
@@ -49,7 +50,7 @@ def url(path: str, /, **query: object) -> str:
 
 
 def page(template: str, status: int = 200, **context: object) -> Reply:
-    return _reply(status, HTML, render(template, url=url, **context))
+    return _reply(status, HTML, render(template, url=url, progress=progress, **context))
 
 
 def message(status: int, headline: str, text: str) -> Reply:

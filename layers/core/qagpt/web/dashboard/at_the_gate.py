@@ -6,7 +6,6 @@ from aws_lambda_powertools.utilities.data_classes.common import BaseProxyEvent
 
 from qagpt.auth import is_token, key_in, token_holder
 from qagpt.errors import ForbiddenError
-from qagpt.knowledge.profile import Profile
 from qagpt.mail import NOBODY_IN_PARTICULAR
 from qagpt.review.links import Visit
 from qagpt.services import Services
@@ -52,7 +51,7 @@ def place_among(reviewers: list[str], person: Person | None) -> str | None:
 
 def requires_sign_in(work: Work) -> bool:
     """By today's profile, so that it also holds for the gates that are already open."""
-    profile, aim = work.services.team(work.run.team).profile.find() or Profile(), work.request.aim
+    profile, aim = work.services.profile(work.run.team), work.request.aim
     return profile.project(aim.project_key if aim else "").signed_in_reviewers
 
 
@@ -64,8 +63,8 @@ def _person(services: Services, request: BaseProxyEvent) -> Person | None:
     # Whoever holds a forwarded link must not get its reviewer's browser to send the form.
     if request.http_method == "POST" and is_from_another_site(request):
         return None
-    session = signed_in(services, request)
-    return session.caller.person if session else None
+    caller = signed_in(services, request)
+    return caller.person if caller else None
 
 
 def _refuse_others(person: Person | None, reviewer: str, work: Work, request: BaseProxyEvent) -> None:

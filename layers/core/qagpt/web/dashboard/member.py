@@ -10,10 +10,11 @@ from aws_lambda_powertools.utilities.data_classes.common import BaseProxyEvent
 from qagpt.auth import Caller
 from qagpt.errors import ConflictError, ForbiddenError, InputError, QaGptError
 from qagpt.limits import SUITE_BYTES, refuse_if_larger
+from qagpt.runs.start import new_run_id
 from qagpt.services import Services, current_services
 from qagpt.store.records import Run
 from qagpt.web.dashboard.asking import ask_to_sign_in, forged_form, wanted_by
-from qagpt.web.dashboard.sessions import digest, is_from_another_site, signed_in
+from qagpt.web.dashboard.sessions import COOKIE, cookie_in, digest, is_from_another_site, signed_in
 from qagpt.web.dashboard.standing import standing_of
 from qagpt.web.forms import Form, read_form
 from qagpt.web.remedies import on_a_page
@@ -47,12 +48,13 @@ class Member:
             return run
         return self.services.runs.get(run_id, self.caller.team)
 
-    def page(self, name: str, status: int = 200, **context: object) -> Reply:
+    def page(self, name: str, **context: object) -> Reply:
         return page(
             f"dashboard/{name}.html",
-            status_of(self.refusal) if self.refusal else status,
+            status_of(self.refusal) if self.refusal else 200,
             member=self,
             form=self.form,
+            nonce=new_run_id(),
             on_a_page=on_a_page,
             standing_of=standing_of,
             has_inbox=self.services.wiring.has_inbox,
@@ -73,10 +75,11 @@ def for_members(
             services, request = current_services(), router.current_event
             if method == "POST" and is_from_another_site(request):
                 return forged_form()
-            session, form = signed_in(services, request), read_form(request)
-            if session is None:
+            caller, form = signed_in(services, request), read_form(request)
+            if caller is None:
                 return _stranger(request, form, can_go_on=again is not None)
-            member = Member(services, session.caller, session.secret, request.query_string_parameters, form)
+            secret = cookie_in(request, COOKIE)
+            member = Member(services, caller, secret, request.query_string_parameters, form)
             return _submit(member, view, again, parts) if method == "POST" else view(member, **parts)
 
         router.route(rule, method)(guarded)

@@ -3,7 +3,6 @@
 from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 
 from qagpt.errors import InputError
-from qagpt.knowledge.profile import Profile
 from qagpt.notation.suites.load import load_suite
 from qagpt.notation.suites.plan import Suite
 from qagpt.runs.intake import submit, ticket_of
@@ -18,8 +17,7 @@ router = APIGatewayRouter()
 
 @for_members(router, "GET", "/dashboard/new")
 def ask(member: Member) -> Reply:
-    profile = member.services.team(member.caller.team).profile.find() or Profile()
-    return member.page("new_run", profile=profile, nonce=new_run_id())
+    return member.page("new_run", profile=member.services.profile(member.caller.team))
 
 
 @for_members(router, "POST", "/dashboard/new", again=ask)

@@ -8,7 +8,6 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 from qagpt.errors import InputError
 from qagpt.knowledge.profile import domain_name
 from qagpt.store.records import Run, Status
-from qagpt.web import progress
 from qagpt.web.dashboard.at_the_gate import place_among
 from qagpt.web.dashboard.member import Member, for_members
 from qagpt.web.dashboard.standing import STANDINGS, Standing
@@ -45,7 +44,6 @@ def overview(member: Member) -> Reply:
         theirs=[run for run in waiting if place_among(run.waiting_for, member.caller.person)],
         waiting=_by_reviewer(waiting),
         more_waiting=more_waiting,
-        activity=progress.activity,
     )
 
 

@@ -52,7 +52,6 @@ def show(member: Member) -> Reply:
         flakiest=flakiest(board),
         states=GRAVEST_FIRST,
         slots=COLUMNS,
-        nonce=new_run_id(),
         **_paged(member, [row for row in rows if state in ("", row.state)]),
     )
 

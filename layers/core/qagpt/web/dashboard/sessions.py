@@ -3,7 +3,6 @@
 import hmac
 import re
 import secrets
-from dataclasses import dataclass
 from datetime import timedelta
 
 from aws_lambda_powertools.shared.cookies import Cookie, SameSite
@@ -19,18 +18,12 @@ COOKIE = "qagpt_session"
 SESSION_LIFE = timedelta(hours=12)
 
 
-@dataclass(frozen=True)
-class SignedIn:
-    caller: Caller
-    secret: str
-
-
-def signed_in(services: Services, request: BaseProxyEvent) -> SignedIn | None:
+def signed_in(services: Services, request: BaseProxyEvent) -> Caller | None:
     secret = cookie_in(request, COOKIE)
     session = services.sessions.live(secret) if secret else None
     if session is None or not _still_holds(services, session, secret):
         return None
-    return SignedIn(Caller(session.team, session.name, person=session.person), secret)
+    return Caller(session.team, session.name, person=session.person)
 
 
 def begin_session(services: Services, caller: Caller, key: str = "") -> list[Cookie]:

@@ -7,7 +7,6 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 
 from qagpt.errors import InputError, QaGptError
 from qagpt.knowledge.context import TeamContext
-from qagpt.knowledge.profile import Profile
 from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of
 from qagpt.providers.registry import probe, provider_for, within_a_request
 from qagpt.store.contexts import FIELDS, ContextFile, Contexts, UploadedFile, text_of
@@ -22,7 +21,8 @@ router = APIGatewayRouter()
 
 @for_members(router, "GET", "/dashboard/settings")
 def show(member: Member, **outcome: Any) -> Reply:
-    services, team, profile = member.services, member.caller.team, _profile(member)
+    services, team = member.services, member.caller.team
+    profile = services.profile(team)
     # Every form on the page names the chosen project, so that none of them resets it.
     project = member.form["project"] or member.query.get("project", "")
     if member.refusal and not profile.has(project):
@@ -124,12 +124,8 @@ def _done(member: Member, what: str) -> Reply:
 
 
 def _project(member: Member) -> str:
-    _profile(member).named(member.form["project"])
+    member.services.profile(member.caller.team).named(member.form["project"])
     return member.form["project"]
-
-
-def _profile(member: Member) -> Profile:
-    return member.services.team(member.caller.team).profile.find() or Profile()
 
 
 def _contexts(member: Member) -> Contexts:

@@ -5,7 +5,6 @@ from qagpt.review.links import Visit
 from qagpt.review.onward import Onward, onward_from
 from qagpt.services import current_services
 from qagpt.store.records import ACTIVE, QUESTIONS, Link, Run, Status, now
-from qagpt.web import progress
 from qagpt.web.forms import Form
 from qagpt.web.responses import Reply, page
 
@@ -46,18 +45,11 @@ def following_page(onward: Onward, paused: bool) -> Reply:
 
 def mailed_page(link: Link) -> Reply:
     run = current_services().runs.get(link.run_id)
-    return page("review/mailed.html", run=run, reviewer=link.reviewer, steps=progress.steps(run))
+    return page("review/mailed.html", run=run, reviewer=link.reviewer)
 
 
 def _whereabouts(run: Run, link: Link, secret: str, onward: Onward | None) -> dict[str, object]:
-    return {
-        "run": run,
-        "reviewer": link.reviewer,
-        "steps": progress.steps(run),
-        "activity": progress.activity(run),
-        "here": f"/review/{secret}",
-        "onward": onward,
-    }
+    return {"run": run, "reviewer": link.reviewer, "here": f"/review/{secret}", "onward": onward}
 
 
 def _typed(here: Visit, form: Form) -> dict[str, str]:

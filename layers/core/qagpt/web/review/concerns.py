@@ -118,11 +118,8 @@ def _open_questions(draft: Draft) -> Iterable[Point]:
 
 def _additions(draft: Draft) -> Iterator[Point]:
     """Requirements and cases that speak mostly of things that neither the ticket nor an answer does."""
-    context, spec, strategy = (
-        draft.work.check_context(draft.kind),
-        draft.documents.spec,
-        draft.documents.strategy,
-    )
+    context = draft.work.check_context(draft.kind)
+    spec, strategy = draft.documents.spec, draft.documents.strategy
     known = topics(f"{context.title} {context.ticket} {context.answers}")
     written = []
     if draft.kind is Kind.SPEC and spec:

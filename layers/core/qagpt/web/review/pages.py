@@ -8,7 +8,6 @@ from qagpt.review.answers import AnswersError
 from qagpt.review.edits import ErrorFindingsError
 from qagpt.review.links import Visit
 from qagpt.store.records import QUESTIONS
-from qagpt.web import progress
 from qagpt.web.forms import Form
 from qagpt.web.listing import gravest_first
 from qagpt.web.reading import Reading
@@ -44,7 +43,7 @@ def _unsent(here: Visit) -> Form:
 
 def _gate(here: Visit, secret: str, reading: Reading, form: Form, error: InputError | None) -> Reply:
     work, gate = here.work, here.gate
-    context = {**_frame(here), "here": f"/review/{secret}", "reading": reading, "form": form, "error": error}
+    context = {**_frame(here, secret), "reading": reading, "form": form, "error": error}
     status = 400 if error else 200
     if gate.name == QUESTIONS:
         analysis = work.objects.analysis(gate.version).get()
@@ -71,8 +70,7 @@ def _editor(here: Visit, secret: str, form: Form, error: InputError | None, open
     return page(
         "review/editor.html",
         422 if error else 200,
-        **_frame(here),
-        here=f"/review/{secret}",
+        **_frame(here, secret),
         files=files,
         opened={opened if opened in files else next(iter(files))}
         | {path for path, text in files.items() if text != reading.files[path]},
@@ -98,12 +96,11 @@ def _reading(here: Visit, query: Mapping[str, str]) -> Reading:
     return Reading(here.work, tabs, query, gate)
 
 
-def _frame(here: Visit) -> dict[str, object]:
-    run = here.work.run
+def _frame(here: Visit, secret: str) -> dict[str, object]:
     return {
-        "run": run,
+        "run": here.work.run,
         "gate": here.gate,
         "reviewer": here.link.reviewer,
-        "steps": progress.steps(run),
+        "here": f"/review/{secret}",
         "provider": here.work.services.settings.llm_provider,
     }
