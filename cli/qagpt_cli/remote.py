@@ -1,6 +1,7 @@
 """A served or deployed instance, as its commands talk to it."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from json import JSONDecodeError
@@ -69,8 +70,14 @@ def _checked(method: str, url: str, **request: Any) -> httpx.Response:
         ) from None
     if response.is_success or response.status_code == httpx.codes.SEE_OTHER:
         return response
-    is_json = response.headers.get("content-type", "").startswith("application/json")
-    message = f"{host} answered {response.status_code}. Check the address."
-    if is_json and "error" in response.json():
-        message = response.json()["error"]
+    message = _our_message(response) or f"{host} answered {response.status_code}. Check the address."
     raise InputError(message) if response.is_client_error else QaGptError(message)
+
+
+def _our_message(response: httpx.Response) -> str:
+    """Empty for the answer of another service, or of a proxy."""
+    with suppress(ValueError):
+        match response.json():
+            case {"error": str(message)}:
+                return message
+    return ""
