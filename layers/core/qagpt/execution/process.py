@@ -18,6 +18,8 @@ from qagpt.limits import MB
 MAX_PROCESSES = 150
 MAX_OUTPUT_MB = 64
 POLL_S = 0.2
+# A search for children reads every process of the machine, which the tests would feel.
+LONGEST_BETWEEN_SEARCHES_S = 1
 TAIL_BYTES = 2_000
 
 
@@ -70,13 +72,16 @@ class _Watch:
         self._progress_bytes, self._progress_time = 0, time.monotonic()
 
     def until_end(self, follow: Callable[[], None]) -> str:
+        started = next_search = time.monotonic()
         while True:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(POLL_S)
                 follow()
                 return ""
             follow()
-            self._find_children()
+            if (now := time.monotonic()) >= next_search:
+                self._find_children()
+                next_search = now + min((now - started) / 5, LONGEST_BETWEEN_SEARCHES_S)
             if limit := self._passed_limit():
                 return limit
 

@@ -34,7 +34,6 @@ from .use import Use
 
 # How long after a failure it is worth looking whether the step was merely early.
 LATE_MS = 2000
-_BEFORE_TYPING_JS = f"fields => [fields.some(field => field.type === 'password'), ({ALERTS_JS})()]"
 
 Properties = list[tuple[str, object]]
 
@@ -139,10 +138,12 @@ class RunningTest:
         self._variables[f"typed{self._typed}"] = text
         path = urlsplit(field.page.url).path
         is_new_form = not self._form or self._form[0] != path
-        if is_new_form or is_password is None:
-            with suppress(Error):
-                is_password, alerts = field.evaluate_all(_BEFORE_TYPING_JS)
-                self._form = (path, alerts) if is_new_form else self._form
+        with suppress(Error):
+            if is_password is None:
+                is_password = field.evaluate_all("fields => fields.some(field => field.type === 'password')")
+            if is_new_form:
+                # Asked through the field, Playwright would first load its scripts into the page's own world.
+                self._form = (path, field.page.evaluate(ALERTS_JS))
         if is_password and text:
             self._keep_secret(text)
 
