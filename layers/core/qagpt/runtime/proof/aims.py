@@ -143,12 +143,8 @@ def _followed(steps: list[Step], acts: Callable[[Step], bool]) -> Check:
 
 def _receivers(statement: Statement) -> set[str]:
     """The objects whose methods or properties gave the value, and which earlier steps may have changed."""
-    nodes = [node for expression in statement.expressions for node in ast.walk(expression)]
-    return {
-        node.value.id
-        for node in nodes
-        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
-    }
+    owners = (node.value for node in statement.nodes if isinstance(node, ast.Attribute))
+    return {owner.id for owner in owners if isinstance(owner, ast.Name)}
 
 
 def _is_about_own_data(steps: list[Step], check: Check) -> bool:

@@ -77,17 +77,12 @@ def with_headers(reply: Reply, names: list[str], change: Callable[[str], object]
 
 def _with_wrong(names: list[str], wrong: Wrong, reply: Reply, expected: Expectation) -> Reply:
     def change(text: str) -> object:
-        cookie = (
-            re.fullmatch(r"([^=]+=)([^;]*)(.*)", text) if expected.words & {"cookies", "get_cookie"} else None
-        )
-        new = wrong.change(cookie[2] if cookie else text, expected)
-        return (
-            cookie[1] + new + cookie[3]
-            if cookie and isinstance(new, str) and new
-            else MISSING
-            if cookie
-            else new
-        )
+        is_of_cookies = expected.words & {"cookies", "get_cookie"}
+        cookie = re.fullmatch(r"([^=]+=)([^;]*)(.*)", text) if is_of_cookies else None
+        if not cookie:
+            return wrong.change(text, expected)
+        new = wrong.change(cookie[2], expected)
+        return cookie[1] + new + cookie[3] if isinstance(new, str) and new else MISSING
 
     return with_headers(reply, names, change)
 

@@ -20,11 +20,8 @@ def judge(attempt: TestAttempt, timeline: Timeline, fault: Fault, point: Point) 
     failure, error = attempt.outcome.failure, attempt.error
     if not fault.delivered:
         return "inconclusive"
-    if (
-        attempt.outcome.called
-        and not attempt.outcome.skipped
-        and (not failure or failure.phase == "teardown")
-    ):
+    has_run = attempt.outcome.called and not attempt.outcome.skipped
+    if has_run and (not failure or failure.phase == "teardown"):
         return "survived"
     return "caught" if error and _is_own(error, timeline, fault, point) else "inconclusive"
 

@@ -21,7 +21,7 @@ from .aims import CONSTRUCTORS, Aim
 from .expectation import Expectation
 from .peeking import is_peeking
 from .rewriting import HOOK, Mutation
-from .statements import Statement, module_of
+from .statements import Statement
 from .structures import MISSING
 from .swapping import swapped
 from .timeline import Fault, Timeline
@@ -29,6 +29,8 @@ from .wrongs import Wrong, wrongs_for
 
 MAX_STRIKES = 2_000
 MAY_GIVE_NONE = {"get", "pop", "next", "match", "search", "fullmatch", "find", "first", "fetchone", "getattr"}
+
+_definition = cache(rewriting.function_of)
 
 
 class EndlessMutant(BaseException):
@@ -113,14 +115,8 @@ def wrong_results(code: CodeType, aim: Aim) -> Iterator[Mutant]:
         )
     for wrong in wrongs_for(claims, expectation):
         change = partial(_plausibly, wrong, _definition(code))
-        yield Mutant(
-            f"{_name(code)}: its result {wrong.words}",
-            code,
-            rewriting.alter_results,
-            aim,
-            change,
-            wrong.is_fallback,
-        )
+        description = f"{_name(code)}: its result {wrong.words}"
+        yield Mutant(description, code, rewriting.alter_results, aim, change, wrong.is_fallback)
 
 
 def wrong_effects(code: CodeType, aim: Aim) -> Iterator[Mutant]:
@@ -166,18 +162,14 @@ def _plausibly(wrong: Wrong, function: Any, value: Any, expected: Expectation) -
     altered = wrong.apply(value, expected)
     if altered is value and wrong is wrongs.EMPTIED and not wrong.paths(value, expected)[0]:
         altered = None
-    return (
-        value
-        if altered is MISSING or (altered is None and not _may_give_none(function, results))
-        else altered
-    )
+    is_implausible = altered is MISSING or (altered is None and not _may_give_none(function, results))
+    return value if is_implausible else altered
 
 
 def _may_give_none(function: Any, results: list[Any]) -> bool:
     annotation = ast.unparse(function.returns) if function.returns else ""
-    falls_through = isinstance(function.body[-1], (ast.For, ast.While)) or (
-        isinstance(function.body[-1], ast.If) and not function.body[-1].orelse
-    )
+    last = function.body[-1]
+    falls_through = isinstance(last, (ast.For, ast.While)) or (isinstance(last, ast.If) and not last.orelse)
     nodes = [node for result in results for node in ast.walk(result or ast.Constant(None))]
     return (
         falls_through
@@ -214,17 +206,9 @@ def _altered_assignments(aim: Aim) -> Iterator[Mutant]:
         code, line, _ = stores[-1]
         mutation = partial(rewriting.alter_assignments, {store[1] for store in stores if store[0] is code})
         description = f"{short_name(code.co_filename)}:{line}: the assigned value {wrong.words}"
-        change = (
-            wrongs.CHANGED
-            if wrong in (wrongs.DROPPED, wrongs.LOWERED, wrongs.EMPTIED) and not aim.is_read
-            else wrong
-        )
+        takes_away = wrong in (wrongs.DROPPED, wrongs.LOWERED, wrongs.EMPTIED)
+        change = wrongs.CHANGED if takes_away and not aim.is_read else wrong
         yield Mutant(description, code, mutation, aim, change.apply)
-
-
-@cache
-def _definition(code: CodeType) -> rewriting.Function | None:
-    return rewriting.function_of(code, module_of(code.co_filename))
 
 
 @cache

@@ -8,11 +8,11 @@ from itertools import takewhile
 from types import CodeType
 from typing import Any
 
-from ..assertions import always_fails, condition_of, is_assertion, last_name
+from ..assertions import always_fails, is_assertion, last_name
 from ..slips import slips_in
 from ..sources import short_name
 from .rewriting import Function, function_of
-from .statements import module_of, names_in, unawaited
+from .statements import module_of, names_in, tested_by, unawaited
 from .timeline import Timeline
 
 EXITS = (ast.Return, ast.Continue, ast.Break)
@@ -21,7 +21,7 @@ SETTINGS = {"os", "sys", "platform", "len", "isinstance"}
 
 def slip_in(test: CodeType | None) -> str:
     """The first that shows without running the test, as a note that names its line."""
-    function = function_of(test, module_of(test.co_filename)) if test else None
+    function = function_of(test) if test else None
     slip = next(slips_in(function.body), None) if function else None
     return f"{short_name(test.co_filename)}:{slip.line} {slip.problem}." if test and slip else ""
 
@@ -29,7 +29,7 @@ def slip_in(test: CodeType | None) -> str:
 def omission(timeline: Timeline, parameters: Collection[str]) -> str:
     """The first one, as a note that names its line."""
     for code in timeline.ran:
-        function = function_of(code, module_of(code.co_filename))
+        function = function_of(code)
         problems = _problems(function, code, timeline, parameters) if function else ()
         for line, problem in problems:
             return f"{short_name(code.co_filename)}:{line} {problem}."
@@ -43,7 +43,7 @@ def _dropped_answer(timeline: Timeline) -> int:
     """Its line. Before the last action, a helper may be building the test's data."""
     for step in takewhile(lambda step: not (step.reaches_out or step.entries), reversed(timeline.steps)):
         code = step.answered_by if step.statement.is_command and not step.asserts else None
-        helper = function_of(code, module_of(code.co_filename)) if code else None
+        helper = function_of(code) if code else None
         if helper and any(
             isinstance(each, ast.Compare) or last_name(each) == "isclose" for each in ast.walk(helper)
         ):
@@ -85,7 +85,7 @@ def _optional_parameters(function: Function) -> list[str]:
 
 def _is_vacuous(node: ast.stmt) -> bool:
     """Of no items, `all(item != x ...)` rightly says that x is absent."""
-    test = _tested(node)
+    test = tested_by(node)
     if not isinstance(test, ast.Call) or last_name(test) != "all" or not test.args:
         return False
     negations = (ast.Not, ast.NotEq, ast.NotIn)
@@ -97,7 +97,7 @@ def _is_vacuous(node: ast.stmt) -> bool:
 
 def _repeats_a_constant(node: ast.stmt, code: CodeType) -> bool:
     """As with `EXPECTED = slugify("a")` at the top of the file, which no fault can reach."""
-    test = _tested(node)
+    test = tested_by(node)
     if not isinstance(test, ast.Compare) or not isinstance(test.ops[0], ast.Eq):
         return False
     module = module_of(code.co_filename)
@@ -107,10 +107,6 @@ def _repeats_a_constant(node: ast.stmt, code: CodeType) -> bool:
     left, right = (ast.unparse(values[name]) if name in values else name for name in names)
     is_global = any(name in values and name not in code.co_varnames + code.co_cellvars for name in names)
     return is_global and left == right and "(" in left
-
-
-def _tested(node: ast.stmt) -> ast.expr | None:
-    return condition_of(node.value if isinstance(node, ast.Expr) else node)
 
 
 class _Coverage:

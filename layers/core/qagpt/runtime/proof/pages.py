@@ -49,11 +49,8 @@ class PageFault(Fault):
         if _place(step, call) in self.places:
             self.delivered = True
             return self.strike(call, timeline)
-        if (
-            self.strike is _nothing
-            and _reads_back(call)
-            and any(step.statement == at[0] for at in self.places)
-        ):
+        is_left_out = self.strike is _nothing and any(step.statement == at[0] for at in self.places)
+        if is_left_out and _reads_back(call):
             # A step that types sees that its field took the text, which is no check of the test's.
             return {"at": 0}
         is_in_body = timeline.frame is not None and not step.statement.context.cleans_up
@@ -102,12 +99,8 @@ def _left_out(calls: list[tuple[Step, Call]], wait_ms: int) -> Iterator[PageFaul
     if not actions or actions[-1][1].name in NAVIGATIONS or actions[-1][0].statement.context.is_awaited:
         return
     (step, call), gesture = actions[-1], [actions.pop()]
-    yield PageFault(
-        f"{LEFT_OUT}: {call.name} {call.target}".strip(),
-        {_place(step, call)},
-        wait_ms,
-        _nothing,
-    )
+    description = f"{LEFT_OUT}: {call.name} {call.target}".strip()
+    yield PageFault(description, {_place(step, call)}, wait_ms, _nothing)
     # A page may answer as one types, so that the last key adds nothing.
     checked = {
         each.target for _, each in calls if each.name in ("to_have_value", "input_value", "to_be_checked")

@@ -56,19 +56,14 @@ def _examined(check: Check, then: Then, timeline: Timeline) -> list[Aim]:
     if not any(step.reaches_out for step in then.steps) and check.given & timeline.parameters:
         return [Aim(timeline.set_up, check.expectation, is_read=True)]
     read = [aim for aim in check.sources if aim.is_read]
-    return read[:1] or ([] if check.is_about_own_data else _through_the_client(check))
-
-
-def _through_the_client(check: Check) -> list[Aim]:
-    """As a cookie is, which a request leaves in the client's jar."""
-    return [aim for aim in check.sources if aim.step.exchanges][:1]
+    # It may be read through the client, as a cookie is, which a request leaves in the client's jar.
+    requests = [] if check.is_about_own_data else [aim for aim in check.sources if aim.step.exchanges]
+    return (read or requests)[:1]
 
 
 def _is_stale(check: Check, then: Then) -> bool:
     when = then.index(then.when)
-    if not check.sources or any(
-        then.index(aim.step) >= when or then.index(aim.step) < 0 for aim in check.sources
-    ):
+    if not check.sources or not all(0 <= then.index(aim.step) < when for aim in check.sources):
         return False
     between = then.steps[then.index(check.sources[0].step) + 1 : when + 1]
     later = [step for step in between if step.reaches_out or step.entries]

@@ -6,7 +6,6 @@ import inspect
 import os
 from collections.abc import Iterable
 from contextlib import nullcontext
-from itertools import chain, zip_longest
 from time import perf_counter
 from types import CodeType
 
@@ -29,7 +28,7 @@ from .points import OWN_DATA, Point, points_of
 from .replies import NeededValueError, reply_faults
 from .subject import forget_cached_results
 from .timeline import Fault, Timeline
-from .units import unit_faults
+from .units import in_turns, unit_faults
 
 MAX_FAULTS = 4
 OPT_IN = "It changes data off loopback, and proof would repeat that. Ask for it with --prove."
@@ -77,9 +76,8 @@ def _prove(item: pytest.Item, afresh: bool = False) -> tuple[str, str]:
         return "unproven", note
     clean, timeline = _run(item, NoFault(), afresh)
     if not clean.outcome.passed:
-        problem = (
-            clean.outcome.failure.message.partition("\n")[0] if clean.outcome.failure else "it is skipped"
-        )
+        failure = clean.outcome.failure
+        problem = failure.message.partition("\n")[0] if failure else "it is skipped"
         return "not_run", f"It can't be repeated cleanly: {problem}"
     if note := omission(timeline, parameters_of(item)):
         return "unproven", note
@@ -123,22 +121,16 @@ def _aimed(timeline: Timeline) -> tuple[Point, list[Fault]]:
 
 def _faults(point: Point, timeline: Timeline) -> list[Fault]:
     if not point.then.is_outward:
-        faults = unit_faults(point, timeline)
-    elif replies := [aim for aim in point.aims if aim.step.exchanges]:
-        lists = [reply_faults(aim, point, timeline) for aim in replies]
-        faults = [fault for fault in chain.from_iterable(zip_longest(*lists)) if fault]
-    else:
-        faults = page_faults(point, timeline)
-    return faults
+        return unit_faults(point, timeline)
+    if replies := [aim for aim in point.aims if aim.step.exchanges]:
+        return in_turns(reply_faults(aim, point, timeline) for aim in replies)
+    return page_faults(point, timeline)
 
 
 def _described(point: Point) -> str:
     lines = sorted({check.step.statement.line for check in point.checks})
-    return (
-        f"the assertion on line {lines[0]}"
-        if len(lines) == 1
-        else f"the assertions on lines {', '.join(map(str, lines))}"
-    )
+    what = "the assertion on line" if len(lines) == 1 else "the assertions on lines"
+    return f"{what} {', '.join(map(str, lines))}"
 
 
 def _try(faults: list[Fault], point: Point, item: pytest.Item, afresh: bool) -> tuple[str, str]:

@@ -136,23 +136,16 @@ def _alike(request: WatchedExchange, reply: Reply, timeline: Timeline) -> Target
                     each for each in timeline.exchanges[first + 1 : last] if each.method not in SAFE_METHODS
                 ]
                 is_same = request.method in SAFE_METHODS or answer.body == reply.body
-                if (
-                    is_same
-                    and not writes
-                    and (answer.status == reply.status or step.statement.context.must_leave)
-                ):
+                fares_alike = answer.status == reply.status or step.statement.context.must_leave
+                if is_same and fares_alike and not writes:
                     targets.setdefault(None if step is timeline.set_up else step.statement, set()).add(place)
     return targets
 
 
 def _is_needed(exchange: WatchedExchange, exchanges: list[WatchedExchange], value: Any) -> bool:
     """Whether the reply is where a later request got the value from."""
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, (str, int))
-        or value == ""
-        or exchange is exchanges[-1]
-    ):
+    may_be_sent = isinstance(value, (str, int)) and not isinstance(value, bool) and value != ""
+    if not may_be_sent or exchange is exchanges[-1]:
         return False
     token = re.compile(rf"(?<![\w.]){re.escape(str(value))}(?![\w.])")
     first = next((other for other in exchanges if token.search(other.sent)), None)

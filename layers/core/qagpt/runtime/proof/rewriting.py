@@ -10,16 +10,17 @@ from collections.abc import Callable, Iterator
 from types import CodeType
 from typing import Any, Union
 
-from .statements import parse_file
+from .statements import module_of, parse_file
 
 HOOK = "__qagpt_mutant__"
+ASSIGNMENTS = (ast.Assign, ast.AugAssign, ast.AnnAssign)
 
 Function = Union[ast.FunctionDef, ast.AsyncFunctionDef]
 Mutation = Callable[[Function], None]
 
 
-def function_of(code: CodeType, module: ast.Module) -> Function | None:
-    for node in ast.walk(module):
+def function_of(code: CodeType, module: ast.Module | None = None) -> Function | None:
+    for node in ast.walk(module or module_of(code.co_filename)):
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) and node.name == code.co_name:
             first_line = min(part.lineno for part in [node, *node.decorator_list])
             if first_line == code.co_firstlineno:
@@ -63,11 +64,7 @@ def alter_results(function: Function) -> None:
 
 def alter_assignments(lines: set[int], function: Function) -> None:
     for node in own_nodes(function):
-        if (
-            isinstance(node, (ast.Assign, ast.AugAssign, ast.AnnAssign))
-            and node.lineno in lines
-            and node.value
-        ):
+        if isinstance(node, ASSIGNMENTS) and node.lineno in lines and node.value:
             node.value = _hook("alter", node.value)
 
 

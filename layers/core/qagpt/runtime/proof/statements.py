@@ -10,8 +10,8 @@ from typing import Any
 
 from ..assertions import RAISES, WATCHES, always_fails, condition_of, is_assertion, last_name
 
-# Calls that hold a value against a schema, and raise a ValidationError.
 ANY_ERROR = {"Exception", "BaseException"}
+# Calls that hold a value against a schema, and raise a ValidationError.
 SCHEMA_CALLS = {"validate", "model_validate", "model_validate_json", "parse_obj", "validate_python"}
 
 
@@ -48,6 +48,10 @@ class Statement:
     @property
     def reads(self) -> set[str]:
         return names_in(self.expressions)
+
+    @property
+    def nodes(self) -> list[ast.AST]:
+        return [node for root in self.expressions for node in ast.walk(root)]
 
 
 def names_in(nodes: list[ast.expr]) -> set[str]:
@@ -185,6 +189,10 @@ def _condition(node: Any, context: Context) -> ast.expr | None:
     cases = getattr(node, "cases", [])
     if cases and (context.must_leave or any(always_fails(each) for case in cases for each in case.body)):
         return ast.Compare(node.subject, [ast.Eq()], [_pattern_values(cases[0])])
+    return tested_by(node)
+
+
+def tested_by(node: ast.stmt) -> ast.expr | None:
     return condition_of(node.value if isinstance(node, ast.Expr) else node)
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
 from types import CodeType
+from typing import TypeVar
 
 from . import mutants
 from .aims import CONSTRUCTORS, Aim, Check, only_constructs
@@ -15,12 +16,17 @@ from .points import Point
 from .statements import Statement, names_in
 from .timeline import Fault, Timeline
 
+F = TypeVar("F", bound=Fault)
 COMPARERS = {"__eq__", "__ne__", "__hash__", "__repr__"}
 
 
+def in_turns(groups: Iterable[Iterable[F]]) -> list[F]:
+    """The first of each group, then the second of each, and so on."""
+    return [fault for fault in chain.from_iterable(zip_longest(*map(list, groups))) if fault]
+
+
 def unit_faults(point: Point, timeline: Timeline) -> list[Fault]:
-    lists = [list(_for_check(check, point, timeline)) for check in point.checks]
-    faults = [fault for fault in chain.from_iterable(zip_longest(*lists)) if fault]
+    faults = in_turns(_for_check(check, point, timeline) for check in point.checks)
     for mutant in (fault for fault in faults if isinstance(fault, Mutant)):
         mutant.spared = _spared(mutant.aim, point)
     return faults
@@ -66,8 +72,7 @@ def _after_commands(
 
 def _read(aim: Aim) -> list[Mutant]:
     """For the last two functions that the step called, which take turns."""
-    lists = [list(_of_function(code, aim)) for code in _functions(aim)[:2]]
-    return [mutant for mutant in chain.from_iterable(zip_longest(*lists)) if mutant]
+    return in_turns(_of_function(code, aim) for code in _functions(aim)[:2])
 
 
 def _of_function(code: CodeType, aim: Aim) -> Iterator[Mutant]:
@@ -96,12 +101,7 @@ def _is_given_input(aim: Aim) -> bool:
     if aim.step.statement.context.must_raise:
         return True
     names = {code.co_name for code in aim.step.entries}
-    calls = [
-        node
-        for root in aim.step.statement.expressions
-        for node in ast.walk(root)
-        if isinstance(node, ast.Call)
-    ]
+    calls = [node for node in aim.step.statement.nodes if isinstance(node, ast.Call)]
     own = [call for call in calls if getattr(call.func, "attr", getattr(call.func, "id", "")) in names]
     return any(call.args or call.keywords for call in own)
 
@@ -113,10 +113,8 @@ def _is_made_by_a_fixture(check: Check, point: Point, timeline: Timeline) -> boo
 
 def _also_in_fixtures(results: list[Mutant], check: Check, timeline: Timeline) -> list[Mutant]:
     """The expected value may come from the same function by way of a fixture."""
-    nodes = [node for root in check.step.statement.expressions for node in ast.walk(root)]
-    operands = [
-        side for node in nodes if isinstance(node, ast.Compare) for side in (node.left, *node.comparators)
-    ]
+    comparisons = [node for node in check.step.statement.nodes if isinstance(node, ast.Compare)]
+    operands = [side for node in comparisons for side in (node.left, *node.comparators)]
     given = names_in([side for side in operands if isinstance(side, (ast.Name, ast.Subscript))])
     if given & timeline.parameters:
         _in_phases([each for each in results if each.code in timeline.set_up.entries], "setup", "call")
