@@ -12,9 +12,9 @@ from qagpt.coverage import covered_by
 from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
 from qagpt.execution.job import Job, JobResult
-from qagpt.execution.variables import PREFIX
 from qagpt.execution.workspace import is_wanted
 from qagpt.results import Report, run_verdict
+from qagpt.runtime.secrets import VARIABLE_PREFIX
 from qagpt.target import AllowList, Target, origin
 
 PROJECT_FILES = (
@@ -84,7 +84,8 @@ def refuse_misuse(result: JobResult) -> None:
 
 
 def environment_variables() -> dict[str, str]:
-    return {name.removeprefix(PREFIX): value for name, value in os.environ.items() if name.startswith(PREFIX)}
+    named = (name for name in os.environ if name.startswith(VARIABLE_PREFIX))
+    return {name.removeprefix(VARIABLE_PREFIX): os.environ[name] for name in named}
 
 
 def named_variables(names: list[str]) -> dict[str, str]:

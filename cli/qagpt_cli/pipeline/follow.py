@@ -77,11 +77,8 @@ class Follower:
         passed = not is_questions and state.result == "PASS"
         if self.approve == Approve.ALL or (self.approve == Approve.PASSING and passed):
             if is_questions:
-                self._say(
-                    "\n".join(
-                        f"        {line}" for line in letter.mail.body.splitlines() if line.startswith("- ")
-                    )
-                )
+                questions = (line for line in letter.mail.body.splitlines() if line.startswith("- "))
+                self._say("\n".join(f"        {line}" for line in questions))
             outcome = "left unanswered" if is_questions else f"score {state.score}, {state.result}: approved"
             self._say(f"        {outcome} by --approve {self.approve}")
             if self._approve(letter):

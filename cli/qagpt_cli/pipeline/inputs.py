@@ -59,7 +59,7 @@ def shared_settings(flags: Flags) -> Settings:
     """Refuses, once, what would be wrong for every ticket."""
     settings = command_settings()
     _project(flags, Ticket(title="", description=""))
-    if settings.llm_provider != "rules":
+    if settings.has_model:
         _refuse_unusable(settings)
     return settings
 
@@ -78,17 +78,13 @@ def read_inputs(
     folders = [Path(source).parent, *([Path(project.repo)] if project.repo else [])]
     sources = [folder_source(folder) for folder in folders]
     ticket = check_ticket(ticket, target, environment, will_run, sources, partial(print, file=sys.stderr))
-    if settings.llm_provider != "rules":
+    if settings.has_model:
         _refuse_unusable(settings)
     context = read_project_context(settings, project)
-    return Inputs(
-        settings,
-        RunRequest(
-            ticket=ticket, project=project, environment=environment, execute=execute, prove=prove, apply=apply
-        ),
-        context,
-        flags.memory,
+    request = RunRequest(
+        ticket=ticket, project=project, environment=environment, execute=execute, prove=prove, apply=apply
     )
+    return Inputs(settings, request, context, flags.memory)
 
 
 def _project(flags: Flags, ticket: Ticket) -> Project:

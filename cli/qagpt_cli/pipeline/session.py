@@ -116,21 +116,18 @@ def _is_unfinished(last: Run, inputs: Inputs) -> bool:
 
 def _now_has_a_model(last: Run, inputs: Inputs, folder: OutputFolder) -> bool:
     """Setting LLM_PROVIDER is one answer to the rules author's questions."""
-    return (
-        not last.checkpoint.gates_closed and folder.bookmark.provider == RULES != inputs.settings.llm_provider
-    )
+    had_none = folder.bookmark.provider == RULES
+    return had_none and inputs.settings.has_model and not last.checkpoint.gates_closed
 
 
 def _was_tested_otherwise(services: Services, last: Run, inputs: Inputs) -> bool:
     state, objects = last.checkpoint, services.objects(last.run_id)
-    before, now = objects.request.get(), inputs.request
-    same = (before.project.target(), before.execute, before.prove, before.share) == (
-        now.project.target(),
-        now.execute,
-        now.prove,
-        now.share,
+    before, now = (
+        (request.project.target(), request.execute, request.prove, request.share)
+        for request in (objects.request.get(), inputs.request)
     )
-    return not same and any(objects.shard_result(state.test_runs, shard).find() for shard in state.shards)
+    results = (objects.shard_result(state.test_runs, shard).find() for shard in state.shards)
+    return before != now and any(results)
 
 
 def _carry_on(services: Services, last: Run, inputs: Inputs, by: str) -> Run:

@@ -1,10 +1,9 @@
 """One report for several tickets."""
 
-from collections import Counter
 from dataclasses import replace
 
 from qagpt.execution.junit import render_junit
-from qagpt.results import CaseResult, Report, RootCause, run_verdict
+from qagpt.results import CaseResult, Report, RootCause, run_verdict, summed
 from qagpt.web.report import render_report
 from qagpt_cli.baseline import EMPTY_SHARD
 from qagpt_cli.exit_codes import ExitCode
@@ -23,9 +22,8 @@ def announce_all(endings: list[Ending], folder: OutputFolder, options: Options) 
     finished = [one for one, ending in zip(reports, endings, strict=True) if ending.report]
     unfinished = [one.tests[0] for one, ending in zip(reports, endings, strict=True) if not ending.report]
     tests = [test for one in finished for test in one.tests]
-    compared = options.baseline.compare(
-        tests, whole=[ending.outcome.key for ending in endings if ending.report]
-    )
+    keys = [ending.outcome.key for ending in endings if ending.report]
+    compared = options.baseline.compare(tests, whole=keys)
     shown = replace(compared, new=[*unfinished, *compared.new]) if endings else EMPTY_SHARD
     folder.write(
         {
@@ -75,9 +73,6 @@ def _stand_in(ending: Ending) -> Report:
 def _joined(reports: list[Report], endings: list[Ending]) -> Report:
     tests = [test for report in reports for test in report.tests]
     costs = [report.cost_usd for report in reports]
-    metrics: Counter[str] = Counter()
-    for report in reports:
-        metrics.update(report.metrics)
     return Report(
         req_id="tickets",
         title=f"{len(reports)} ticket{'s' * (len(reports) != 1)}",
@@ -90,7 +85,7 @@ def _joined(reports: list[Report], endings: list[Ending]) -> Report:
         requirements=[requirement for report in reports for requirement in report.requirements],
         tickets=[ending.outcome for ending in endings],
         tests=tests,
-        metrics=dict(metrics),
+        metrics=summed(report.metrics for report in reports),
     )
 
 

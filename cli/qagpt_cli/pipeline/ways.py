@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from qagpt.errors import InputError
 from qagpt.rehearsal.memory import Memory
-from qagpt.store.objects import Slot
+from qagpt.store.bucket import Slot
 
 FILE = "ways.json"
 # Several tickets end at once.

@@ -62,18 +62,13 @@ def as_bytes(content: str | bytes) -> bytes:
 
 def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
     for name, text in files.items():
-        _place_for(name, folder).write_bytes(as_bytes(text))
+        path = folder / name
+        if not path.resolve().is_relative_to(folder.resolve()):
+            raise InputError("this path leaves the output folder.", "Use a relative path.", file=name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(as_bytes(text))
 
 
 def write_binary_files(folder: Path, files: Mapping[str, str]) -> None:
     """Their contents are in base64."""
-    for name, content in files.items():
-        _place_for(name, folder).write_bytes(base64.b64decode(content))
-
-
-def _place_for(name: str, folder: Path) -> Path:
-    path = folder / name
-    if not path.resolve().is_relative_to(folder.resolve()):
-        raise InputError("this path leaves the output folder.", "Use a relative path.", file=name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
+    write_files(folder, {name: base64.b64decode(content) for name, content in files.items()})

@@ -32,9 +32,8 @@ def send(services: Services, mail: Mail) -> None:
 
 
 def reviewers(services: Services, run: Run, project: Project, gate: str) -> list[str]:
-    return project.reviewers_for(gate, run.domain, services.settings.qagpt_reviewers) or [
-        NOBODY_IN_PARTICULAR
-    ]
+    named = project.reviewers_for(gate, run.domain, services.settings.qagpt_reviewers)
+    return named or [NOBODY_IN_PARTICULAR]
 
 
 def one_line(text: str, length: int) -> str:

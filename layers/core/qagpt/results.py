@@ -1,5 +1,7 @@
 """What came of running tests: the shape of verdict.report.json."""
 
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -156,6 +158,13 @@ class Report(DataModel):
     def _without_credentials(cls, url: str) -> str:
         parts = urlsplit(url)
         return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="").geturl()
+
+
+def summed(metrics: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    total: Counter[str] = Counter()
+    for each in metrics:
+        total.update(each)
+    return dict(total)
 
 
 def run_verdict(tests: list[CaseResult]) -> RunVerdict:

@@ -16,7 +16,6 @@ from qagpt.notation.variables import ENVIRONMENT_PREFIX
 from qagpt.observability import logger
 from qagpt.settings import Settings, load_settings
 from qagpt.store.bucket import Bucket
-from qagpt.store.calls import Calls
 from qagpt.store.documents import Documents
 from qagpt.store.gates import Gates
 from qagpt.store.objects import RunObjects
@@ -76,10 +75,6 @@ class Services:
         return Documents(self.table, self.bucket)
 
     @property
-    def calls(self) -> Calls:
-        return Calls(self.table, self.bucket)
-
-    @property
     def sessions(self) -> Sessions:
         return Sessions(self.table)
 
@@ -116,6 +111,9 @@ class Services:
             self.wiring.public_url_parameter, PARAMETER_CACHE_S
         )
         return str(url).rstrip("/")
+
+    def run_url(self, run_id: str) -> str:
+        return f"{self.public_url}/dashboard/runs/{run_id}"
 
     def settings_with_secrets(self) -> Settings:
         secrets: dict[str, Any] = {}

@@ -69,19 +69,18 @@ class Settings(DataModel):
 
     qagpt_night_concurrency: int = Field(default=2, ge=1, le=40)
 
+    @property
+    def has_model(self) -> bool:
+        return self.llm_provider != "rules"
+
     @model_validator(mode="before")
     @classmethod
     def _as_people_type_them(cls, given: dict[str, Any]) -> dict[str, Any]:
         """An empty setting is an unset one, except that an empty trigger label means every ticket."""
         kept = {name: value for name, value in given.items() if value != "" or name == "qagpt_trigger_label"}
-        for name, spelling in (
-            ("llm_provider", str.lower),
-            ("qagpt_effort", str.lower),
-            ("qagpt_embeddings", str.lower),
-            ("log_level", str.upper),
-        ):
-            if name in kept:
-                kept[name] = spelling(kept[name].strip())
+        for name in kept.keys() & {"llm_provider", "qagpt_effort", "qagpt_embeddings", "log_level"}:
+            text = kept[name].strip()
+            kept[name] = text.upper() if name == "log_level" else text.lower()
         return kept
 
 

@@ -2,10 +2,10 @@ import json
 from xml.etree import ElementTree
 
 from qagpt.execution.capping import capped
+from qagpt.execution.inventory import variables_named
 from qagpt.execution.job import JobResult
 from qagpt.execution.junit import render_junit
 from qagpt.execution.requirements import requirements_txt
-from qagpt.execution.variables import variables_named
 from qagpt.limits import MB
 from qagpt.results import CaseResult, Evidence, Report, RootCause
 

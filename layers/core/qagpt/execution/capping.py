@@ -1,7 +1,6 @@
 """Keeping a job's result small enough for a Lambda to return."""
 
 import json
-from collections.abc import Callable
 
 from qagpt.execution.job import JobResult
 from qagpt.limits import MB
@@ -15,8 +14,7 @@ TOO_LARGE = "Its trace did not fit into the runner's answer. `qagpt verify` on t
 def capped(result: JobResult) -> JobResult:
     """Gives up detail, the least useful first and from the last test backwards. Verdicts always stay."""
     excess = _size(result.model_copy(update={"traces": {}})) - RESULT_BYTES
-    cuts: list[Callable[[CaseResult], None]] = [_drop_screenshot, _drop_steps, _drop_evidence]
-    for cut in cuts:
+    for cut in (_drop_screenshot, _drop_steps, _drop_evidence):
         for test in reversed(result.tests):
             if excess <= 0:
                 return result

@@ -31,9 +31,8 @@ class Facts:
     @property
     def step(self) -> Action:
         """The one that failed, or whose result the failing assertion reads."""
-        return next(
-            (action for action in self.outcome.actions if action.is_blamed), Action("code", "", "", "")
-        )
+        blamed = (action for action in self.outcome.actions if action.is_blamed)
+        return next(blamed, Action("code", "", "", ""))
 
     @property
     def page(self) -> PageFacts:

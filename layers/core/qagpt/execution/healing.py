@@ -31,7 +31,7 @@ def changed_memory(job: Job, workspace: Workspace) -> Files:
 
 def patch_and_prove(records: Records, job: Job, workspace: Workspace, session: PytestSession) -> Patch:
     """The patch of the heals that stand. A test whose heal does not stand is marked in `records`."""
-    outcomes = {node_id: record.outcome for node_id, record in records.tests.items() if record.outcome}
+    outcomes = records.outcomes
     healed = {name: seen for name, seen in outcomes.items() if seen.passed and seen.reported("qagpt_heal")}
     # A suite's patch is made by compiling it again, so only its proof needs this one.
     if not healed or (job.suite and not job.prove):

@@ -1,11 +1,13 @@
-"""The tests that files hold, read without running them."""
+"""The tests that files hold, and the variables that they name, read without running them."""
 
+import re
 import threading
 from contextlib import suppress
 
 from qagpt.documents.code import CodeTest, is_test_file, parse_code
 from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
+from qagpt.runtime.secrets import VARIABLE_PREFIX
 
 # Workers are threads, and Python 3.11 raises SystemError if two of them build a syntax tree at once.
 _PARSING = threading.Lock()
@@ -16,6 +18,11 @@ def tests_in(file: str, text: str) -> list[CodeTest]:
     with _PARSING, suppress(InputError):
         return parse_code({file: text}).tests
     return []
+
+
+def variables_named(files: Files) -> set[str]:
+    """Each NAME for which the files mention QAGPT_VAR_<NAME>."""
+    return {name for text in files.values() for name in re.findall(rf"\b{VARIABLE_PREFIX}(\w+)", text)}
 
 
 def files_with_tests(files: Files) -> list[str]:

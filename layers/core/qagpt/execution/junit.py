@@ -53,12 +53,8 @@ def _case(test: CaseResult, report: Report) -> Element:
         **junit_properties(report, test),
     )
     if test.lacks_proof:
-        SubElement(
-            case,
-            "skipped",
-            type="unproven",
-            message=f"It passed, but is not proven. {test.proof_note}".strip(),
-        )
+        message = f"It passed, but is not proven. {test.proof_note}".strip()
+        SubElement(case, "skipped", type="unproven", message=message)
     elif tag := TAGS.get(test.verdict):
         cause, message = (test.rca.cause, test.rca.notes) if test.rca else (test.verdict, test.reason)
         SubElement(case, tag, type=cause, message=message).text = test.rca.evidence.log if test.rca else None

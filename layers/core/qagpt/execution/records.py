@@ -88,38 +88,31 @@ class Records:
 
     def _fail_clean_up(self, failure: Failure | None) -> None:
         """As in pytest, the clean-up of the session belongs to its last test."""
-        last = next((record.outcome for record in reversed(self.tests.values()) if record.outcome), None)
-        if last:
+        if last := next(reversed(self.outcomes.values()), None):
             last.failure = last.failure or failure
 
     @property
     def secrets(self) -> list[str]:
         return list(dict.fromkeys(secret for record in self.tests.values() for secret in record.secrets))
 
+    @property
+    def outcomes(self) -> dict[str, Outcome]:
+        """Of the tests that have run."""
+        return {node_id: record.outcome for node_id, record in self.tests.items() if record.outcome}
+
     def reported(self, name: str) -> list[Any]:
-        outcomes = [record.outcome for record in self.tests.values() if record.outcome]
-        return [value for outcome in outcomes for value in outcome.reported(name)]
+        return [value for outcome in self.outcomes.values() for value in outcome.reported(name)]
 
     def reported_by_test(self, name: str) -> dict[str, Any]:
-        outcomes = {node_id: record.outcome for node_id, record in self.tests.items() if record.outcome}
-        return {node_id: value for node_id, one in outcomes.items() for value in one.reported(name)}
-
-    def done(self) -> list[str]:
-        return [node_id for node_id, record in self.tests.items() if record.outcome]
+        return {node_id: value for node_id, one in self.outcomes.items() for value in one.reported(name)}
 
     def to_retry(self, prove: bool | None) -> list[str]:
-        return [
-            node_id
-            for node_id, record in self.tests.items()
-            if record.outcome and record.outcome.awaits_retry(prove) and not record.retry
-        ]
+        due = (node_id for node_id, outcome in self.outcomes.items() if outcome.awaits_retry(prove))
+        return [node_id for node_id in due if not self.tests[node_id].retry]
 
     def to_prove(self) -> dict[str, int]:
-        return {
-            node_id: len(record.faults)
-            for node_id, record in self.tests.items()
-            if record.outcome and record.outcome.awaits_proof and not record.proof
-        }
+        due = (node_id for node_id, outcome in self.outcomes.items() if outcome.awaits_proof)
+        return {node_id: len(self.tests[node_id].faults) for node_id in due if not self.tests[node_id].proof}
 
 
 def _stop(record: Record, fault: str, reason: str, ending: Ending, steps: list[Action]) -> None:

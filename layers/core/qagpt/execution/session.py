@@ -1,9 +1,10 @@
 """Running pytest in a workspace until every selected test has been heard of."""
 
 import json
+import shutil
 import time
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -47,7 +48,7 @@ class PytestSession:
         # A suite is data, and the code that is made of it is our own.
         self._sandbox = [] if job.suite else sandbox_for(workspace, self._python, self._environment)
         self.isolation = BUBBLEWRAP if self._sandbox else PROCESS_LIMITS
-        workspace.add_plugin(Path(runtime.__file__).parent, RUNTIME_PACKAGE)
+        shutil.copytree(Path(runtime.__file__).parent, workspace.plugins / RUNTIME_PACKAGE)
 
     @property
     def is_out_of_time(self) -> bool:
@@ -57,7 +58,7 @@ class PytestSession:
         """A test that ends its process, or has to be stopped, costs only its own result."""
         records = Records()
         while True:
-            order = replace(self._order(selected, records, heal), share=share)
+            order = self._order(selected, records, heal, share)
             with self._cancellation.answering(self._workspace.folder):
                 ending = self._run_pytest(order)
             with Path(order.messages).open("rb") as lines:
@@ -94,7 +95,7 @@ class PytestSession:
             problem = f"this Python can't be started ({error.strerror})."
             raise InputError(problem, "Name one that has pytest with --python.", file=self._python) from None
 
-    def _order(self, selected: list[str], records: Records, heal: bool) -> Order:
+    def _order(self, selected: list[str], records: Records, heal: bool, share: tuple[int, int]) -> Order:
         workspace, target = self._workspace, self._job.target
         return Order(
             folder=str(workspace.folder),
@@ -102,6 +103,7 @@ class PytestSession:
             original=str(workspace.original or ""),
             messages=str(workspace.folder / "messages.jsonl"),
             selected=selected,
+            share=share,
             base_url=target.base_url,
             prove=self._job.prove,
             prove_only=self._job.prove_only,
@@ -127,7 +129,7 @@ class PytestSession:
             last_start=self._last_start,
             collect_only=self._job.collect_only,
             can_be_cancelled=bool(self._job.cancelled_url),
-            done=records.done(),
+            done=list(records.outcomes),
             to_retry=records.to_retry(self._job.prove),
             to_prove=records.to_prove(),
         )

@@ -21,7 +21,6 @@ BROWSER_ROW_SECONDS = 60
 COMPUTED_ROWS = re.compile(r"parametrize\(\s*\S+,\s*[\w.]+\(|fixture\(.*params=")
 BROWSER_FIXTURES = {"page", "context", "browser"}
 
-
 Sizes = Mapping[str, tuple[int, bool]]
 
 

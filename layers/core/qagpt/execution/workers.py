@@ -1,20 +1,23 @@
 """One job as several that run at once, each with a pytest and a browser of its own."""
 
-from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.progress import Progress
 from qagpt.execution.shards import merged_heals
+from qagpt.results import summed
 
 Run = Callable[[Job, Progress], JobResult]
 
 
 def run_by_workers(job: Job, progress: Progress, run: Run) -> JobResult:
-    parts = _parts(job)
-    if len(parts) < 2:
+    if job.workers < 2:
         return run(job, progress)
+    # Each worker takes a share of the job's own share.
+    first, step = job.share
+    shares = ((first + step * worker, step * job.workers) for worker in range(job.workers))
+    parts = [job.model_copy(update={"share": share}) for share in shares]
     with ThreadPoolExecutor(len(parts)) as pool:
         try:
             return merged(job, list(pool.map(lambda part: run(part, progress), parts)))
@@ -23,25 +26,16 @@ def run_by_workers(job: Job, progress: Progress, run: Run) -> JobResult:
             raise
 
 
-def _parts(job: Job) -> list[Job]:
-    """Each worker takes a share of the job's own share."""
-    first, step = job.share
-    shares = ((first + step * worker, step * job.workers) for worker in range(job.workers))
-    return [job.model_copy(update={"share": share}) for share in shares]
-
-
 def merged(job: Job, results: list[JobResult]) -> JobResult:
     places = {node_id: place for result in results for place, node_id in enumerate(result.all_shares)}
     # Every worker reports a file that can't be collected.
     tests = {test.node_id: test for result in results for test in result.tests}
-    metrics = sum((Counter(result.metrics) for result in results), Counter())
     slowest = max(result.metrics.get("t_exec_ms", 0) for result in results)
     return JobResult(
         tests=sorted(tests.values(), key=lambda test: places.get(test.node_id, len(places))),
         all_shares=list(places),
         isolation=results[0].isolation,
-        metrics={name: metrics[name] for result in results for name in result.metrics}
-        | {"t_exec_ms": slowest},
+        metrics=summed(result.metrics for result in results) | {"t_exec_ms": slowest},
         heal_rounds=max(result.heal_rounds for result in results),
         healed_files=merged_heals(job.files, results),
         heal_edits=[edit for result in results for edit in result.heal_edits],

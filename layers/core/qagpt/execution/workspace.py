@@ -5,7 +5,6 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 from urllib.request import urlopen
@@ -21,33 +20,21 @@ SECRET_FILES = (".env", ".envrc", ".env.local", ".env.*.local", ".env.prod*")
 DOWNLOAD_TIMEOUT_S = 60
 
 
-@dataclass
 class Workspace:
-    folder: Path
-    # The copy of the repository, which is the tests' working directory.
-    root: Path
-    original: Path | None = None
-    # What was left out of the copy because it may hold secrets.
-    withheld: list[Path] = field(default_factory=list)
-
-    @property
-    def plugins(self) -> Path:
-        return self.folder / "plugins"
-
-    @property
-    def memory(self) -> Path:
-        return self.folder / "memory"
-
-    @property
-    def home(self) -> Path:
-        return self.folder / "home"
-
-    @property
-    def temporary(self) -> Path:
-        return self.folder / "tmp"
-
-    def add_plugin(self, package: Path, name: str) -> None:
-        shutil.copytree(package, self.plugins / name)
+    def __init__(self, folder: Path, original: Path | None) -> None:
+        self.folder, self.original = folder, original
+        # The copy of the repository, which is the tests' working directory.
+        self.root = folder / "copy" / (original.name if original else "project")
+        self.plugins = folder / "plugins"
+        self.memory = folder / "memory"
+        self.home = folder / "home"
+        self.temporary = folder / "tmp"
+        # What was left out of the copy because it may hold secrets.
+        self.withheld: list[Path] = []
+        for part in (self.root, self.plugins, self.memory, self.home, self.temporary):
+            part.mkdir(parents=True)
+        # Stops pytest from looking further up for a configuration.
+        (folder / "pytest.ini").write_text("[pytest]\n", encoding="utf-8")
 
     def holds(self, name: str) -> bool:
         """Names come back from the tests, and a link may lead anywhere."""
@@ -61,20 +48,8 @@ class Workspace:
 @contextmanager
 def workspace_for(job: Job) -> Iterator[Workspace]:
     with tempfile.TemporaryDirectory(prefix="qagpt-", ignore_cleanup_errors=True) as name:
-        folder = Path(name).resolve()
         original = Path(job.target.repo).resolve() if job.target.repo and not job.source_url else None
-        workspace = Workspace(folder, folder / "copy" / (original.name if original else "project"), original)
-        for part in (
-            workspace.root,
-            workspace.plugins,
-            workspace.memory,
-            workspace.home,
-            workspace.temporary,
-        ):
-            part.mkdir(parents=True)
-        # Stops pytest from looking further up for a configuration.
-        (folder / "pytest.ini").write_text("[pytest]\n", encoding="utf-8")
-        yield workspace
+        yield Workspace(Path(name).resolve(), original)
 
 
 def fill(workspace: Workspace, job: Job) -> None:

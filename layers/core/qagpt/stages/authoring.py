@@ -25,28 +25,27 @@ class Meter:
 
     @property
     def author_name(self) -> str:
-        return RULES if self.work.services.settings.llm_provider == RULES else self._provider.model_id
+        return self._provider.model_id if self.work.services.settings.has_model else RULES
 
     @property
     def usage(self) -> Usage:
         """Of this stage and version, over all its invocations."""
         if self.author_name == RULES:
             return Usage()
-        return sum(
-            (call.usage for call in self._calls.values() if call.label.startswith(self._prefix)), Usage()
-        )
+        own = (call for call in self._calls.values() if call.label.startswith(self._prefix))
+        return sum((call.usage for call in own), Usage())
 
     def complete(self, request: Request) -> Completion:
         services, run_id = self.work.services, self.work.run.run_id
         label = self._prefix + request.label
         retake = sum(call.label == label and call.given_up for call in self._calls.values())
-        stored = services.calls.reply(run_id, label, retake)
+        stored = self.work.objects.reply(label, retake)
         completion = stored.find()
         if completion is None:
             completion = self._ask(replace(request, label=label))
             stored.put(completion)
         call = Call(label=label, model_id=completion.model_id, usage=completion.usage, retake=retake)
-        services.calls.record(run_id, call)
+        services.runs.record_call(run_id, call)
         self._calls[label, retake] = call
         self.used.append(call)
         services.runs.update(self.work.state, usage=self._total, retrying="")
@@ -54,8 +53,9 @@ class Meter:
 
     def give_up(self) -> None:
         """So that a resumed run asks again, instead of reading the same unusable replies."""
+        runs, run_id = self.work.services.runs, self.work.run.run_id
         for call in self.used:
-            self.work.services.calls.record(self.work.run.run_id, call.model_copy(update={"given_up": True}))
+            runs.record_call(run_id, call.model_copy(update={"given_up": True}))
 
     def _ask(self, request: Request) -> Completion:
         services = self.work.services
@@ -89,9 +89,8 @@ class Meter:
 
     @cached_property
     def _calls(self) -> dict[tuple[str, int], Call]:
-        return {
-            (call.label, call.retake): call for call in self.work.services.calls.of_run(self.work.run.run_id)
-        }
+        calls = self.work.services.runs.calls(self.work.run.run_id)
+        return {(call.label, call.retake): call for call in calls}
 
     @cached_property
     def _provider(self) -> Provider:
@@ -104,7 +103,7 @@ class Meter:
 def authoring(meter: Meter) -> Iterator[Author]:
     # Each author is imported only when it is the active one, which keeps cold starts short.
     settings = meter.work.services.settings
-    if settings.llm_provider == RULES:
+    if not settings.has_model:
         from qagpt.authors.rules.author import RulesAuthor
 
         yield RulesAuthor()

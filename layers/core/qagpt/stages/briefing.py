@@ -39,9 +39,8 @@ def brief_for(work: Work, kind: Kind) -> Brief:
 
 def brief_for_rewriting(work: Work, kind: Kind) -> Brief:
     """The brief, with the last draft and what was said of it, if anything was."""
-    feedback = "\n\n".join(
-        filter(None, [mending_notes(work), _rejection(work, kind), _judgement(work, kind)])
-    )
+    said = [mending_notes(work), _rejection(work, kind), _judgement(work, kind)]
+    feedback = "\n\n".join(filter(None, said))
     if not feedback:
         return brief_for(work, kind)
     patching_afresh = work.state.mending and not work.state.attempt
@@ -113,9 +112,8 @@ def _never_asked(work: Work) -> list[Answer]:
 
 
 def _rejection(work: Work, kind: Kind) -> str:
-    gate = (
-        work.services.gates.find(work.run.run_id, work.state.rejected_at) if work.state.rejected_at else None
-    )
+    number = work.state.rejected_at
+    gate = work.services.gates.find(work.run.run_id, number) if number else None
     if gate is None or gate.outcome is None or gate.outcome.rewrite != kind:
         return ""
     return f"A reviewer sent this back, and wrote:\n{gate.outcome.feedback}"

@@ -11,7 +11,7 @@ from qagpt.knowledge.matching import paraphrased
 from qagpt.knowledge.pages import pages_named
 from qagpt.knowledge.profile import domain_name
 from qagpt.markdown.syntax import pieces
-from qagpt.stages.authoring import RULES, Meter, authoring
+from qagpt.stages.authoring import Meter, authoring
 from qagpt.stages.briefing import brief_for
 from qagpt.stages.joining import home_for, take_if_unchanged
 from qagpt.stages.paraphrases import meanings_of
@@ -44,18 +44,18 @@ def gather_knowledge(work: Work) -> Knowledge:
     context = work.objects.context.find() or TeamContext()
     knowledge = gather(context, text)
     knowledge.home = home_for(work.request, context)
-    knowledge.library += work.services.team(work.run.team).library(without_req_id=work.run.req_id)
+    knowledge.library += work.team.library(without_req_id=work.run.req_id)
     if meanings := meanings_of(knowledge.library, work):
         knowledge.paraphrased = paraphrased(text, knowledge.library, meanings)
     paths = pages_named(text)
-    if paths and work.target.base_url and work.services.settings.llm_provider != RULES:
+    if paths and work.target.base_url and work.services.settings.has_model:
         knowledge.pages = snapshot_pages(work, paths)
     work.objects.knowledge.put(knowledge)
     return knowledge
 
 
 def _rehearses(work: Work, analysis: Analysis) -> bool:
-    is_prose = work.services.settings.llm_provider != RULES and analysis.test_kind == "unknown"
+    is_prose = work.services.settings.has_model and analysis.test_kind == "unknown"
     has_steps = any(
         fence and fence.language == "steps" for _, fence in pieces(work.request.ticket.description)
     )
@@ -67,6 +67,6 @@ def _file_under_domain(work: Work, knowledge: Knowledge, analysis: Analysis) -> 
     """The domain picks the reviewers, and whose past feedback the author hears."""
     domain = domain_name(work.request.project.domain or analysis.domain)
     work.services.runs.update(work.state, domain=domain)
-    feedback = [f"On a {f.kind.label}: {f.text}" for f in work.services.team(work.run.team).feedback(domain)]
+    feedback = [f"On a {f.kind.label}: {f.text}" for f in work.team.feedback(domain)]
     if feedback != knowledge.past_feedback:
         work.objects.knowledge.put(knowledge.model_copy(update={"past_feedback": feedback}))

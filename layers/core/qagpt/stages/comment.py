@@ -87,7 +87,7 @@ def _summary(services: Services, run: Run | None, refusal: str) -> Summary:
         f"{refused} Of the text before: {status}" if refusal else status,
         report,
         delivered.delivery_url,
-        run_url=f"{services.public_url}/dashboard/runs/{run.run_id}",
+        run_url=services.run_url(run.run_id),
         refusal=refusal,
     )
 

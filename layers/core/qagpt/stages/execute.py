@@ -1,15 +1,13 @@
 """Stage 12: run the approved tests, shard by shard, and say what needs mending."""
 
-from collections import Counter
 from typing import TYPE_CHECKING
 
 from qagpt.documents.kinds import Kind
 from qagpt.execution.continuing import continued, next_tests
+from qagpt.execution.inventory import variables_named
 from qagpt.execution.job import Job, JobResult, may_use_browser
 from qagpt.execution.shards import may_be_misjudged, shard
-from qagpt.execution.variables import variables_named
-from qagpt.results import CaseResult, Report, run_verdict
-from qagpt.stages.authoring import RULES
+from qagpt.results import CaseResult, Report, run_verdict, summed
 from qagpt.stages.coverage import requirements_of, with_untested, without_other_shares
 from qagpt.stages.joining import locators_of, replaceable
 from qagpt.stages.mending import needs_repair, surviving_faults
@@ -70,24 +68,29 @@ def run_shard(work: Work, number: int, jobs_done: int = 0) -> int:
 def assess(work: Work) -> RunState:
     state, results = work.state, shard_results(work)
     tests = [test for result in results for test in result.tests]
-    metrics = sum((Counter(result.metrics) for result in results), Counter())
-    report = _report(
-        work, tests if work.request.suite else without_other_shares(with_untested(tests, work), results)
+    own = tests if work.request.suite else without_other_shares(with_untested(tests, work), results)
+    everything = own + _results_of_others(work)
+    report = Report(
+        req_id=work.run.req_id,
+        key="" if work.request.suite else work.request.ticket.key,
+        title=work.run.title,
+        verdict=run_verdict(everything),
+        started_at=work.run.created_at,
+        base_url=work.target.base_url or work.target.api_url,
+        heal_rounds=state.heal_rounds + max((result.heal_rounds for result in results), default=0),
+        isolation=next((result.isolation for result in results), ""),
+        requirements=requirements_of(own, work),
+        tests=everything,
+        metrics=summed(result.metrics for result in results),
     )
-    if others := _results_of_others(work):
-        report.tests += others
-        report.verdict = run_verdict(report.tests)
-    report.metrics = {name: metrics[name] for result in results for name in result.metrics}
     if work.request.suite:
         _suite(work).describe(report, results)
-    report.isolation = next((result.isolation for result in results), "")
-    report.heal_rounds = state.heal_rounds + max((result.heal_rounds for result in results), default=0)
     work.objects.report.put(report)
     _remember_locators(work, results)
     if any(number >= OTHERS_AFTER_HEAL for number in state.shards):
         return state.but(defects=False, healed=False, survivors=False)
     has_gates = not (work.request.suite or work.run.rerun_of)
-    has_model = has_gates and work.services.settings.llm_provider != RULES
+    has_model = has_gates and work.services.settings.has_model
     return state.but(
         defects=has_model and any(needs_repair(test, work) for test in tests),
         healed=has_gates
@@ -142,20 +145,7 @@ def _turn_to_others(job: Job, work: Work, number: int) -> None:
     job.memory = neighbours.locators(job.node_ids)
 
 
-def _report(work: Work, tests: list[CaseResult]) -> Report:
-    return Report(
-        req_id=work.run.req_id,
-        key="" if work.request.suite else work.request.ticket.key,
-        title=work.run.title,
-        verdict=run_verdict(tests),
-        started_at=work.run.created_at,
-        base_url=work.target.base_url or work.target.api_url,
-        requirements=requirements_of(tests, work),
-        tests=tests,
-    )
-
-
 def _remember_locators(work: Work, results: list[JobResult]) -> None:
     if changed := {name: text for result in results for name, text in result.memory.items()}:
-        memory = work.services.team(work.run.team).memory(work.run.req_id)
+        memory = work.team.memory(work.run.req_id)
         memory.put(FileSet(files=(memory.find() or FileSet()).files | changed))

@@ -71,17 +71,13 @@ def _announce(services: Services, run: Run) -> None:
         measure(environment, {"RunsCompleted": 1, "DeliveriesFailed": int(bool(run.delivery_error))})
         measure(environment, {"Verdicts": 1}, verdict=str(run.verdict))
         subject, lines = f"Verdict {run.verdict}: {run.title}", _result(services, run)
-    lines = [
-        mail.one_line(line, ERROR_CHARS) for line in [f"Ticket: {run.title} ({run.req_id})", *lines] if line
-    ]
-    dashboard = (
-        f"With a team's sign-in, see the whole run:\n{services.public_url}/dashboard/runs/{run.run_id}"
-    )
+    lines = [f"Ticket: {run.title} ({run.req_id})", *lines]
+    lines = [mail.one_line(line, ERROR_CHARS) for line in lines if line]
+    dashboard = f"With a team's sign-in, see the whole run:\n{services.run_url(run.run_id)}"
     for reviewer in _reviewers(services, run):
         links = [report_link(services, run, reviewer)] if run.status == Status.COMPLETED else []
-        mail.send(
-            services, mail.Mail(reviewer, subject, "\n\n".join([*lines, *links, dashboard]), run.run_id)
-        )
+        body = "\n\n".join([*lines, *links, dashboard])
+        mail.send(services, mail.Mail(reviewer, subject, body, run.run_id))
 
 
 def _reviewers(services: Services, run: Run) -> list[str]:

@@ -81,7 +81,7 @@ def replaceable(work: Work, code: Files) -> list[str]:
 def locators_of(work: Work) -> Files:
     """What its elements were like on a green run. The repository has that too, so any checkout can heal."""
     home = work.knowledge.home
-    remembered = work.services.team(work.run.team).memory(work.run.req_id).find() or FileSet()
+    remembered = work.team.memory(work.run.req_id).find() or FileSet()
     return (home.own.locators if home and home.own else {}) | remembered.files
 
 

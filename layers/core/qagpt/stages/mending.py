@@ -36,13 +36,9 @@ def mending_notes(work: Work) -> str:
     tests = work.objects.report.get().tests
     if work.state.mending == "defect":
         headline = "These tests were run, and broke through a defect of their own. Repair them."
-        notes = [
-            f"{t.node_id}: {t.rca.notes}\n{t.rca.evidence.log[-LOG_CHARS:]}"
-            for t in tests
-            if t.rca and needs_repair(t, work)
-        ]
-        pages = {t.rca.evidence.page: t.node_id for t in tests if t.rca and needs_repair(t, work)}
-        pages.pop("", None)
+        broken = [(t.node_id, t.rca) for t in tests if t.rca and needs_repair(t, work)]
+        notes = [f"{name}: {rca.notes}\n{rca.evidence.log[-LOG_CHARS:]}" for name, rca in broken]
+        pages = {rca.evidence.page: name for name, rca in broken if rca.evidence.page}
         notes += [f"The page where {name} failed:\n{page}" for page, name in [*pages.items()][:MOST_PAGES]]
         notes += [FROM_THE_PAGE] if pages else []
     else:

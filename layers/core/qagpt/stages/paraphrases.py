@@ -11,7 +11,7 @@ def meanings_of(library: list[Standard], work: Work) -> Meanings | None:
     if not library or work.services.settings.qagpt_embeddings == "off":
         return None
     embedder = Embedder(work.services.settings_with_secrets())
-    slot = work.services.team(work.run.team).vectors(embedder.model_id)
+    slot = work.team.vectors(embedder.model_id)
     meanings = Meanings(embedder, slot.find())
     known = len(meanings.vectors.by_text)
     try:

@@ -15,12 +15,12 @@ from qagpt.rehearsal.guard import Bounds, opened
 from qagpt.rehearsal.memory import Locators, Memory, learned_in
 from qagpt.rehearsal.walks import SIGN_IN, START, Album, Errand, Errands, Leftover, Played, Rehearsal, Route
 from qagpt.runtime.discovery.found import Found, Plain
-from qagpt.stages.authoring import RULES, Meter, authoring
+from qagpt.stages.authoring import Meter, authoring
 from qagpt.stages.briefing import brief_for
 from qagpt.stages.runner_client import RunnerError, play_remotely
 from qagpt.stages.work import Work
 from qagpt.state import RunState
-from qagpt.store.objects import Slot
+from qagpt.store.bucket import Slot
 from qagpt.target import SignIn, is_loopback
 
 REMEMBERED_TOKENS = 2000
@@ -46,7 +46,7 @@ class Turn:
 
     def take(self) -> None:
         try:
-            if self.work.services.settings.llm_provider == RULES:
+            if not self.work.services.settings.has_model:
                 self._play_examples()
             else:
                 self._follow(self._proposed() if self.rehearsal.turns else self._begin())
@@ -75,7 +75,7 @@ class Turn:
 
     def _kept_if_green(self, plain: Plain) -> Plain:
         """Healing knows an element by its locator, so one that has been green changes only by a heal."""
-        team, req_id = self.work.services.team(self.work.run.team), self.work.run.req_id
+        team, req_id = self.work.team, self.work.run.req_id
         if team.memory(req_id).find():
             # A ticket that was green before it was ever rehearsed found each element by name.
             kept = team.locators(req_id).find() or Locators(plain=tuple((key, Found()) for key, _ in plain))
@@ -169,7 +169,7 @@ class Turn:
 
     @property
     def _ways(self) -> Slot[Memory]:
-        return self.work.services.team(self.work.run.team).ways(self.work.target.base_url)
+        return self.work.team.ways(self.work.target.base_url)
 
     @cached_property
     def _memory(self) -> Memory:

@@ -13,6 +13,7 @@ from qagpt.services import Services
 from qagpt.state import RunState
 from qagpt.store.objects import RunObjects, RunRequest
 from qagpt.store.records import QUESTIONS, Gate, Run, Version
+from qagpt.store.teams import Team
 from qagpt.target import Target
 
 
@@ -41,6 +42,10 @@ class Work:
     @cached_property
     def knowledge(self) -> Knowledge:
         return self.objects.knowledge.find() or Knowledge()
+
+    @property
+    def team(self) -> Team:
+        return self.services.team(self.run.team)
 
     @cached_property
     def gates(self) -> list[Gate]:
@@ -114,5 +119,5 @@ class Work:
             operations=self.knowledge.operations,
             rehearsed=rehearsed(self.rehearsal),
             is_patch=self.state.mending is not None,
-            examples_only=self.services.settings.llm_provider == "rules",
+            examples_only=not self.services.settings.has_model,
         )

@@ -2,7 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from pydantic import BaseModel
 
@@ -22,25 +22,11 @@ class Bucket:
     client: "S3Client"
     name: str
 
-    def put(self, key: str, content: BaseModel) -> None:
-        body = content.model_dump_json().encode()
-        self.client.put_object(Bucket=self.name, Key=key, Body=body, ContentType="application/json")
-
     def find_bytes(self, key: str, most_bytes: int | None = None) -> bytes | None:
         try:
             return self.client.get_object(Bucket=self.name, Key=key)["Body"].read(most_bytes)
         except self.client.exceptions.NoSuchKey:
             return None
-
-    def find(self, key: str, shape: type[M]) -> M | None:
-        body = self.find_bytes(key)
-        return None if body is None else shape.model_validate_json(body)
-
-    def get(self, key: str, shape: type[M]) -> M:
-        found = self.find(key, shape)
-        if found is None:
-            raise NotFoundError(f"{key} is not stored.")
-        return found
 
     def read(self, key: str) -> bytes:
         return self.client.get_object(Bucket=self.name, Key=key)["Body"].read()
@@ -54,3 +40,26 @@ class Bucket:
         self.client.put_object(Bucket=self.name, Key=place["Key"], Body=content)
         shown_as = {"ResponseContentType": media_type, "ResponseContentDisposition": disposition}
         return self.client.generate_presigned_url("get_object", place | shown_as, PRESIGNED_FOR_S)
+
+
+@dataclass(frozen=True)
+class Slot(Generic[M]):
+    """One object's place in the bucket."""
+
+    bucket: Bucket
+    key: str
+    shape: type[M]
+
+    def put(self, content: M) -> None:
+        bucket, body = self.bucket, content.model_dump_json().encode()
+        bucket.client.put_object(Bucket=bucket.name, Key=self.key, Body=body, ContentType="application/json")
+
+    def find(self) -> M | None:
+        body = self.bucket.find_bytes(self.key)
+        return None if body is None else self.shape.model_validate_json(body)
+
+    def get(self) -> M:
+        found = self.find()
+        if found is None:
+            raise NotFoundError(f"{self.key} is not stored.")
+        return found

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from hashlib import sha256
 from typing import Literal
 
 from pydantic import Field
 
 from qagpt.knowledge.context import TeamContext
-from qagpt.store.bucket import Bucket
-from qagpt.store.objects import Slot
+from qagpt.store.bucket import Bucket, Slot
 from qagpt.store.records import now
-from qagpt.store.table import Record
+from qagpt.store.table import Record, hashed
 
 ContextFile = Literal["tech_context", "codebase_map"]
 # The fields of a TeamContext that each file gives. The first holds its text.
@@ -102,7 +100,7 @@ class Contexts:
         return FileInForce(name, pushed, None, project)
 
     def _place(self, project: str) -> str:
-        return f"teams/{self.team}/contexts/{sha256(project.casefold().encode()).hexdigest()}"
+        return f"teams/{self.team}/contexts/{hashed(project.casefold())}"
 
 
 def text_of(context: TeamContext, name: ContextFile) -> str:

@@ -3,15 +3,14 @@
 import json
 from dataclasses import dataclass
 from functools import lru_cache
-from hashlib import sha256
 from typing import Literal
 
 from qagpt.documents.kinds import Files, Kind
-from qagpt.store.bucket import Bucket
+from qagpt.store.bucket import Bucket, Slot
 from qagpt.store.objects import FileSet
 from qagpt.store.records import Version
 from qagpt.store.runs import run_key
-from qagpt.store.table import IS_NEW, Key, Table
+from qagpt.store.table import IS_NEW, Key, Table, hashed
 
 CONTENTS_KEPT = 32
 FORMATS: dict[Kind, Literal["markdown", "gherkin", "python"]] = {
@@ -24,7 +23,7 @@ FORMATS: dict[Kind, Literal["markdown", "gherkin", "python"]] = {
 
 
 def digest(files: Files) -> str:
-    return sha256(json.dumps(files, sort_keys=True).encode()).hexdigest()
+    return hashed(json.dumps(files, sort_keys=True))
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,11 @@ class Documents:
 
     def put_content(self, run_id: str, files: Files) -> str:
         content_hash = digest(files)
-        self.bucket.put(_content_key(run_id, content_hash), FileSet(files=files))
+        self._content(run_id, content_hash).put(FileSet(files=files))
         return content_hash
 
     def content(self, run_id: str, content_hash: str) -> Files:
-        return dict(_unchanging(self.bucket, _content_key(run_id, content_hash)))
+        return dict(_unchanging(self._content(run_id, content_hash)))
 
     def add(self, run_id: str, kind: Kind, number: int, content_hash: str, **facts: object) -> None:
         """A version is written once: a repeat leaves the first as it is."""
@@ -53,16 +52,15 @@ class Documents:
         found = self.table.under(run_key(run_id, "VERSION#"), Version)
         return sorted(found, key=lambda version: (len(version.kind.earlier), version.number))
 
+    def _content(self, run_id: str, content_hash: str) -> Slot[FileSet]:
+        return Slot(self.bucket, f"runs/{run_id}/documents/{content_hash}.json", FileSet)
+
 
 @lru_cache(maxsize=CONTENTS_KEPT)
-def _unchanging(bucket: Bucket, key: str) -> Files:
+def _unchanging(slot: Slot[FileSet]) -> Files:
     """What is stored under its hash never changes, so a warm function needn't fetch it again."""
-    return bucket.get(key, FileSet).files
+    return slot.get().files
 
 
 def _version_key(run_id: str, kind: Kind, number: int) -> Key:
     return run_key(run_id, f"VERSION#{kind}#{number:06}")
-
-
-def _content_key(run_id: str, content_hash: str) -> str:
-    return f"runs/{run_id}/documents/{content_hash}.json"

@@ -2,13 +2,12 @@
 
 import secrets
 from dataclasses import dataclass
-from hashlib import sha256
 
 from boto3.dynamodb.conditions import Attr
 
 from qagpt.store.records import Gate, Link
 from qagpt.store.runs import run_key
-from qagpt.store.table import IS_NEW, Key, Record, Table
+from qagpt.store.table import IS_NEW, Key, Record, Table, hashed
 
 IS_OPEN = Attr("outcome").attribute_type("NULL")
 
@@ -67,4 +66,4 @@ def _unsent_key(link: Link) -> Key:
 
 
 def _link_key(secret: str) -> Key:
-    return Key(f"LINK#{sha256(secret.encode()).hexdigest()}", "LINK")
+    return Key(f"LINK#{hashed(secret)}", "LINK")

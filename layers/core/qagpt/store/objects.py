@@ -1,9 +1,8 @@
 """What S3 holds about a run, beside its documents."""
 
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from qagpt.authors.base import Analysis
 from qagpt.datamodel import DataModel
@@ -15,13 +14,12 @@ from qagpt.knowledge.bundle import Knowledge
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.overlaps import Overlap
 from qagpt.knowledge.profile import Project
+from qagpt.providers.call import Completion
 from qagpt.rehearsal.walks import Album, Rehearsal
 from qagpt.results import Report
-from qagpt.store.bucket import Bucket
+from qagpt.store.bucket import Bucket, M, Slot
 from qagpt.store.table import Record
 from qagpt.ticket import Ticket
-
-M = TypeVar("M", bound=BaseModel)
 
 
 class FileSet(Record):
@@ -86,24 +84,6 @@ class Evaluation(Record):
 
 
 @dataclass(frozen=True)
-class Slot(Generic[M]):
-    """One object's place in the bucket."""
-
-    bucket: Bucket
-    key: str
-    shape: type[M]
-
-    def put(self, content: M) -> None:
-        self.bucket.put(self.key, content)
-
-    def find(self) -> M | None:
-        return self.bucket.find(self.key, self.shape)
-
-    def get(self) -> M:
-        return self.bucket.get(self.key, self.shape)
-
-
-@dataclass(frozen=True)
 class RunObjects:
     bucket: Bucket
     run_id: str
@@ -141,6 +121,10 @@ class RunObjects:
 
     def analysis(self, number: int) -> Slot[Analysis]:
         return self._slot(f"analyses/{number}", Analysis)
+
+    def reply(self, label: str, retake: int) -> Slot[Completion]:
+        """A model's, kept so that none is paid for twice."""
+        return self._slot(f"replies/{label}/{retake}", Completion)
 
     def evaluation(self, kind: Kind, version: int) -> Slot[Evaluation]:
         return self._slot(f"evaluations/{kind}/{version}", Evaluation)

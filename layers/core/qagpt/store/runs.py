@@ -1,4 +1,4 @@
-"""Runs and their audit trails."""
+"""Runs, their audit trails and their calls to models."""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -8,7 +8,7 @@ from boto3.dynamodb.conditions import Attr, ConditionBase
 
 from qagpt.errors import NotFoundError, SupersededError
 from qagpt.state import RunState
-from qagpt.store.records import ACTIVE, NIGHTLY_PREFIX, NIGHTLY_RUNS_KEPT, AuditEntry, Run, Status, now
+from qagpt.store.records import ACTIVE, NIGHTLY_PREFIX, NIGHTLY_RUNS_KEPT, AuditEntry, Call, Run, Status, now
 from qagpt.store.table import IS_NEW, PURGE_AT, Key, Table
 
 
@@ -52,11 +52,8 @@ class Runs:
         conditions: list[ConditionBase] = [
             Attr(name).eq(wanted) for name, wanted in further.items() if wanted
         ]
-        between, where = (
-            (f"{team}#", f"{team}#{after or '~'}"),
-            reduce(and_, conditions) if conditions else None,
-        )
-        found = self.table.listed(index, value, between, Run, size + 1, where)
+        where = reduce(and_, conditions) if conditions else None
+        found = self.table.listed(index, value, (f"{team}#", f"{team}#{after or '~'}"), Run, size + 1, where)
         cursor = _position(found[size]) if len(found) > size else None
         return found[:size], cursor
 
@@ -89,6 +86,12 @@ class Runs:
 
     def audit_trail(self, run_id: str) -> list[AuditEntry]:
         return sorted(self.table.under(run_key(run_id, "AUDIT#"), AuditEntry), key=lambda entry: entry.at)
+
+    def record_call(self, run_id: str, call: Call) -> None:
+        self.table.put(run_key(run_id, f"CALL#{call.label}#{call.retake}"), call)
+
+    def calls(self, run_id: str) -> list[Call]:
+        return self.table.under(run_key(run_id, "CALL#"), Call)
 
     def _change(self, run_id: str, condition: ConditionBase, fields: dict[str, object]) -> Run | None:
         return self.table.update(run_key(run_id), Run, condition, updated_at=now(), **fields)

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from hashlib import sha256
 
 from qagpt.sign_on.person import Person
 from qagpt.store.records import now
-from qagpt.store.table import Key, Record, Table
+from qagpt.store.table import Key, Record, Table, hashed
 
 
 class Session(Record):
@@ -39,4 +38,4 @@ class Sessions:
 
 
 def _key(secret: str) -> Key:
-    return Key(f"SESSION#{sha256(secret.encode()).hexdigest()}", "SESSION")
+    return Key(f"SESSION#{hashed(secret)}", "SESSION")

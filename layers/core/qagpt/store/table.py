@@ -1,9 +1,9 @@
 """Typed, conditional access to the one DynamoDB table."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from boto3.dynamodb.conditions import Attr, ConditionBase, ConditionExpressionBuilder
@@ -34,6 +34,10 @@ R = TypeVar("R", bound=Record)
 class Key(NamedTuple):
     pk: str
     sk: str
+
+
+def hashed(text: str) -> str:
+    return sha256(text.encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ class Table:
     def under(self, prefix: Key, shape: type[R], newest: int | None = None) -> list[R]:
         """The records whose sort key has this prefix, in order; or the last `newest`, last first."""
         condition = KeyCondition("pk").eq(prefix.pk) & KeyCondition("sk").begins_with(prefix.sk)
-        return list(self._query(condition, shape, newest, ConsistentRead=True))
+        return self._query(condition, shape, newest, None, ConsistentRead=True)
 
     def listed(
         self,
@@ -94,16 +98,16 @@ class Table:
         where: ConditionBase | None = None,
     ) -> list[R]:
         condition = KeyCondition(INDEXES[index]).eq(value) & KeyCondition(INDEX_SORT_KEY).between(*between)
-        return list(self._query(condition, shape, newest, where, IndexName=index))
+        return self._query(condition, shape, newest, where, IndexName=index)
 
     def _query(
         self,
         condition: ConditionBase,
         shape: type[R],
         newest: int | None,
-        where: ConditionBase | None = None,
+        where: ConditionBase | None,
         **more: Any,
-    ) -> Iterator[R]:
+    ) -> list[R]:
         # DynamoDB cuts a page before it filters, so a filtered query takes pages of full size.
         paging: Any = {"MaxItems": newest, "PageSize": None if where else newest}
         pages = self.client.get_paginator("query").paginate(
@@ -113,7 +117,7 @@ class Table:
             **self._expressions(KeyConditionExpression=condition, FilterExpression=where),
             **more,
         )
-        return (self._record(item, shape) for page in pages for item in page["Items"])
+        return [self._record(item, shape) for page in pages for item in page["Items"]]
 
     def _expressions(self, **conditions: ConditionBase | None) -> dict[str, Any]:
         builder = ConditionExpressionBuilder()

@@ -3,7 +3,6 @@
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
-from hashlib import sha256
 
 from boto3.dynamodb.conditions import Attr
 from pydantic import Field
@@ -14,11 +13,11 @@ from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.meanings import Vectors
 from qagpt.knowledge.profile import Profile
 from qagpt.rehearsal.memory import Locators, Memory
-from qagpt.store.bucket import Bucket
+from qagpt.store.bucket import Bucket, Slot
 from qagpt.store.contexts import Contexts, PushedContext
-from qagpt.store.objects import FileSet, Slot
+from qagpt.store.objects import FileSet
 from qagpt.store.records import now
-from qagpt.store.table import IS_NEW, Key, Record, Table
+from qagpt.store.table import IS_NEW, Key, Record, Table, hashed
 from qagpt.ticket import Origin
 
 KEY_ID_LENGTH = 12
@@ -66,15 +65,15 @@ class Team:
     def make_key(self, name: str) -> tuple[TeamKey, str]:
         """The key's record and its secret, which is never stored."""
         secret = f"qagpt_{self.name}.{secrets.token_urlsafe(32)}"
-        hashed = _hash(secret)
-        key = TeamKey(key_id=hashed[:KEY_ID_LENGTH], team=self.name, name=name, sha256=hashed)
+        digest = hashed(secret)
+        key = TeamKey(key_id=digest[:KEY_ID_LENGTH], team=self.name, name=name, sha256=digest)
         self.table.put(self._key(f"KEY#{key.key_id}"), key)
         return key, secret
 
     def key_for(self, secret: str) -> TeamKey | None:
-        hashed = _hash(secret)
-        key = self.live_key(hashed[:KEY_ID_LENGTH])
-        return key if key and secrets.compare_digest(key.sha256, hashed) else None
+        digest = hashed(secret)
+        key = self.live_key(digest[:KEY_ID_LENGTH])
+        return key if key and secrets.compare_digest(key.sha256, digest) else None
 
     def live_key(self, key_id: str) -> TeamKey | None:
         key = self.table.get(self._key(f"KEY#{key_id}"), TeamKey)
@@ -101,22 +100,22 @@ class Team:
         return f"teams/{self.name}/uploads/{content_sha256}"
 
     def adopt_uploads(self, project: str, context_sha256: str, source_sha256: str) -> None:
-        context = self.bucket.get(self.upload_key(context_sha256), TeamContext)
+        context = Slot(self.bucket, self.upload_key(context_sha256), TeamContext).get()
         source_key = source_sha256 and self.upload_key(source_sha256)
         self.context(project).put(PushedContext(context=context, source_key=source_key))
 
     def memory(self, req_id: str) -> Slot[FileSet]:
-        return Slot(self.bucket, f"teams/{self.name}/memory/{_hash(req_id)}.json", FileSet)
+        return Slot(self.bucket, f"teams/{self.name}/memory/{hashed(req_id)}.json", FileSet)
 
     def vectors(self, model_id: str) -> Slot[Vectors]:
-        return Slot(self.bucket, f"teams/{self.name}/vectors/{_hash(model_id)}.json", Vectors)
+        return Slot(self.bucket, f"teams/{self.name}/vectors/{hashed(model_id)}.json", Vectors)
 
     def ways(self, base_url: str) -> Slot[Memory]:
         """What rehearsals have learned of the application at this address."""
-        return Slot(self.bucket, f"teams/{self.name}/ways/{_hash(base_url.rstrip('/'))}.json", Memory)
+        return Slot(self.bucket, f"teams/{self.name}/ways/{hashed(base_url.rstrip('/'))}.json", Memory)
 
     def locators(self, req_id: str) -> Slot[Locators]:
-        return Slot(self.bucket, f"teams/{self.name}/ways/tickets/{_hash(req_id)}.json", Locators)
+        return Slot(self.bucket, f"teams/{self.name}/ways/tickets/{hashed(req_id)}.json", Locators)
 
     def add_to_library(self, run_id: str, at: datetime, spec: ApprovedSpec) -> None:
         # Cut so that a spec of any size fits one item.
@@ -134,10 +133,10 @@ class Team:
         return [entry for spec in newest.values() for entry in spec.standards]
 
     def add_feedback(self, domain: str, at: datetime, feedback: Feedback) -> None:
-        self.table.put(self._key(f"FEEDBACK#{_hash(domain)}#{at.isoformat()}"), feedback)
+        self.table.put(self._key(f"FEEDBACK#{hashed(domain)}#{at.isoformat()}"), feedback)
 
     def feedback(self, domain: str) -> list[Feedback]:
-        return self.table.under(self._key(f"FEEDBACK#{_hash(domain)}#"), Feedback, newest=RECENT_FEEDBACK)
+        return self.table.under(self._key(f"FEEDBACK#{hashed(domain)}#"), Feedback, newest=RECENT_FEEDBACK)
 
     def tracked(self, origin: Origin) -> TrackedTicket | None:
         return self.table.get(self._ticket_key(origin), TrackedTicket)
@@ -152,7 +151,7 @@ class Team:
         self.table.update(self._ticket_key(origin), TrackedTicket, same, updated_at=at)
 
     def _ticket_key(self, origin: Origin) -> Key:
-        return self._key(f"TICKET#{_hash(f'{origin.tracker}#{origin.project}#{origin.key}')}")
+        return self._key(f"TICKET#{hashed(f'{origin.tracker}#{origin.project}#{origin.key}')}")
 
     def _key(self, sort_key: str) -> Key:
         return Key(f"TEAM#{self.name}", sort_key)
@@ -161,7 +160,3 @@ class Team:
 def team_named_in(secret: str) -> str:
     """The team that a key claims to be of."""
     return secret.removeprefix("qagpt_").partition(".")[0][:40]
-
-
-def _hash(text: str) -> str:
-    return sha256(text.encode()).hexdigest()

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from hashlib import sha256
 
 from boto3.dynamodb.conditions import Attr
 
 from qagpt.store.records import now
-from qagpt.store.table import IS_NEW, Key, Record, Table
+from qagpt.store.table import IS_NEW, Key, Record, Table, hashed
 from qagpt.ticket import Origin
 
 
@@ -49,4 +48,4 @@ class TicketEvents:
 
     def _key(self, sort_key: str) -> Key:
         name = repr((self.team, self.origin.tracker, self.origin.project, self.origin.key))
-        return Key(f"TICKET#{sha256(name.encode()).hexdigest()}", sort_key)
+        return Key(f"TICKET#{hashed(name)}", sort_key)

@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from hashlib import sha256
 from typing import Literal
 
 from boto3.dynamodb.conditions import Attr
 from pydantic import Field
 
 from qagpt.datamodel import DataModel
-from qagpt.store.bucket import Bucket
+from qagpt.store.bucket import Bucket, Slot
 from qagpt.store.history import Board, History, Operations, Patch
-from qagpt.store.objects import Slot
 from qagpt.store.records import now
-from qagpt.store.table import IS_NEW, Key, Record, Table
+from qagpt.store.table import IS_NEW, Key, Record, Table, hashed
 
 ID_CHARS = 16
 
@@ -120,4 +118,4 @@ def teams_in(bucket: Bucket) -> list[str]:
 
 
 def _id(name: str) -> str:
-    return sha256(name.casefold().encode()).hexdigest()[:ID_CHARS]
+    return hashed(name.casefold())[:ID_CHARS]
