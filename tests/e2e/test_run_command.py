@@ -133,3 +133,14 @@ def test_a_local_run_on_bedrock_sends_nothing_else_to_the_users_account(tmp_path
     (request,) = account.requests
     assert request.path.endswith("/converse")
     assert "Credential=users-own/" in request.headers["Authorization"]
+
+
+def test_a_secret_that_is_set_to_nothing_is_refused_as_one_that_is_not_set(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("QAGPT_VAR_PASSWORD", "")
+    (tmp_path / "ticket.md").write_text(KINTO_TICKET, encoding="utf-8")
+
+    ran = CliRunner().invoke(app, ["run", "ticket.md", "--out", "out", "--base-url", "http://127.0.0.1:9"])
+
+    assert isinstance(ran.exception, InputError)
+    assert "QAGPT_VAR_PASSWORD" in str(ran.exception)

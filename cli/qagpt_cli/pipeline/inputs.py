@@ -73,7 +73,9 @@ def read_inputs(
         raise InputError("--apply needs a repository to write into.", "Name one with --repo.")
     target = project.target()
     target.allowed.loopback = True
-    environment = [name for name in os.environ if name.startswith(ENVIRONMENT_PREFIX)]
+    environment = [
+        name for name, value in os.environ.items() if name.startswith(ENVIRONMENT_PREFIX) and value
+    ]
     will_run = execute and bool(project.base_url or project.api_url or project.repo)
     folders = [Path(source).parent, *([Path(project.repo)] if project.repo else [])]
     sources = [folder_source(folder) for folder in folders]

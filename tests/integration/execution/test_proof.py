@@ -240,7 +240,7 @@ def test_sound_ui_tests_are_proven_and_hollow_ones_are_not():
         tests = run_source(UI, base_url=site.url, prove=True)
     assert misjudged(tests) == {}
     assert tests["sound_action[chromium]"].row_id is None
-    assert tests["sound_action[chromium]"].faults[0].description.startswith("the last action left out: click")
+    assert tests["sound_action[chromium]"].faults[0].description == "the last action left out: click button"
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 
-from qagpt.results import Step
+from qagpt.results import Fault, Step
 from qagpt.runtime.adapters.playwright_verbs import is_expectation
 from qagpt.runtime.messages import Action, Outcome, shortened
 from qagpt.runtime.secrets import mask_named
@@ -17,7 +17,8 @@ READABLE = {
     rf"internal:(?:attr|testid)=\[([\w-]+)=({_TEXT})[is]?\]": r"\1 \2",
     rf"internal:has-text=({_TEXT})[is]?": r"with \1",
     rf"internal:(text|label)=({_TEXT})[is]?": r"\1 \2",
-    r"(^| >> )internal:control=[\w-]+| >> nth=0$| >> visible=true|internal:(role=)?": "",
+    r"internal:control=[\w-]+ >> |(^| >> )internal:control=[\w-]+": "",
+    r" >> nth=0(?=$| \w)| >> visible=true|internal:(role=)?": "",
     r"^ >> ": "",
     r" >> ": " > ",
 }
@@ -77,6 +78,12 @@ def readable(selector: str) -> str:
     for pattern, replacement in READABLE.items():
         selector = re.sub(pattern, replacement, selector)
     return selector
+
+
+def readable_fault(fault: Fault) -> Fault:
+    """A fault in a page is described by its element's selector."""
+    is_in_page = "internal:" in fault.description or "named=" in fault.description
+    return fault.model_copy(update={"description": readable(fault.description)}) if is_in_page else fault
 
 
 def _by_name(found: re.Match[str]) -> str:

@@ -10,7 +10,7 @@ from qagpt.execution.facts import Facts
 from qagpt.execution.inventory import tests_in
 from qagpt.execution.job import Job
 from qagpt.execution.records import STOPPED, Record, Records
-from qagpt.execution.steps import steps_of
+from qagpt.execution.steps import readable_fault, steps_of
 from qagpt.execution.workspace import Workspace
 from qagpt.results import CaseResult, Heal, RootCause
 from qagpt.runtime.messages import ROW_SLICE, UNCHANGED, Outcome, is_within
@@ -119,7 +119,7 @@ def _verdict(record: Record, outcome: Outcome, job: Job) -> dict[str, Any]:
         "proof": record.proof or "unproven",
         "proof_note": note,
         "proof_asked": outcome.may_be_repeated(job.prove) and note != UNCHANGED,
-        "faults": record.faults,
+        "faults": list(map(readable_fault, record.faults)),
     }
 
 
