@@ -75,7 +75,7 @@ def _summary(report: Report, out: Path, comparison: Comparison) -> Iterator[str]
         yield from map(_heading, tests[:MAX_NAMED])
         if len(tests) > MAX_NAMED:
             yield f"  ... and {len(tests) - MAX_NAMED} more, for the same reason:"
-        details = [_details(test) for test in tests]
+        details = [_details(test, out) for test in tests]
         shared = [line for line in details[0] if line and all(line in others for others in details)]
         yield from (f"    {plain(line)}" for line in shared)
     if unlisted := sum(map(len, groups[MAX_LISTED:])):
@@ -108,14 +108,14 @@ def _heading(test: CaseResult) -> str:
     return f"  {_styled(state)}  {plain(f'{name}{requirements} {test.title}').rstrip()}"
 
 
-def _details(test: CaseResult) -> list[str]:
+def _details(test: CaseResult, out: Path) -> list[str]:
     lines = [f"{heal.old_locator} -> {heal.new_locator}" for heal in test.heals]
     if test.rca:
         step = test.rca.evidence.step
         lines += [
             f"{test.rca.cause}: {test.rca.notes}",
             step and f"at {step}",
-            *(f"trace: {name}" for name in test.traces),
+            *(f"trace: {out / name}" for name in test.traces),
         ]
     else:
         lines += [test.reason, test.proof_note if test.lacks_proof else ""]

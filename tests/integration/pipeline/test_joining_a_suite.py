@@ -45,6 +45,21 @@ def test_an_unchanged_ticket_runs_the_repositorys_tests_with_no_gate(repo, pipel
     assert (driven.run.checkpoint.gates_closed, list(repo.commit())) == (0, [TESTS])
 
 
+def test_a_new_or_corrected_sign_in_reaches_the_tests_of_an_unchanged_ticket(repo, pipeline):
+    def gates_with(**project):
+        driven = repo.apply(pipeline, BOOKS, execute=False, **project)
+        repo.commit()
+        return driven.run.checkpoint.gates_closed
+
+    assert "signed_in" not in repo.files[TESTS]
+    for path in ("/sign-in", "/corrected"):
+        sign_in = {"http": f"POST {path}\n\nHTTP/1.1 200 OK"}
+        assert gates_with(sign_in=sign_in)
+        assert f'"{path}"' in repo.files["tests/acceptance/shared/signed_in.py"]
+        assert "signed_in" in repo.files[TESTS]
+    assert (gates_with(sign_in=sign_in), gates_with()) == (0, 0)
+
+
 def test_a_revision_keeps_an_edit_and_stops_at_one_that_it_would_undo(repo, pipeline):
     repo.edit(TESTS, '"/api/books/0"', '"/api/books/00"')
     repo.apply(pipeline, api_ticket("LIB-1", "books", 2), execute=False)

@@ -71,3 +71,11 @@ def test_a_flaky_failure_names_the_request_that_failed():
 
     assert (test.verdict, test.rca.cause) == ("flaky", "timing_instability")
     assert "POST http://shop.test/order: 500" in test.rca.notes
+
+
+@pytest.mark.parametrize("said", ['Expected "Log out" to be visible.', "Locator is not visible"])
+def test_a_page_that_could_not_be_read_is_not_said_to_be_empty(said):
+    notes = cause_of(failed("assert", f"AssertionError: {said}", expected="Log out")).notes
+
+    assert said in notes
+    assert "has no text" not in notes

@@ -132,3 +132,20 @@ def test_a_role_in_a_heading_or_under_a_criterion_is_not_passed_over():
         "api",
         "api_as_editor",
     ]
+
+
+@pytest.mark.parametrize(
+    ("criterion", "unset"),
+    [("One", "PASSWORD"), ("One (as editor)", "EDITORS_KEY"), ("One (signed out)", None)],
+)
+def test_a_secret_that_a_used_sign_in_lacks_is_refused_before_the_run(criterion, unset):
+    steps = "/login | open\nPassword | fill | {{password}}\nLog in"
+    editor = SignIn(http="POST /login\nX-Key: {{editors_key}}\n\nHTTP/1.1 200 OK")
+    target = Target(sign_in=SignIn(steps=steps), roles={"editor": Role(sign_in=editor)})
+    ticket = Ticket(title="T", description=f"- {criterion}\n{GET}", file="t.md")
+
+    assert check_ticket(ticket, target, [], will_run=False) == ticket
+    assert check_ticket(ticket, target, [f"QAGPT_VAR_{unset}"], will_run=True) == ticket
+    if unset:
+        with pytest.raises(InputError, match=f"sign-in.*has no value.*Set QAGPT_VAR_{unset}"):
+            check_ticket(ticket, target, [], will_run=True)

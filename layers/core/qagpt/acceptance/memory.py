@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from qagpt.acceptance.criteria import Demand
 from qagpt.acceptance.places import DOCUMENTS, is_shared, new_root, root_of, ticket_folder
 from qagpt.acceptance.records import RECORDS, is_as_delivered, plain, read_record
+from qagpt.acceptance.sign_ins import SignIns
 from qagpt.acceptance.team_pages import TeamPage
 from qagpt.datamodel import DataModel
 from qagpt.documents.kinds import PLAN_FILE, SPEC_FILE, STRATEGY_FILE, Files, Kind
@@ -32,6 +33,8 @@ class Notes(DataModel):
     criteria: list[Demand] = []
     # The files that hold what a person wrote in the repository.
     edited: list[str] = []
+    # Those that the code was written for. Older notes don't say.
+    sign_ins: SignIns | None = None
 
 
 class KeptTicket(DataModel):
@@ -88,11 +91,15 @@ class Kept(DataModel):
     tickets: dict[str, KeptTicket] = {}
 
     def criteria(self, without: str) -> dict[str, list[Demand]]:
-        """By ticket key. Another ticket's damaged file is for that ticket's run to report."""
-        found: dict[str, list[Demand]] = {}
+        """By ticket key."""
+        return {notes.key: notes.criteria for notes in self.notes(without)}
+
+    def notes(self, without: str = "") -> list[Notes]:
+        """Another ticket's damaged file is for that ticket's run to report."""
+        found: list[Notes] = []
         for name in sorted(self.tickets.keys() - {without}):
             with suppress(InputError):
-                found |= {notes.key: notes.criteria} if (notes := self.tickets[name].notes) else {}
+                found += filter(None, [self.tickets[name].notes])
         return found
 
 
@@ -105,6 +112,8 @@ class Home(DataModel):
     shared: Files = {}
     own: KeptTicket | None = None
     team_pages: list[TeamPage] = []
+    # The profile's sign-ins are not those that any ticket of the suite was written for.
+    has_new_sign_ins: bool = False
 
     @property
     def code(self) -> Files:

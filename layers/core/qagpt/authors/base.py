@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from qagpt.acceptance.sign_ins import SignIns
 from qagpt.datamodel import DataModel
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import Files, Kind
@@ -58,6 +59,7 @@ class Baseline(DataModel):
     # As people approved them, with their edits.
     approved: dict[Kind, Files]
     plain: Plain = ()
+    sign_ins: SignIns | None = None
 
 
 @dataclass(frozen=True)

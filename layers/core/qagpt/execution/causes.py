@@ -174,7 +174,7 @@ def _summary(facts: Facts) -> str:
         message = f"The status is {status[1]}, not {status[2]}" + (f": {said}" if said else ".")
     elif _is_there_and_does_not_count(facts):
         message = message.removeprefix("AssertionError: ")
-    elif page.expected and facts.raised(ASSERTIONS):
+    elif page.expected and facts.raised(ASSERTIONS) and (page.actual or page.screenshot):
         shown = f'shows "{page.actual}"' if page.actual else "has no text"
         message = f'Expected "{page.expected}", but the page {shown}.'
     elif actual := _actual(facts):
@@ -186,7 +186,9 @@ def _is_there_and_does_not_count(facts: Facts) -> bool:
     """As when the text is unseen, negated, stale or in another row. The step's own words say which."""
     expected = facts.page.expected.casefold()
     is_explained = facts.failure.message.startswith("AssertionError: Expected ")
-    return bool(expected) and is_explained and expected in facts.page.actual.casefold()
+    actual = facts.page.actual.casefold()
+    # There is no text from a page that its fixture has closed.
+    return bool(expected) and is_explained and (expected in actual or not actual)
 
 
 def _actual(facts: Facts) -> str:

@@ -10,6 +10,8 @@ from qagpt.notation.http import Exchange
 from qagpt.notation.known_names import flow_mistakes, role_mistakes
 from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.parsed_ticket import ParsedTicket, environment_variables
+from qagpt.notation.roles import DEFAULT, acting, roles_meant
+from qagpt.notation.sign_in import SIGN_IN_FILE, SIGNED_OUT, sign_in_example
 from qagpt.notation.steps import StepLine
 from qagpt.notation.variables import Variable, environment_name, fill, names_in, split
 from qagpt.target import Target
@@ -37,6 +39,24 @@ def refuse_unbound(ticket: ParsedTicket) -> None:
             mistakes.add(InputError(f"{{{{{name}}}}} has no value.", remedy, file=ticket.file, line=use.line))
 
 
+def refuse_unbound_sign_ins(ticket: ParsedTicket, target: Target) -> None:
+    """Those that its examples are sure to use. The team's own fixture may stand in for the top level's."""
+    sign_ins = {name: role.sign_in for name, role in target.roles.items()}
+    sign_ins[DEFAULT] = None if target.fixtures.sign_in else target.sign_in
+    examples = [each.example for each in ticket.criteria if not SIGNED_OUT.search(each.text)]
+    used = {
+        name
+        for example in examples
+        for role, action in acting(example)
+        if isinstance(action, Exchange | StepLine)
+        for name in roles_meant(role, example)
+    }
+    with Mistakes() as mistakes:
+        for sign_in in filter(None, map(sign_ins.get, sorted(used))):
+            with mistakes.noted():
+                refuse_unbound(_as_ticket(SIGN_IN_FILE, sign_in_example(sign_in), Example(), ticket))
+
+
 def refuse_unknown_roles(ticket: ParsedTicket, target: Target) -> None:
     with Mistakes() as mistakes:
         for fixture in (ticket.setup, ticket.cleanup):
@@ -54,10 +74,12 @@ def refuse_unknown_flows(ticket: ParsedTicket, target: Target) -> None:
 
 def flows_as_tickets(ticket: ParsedTicket, target: Target) -> list[ParsedTicket]:
     """The flows that it uses need their addresses and variables as it does its own."""
-    return [
-        ParsedTicket("", FILE, (), each.example, each.cleanup, (), (), ticket.environment)
-        for each in needed_by(ticket.all_examples, flows_of(target))
-    ]
+    flows = needed_by(ticket.all_examples, flows_of(target))
+    return [_as_ticket(FILE, each.example, each.cleanup, ticket) for each in flows]
+
+
+def _as_ticket(file: str, setup: Example, cleanup: Example, user: ParsedTicket) -> ParsedTicket:
+    return ParsedTicket("", file, (), setup, cleanup, (), (), user.environment)
 
 
 def exchanges_of(ticket: ParsedTicket) -> Iterator[Exchange]:

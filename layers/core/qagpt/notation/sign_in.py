@@ -17,17 +17,19 @@ if TYPE_CHECKING:
     from qagpt.target import Role, SignIn, Target
 
 SIGNED_OUT = re.compile(r"\(signed[ -]out\)", re.IGNORECASE)
-_FILE = "the profile's sign-in"
+SIGN_IN_FILE = "the profile's sign-in"
 
 
 def sign_in_example(sign_in: "SignIn | None") -> Example:
     """Empty for a saved browser state."""
     if sign_in is None:
         return Example()
-    steps = parse_steps(sign_in.steps, _FILE)
+    steps = parse_steps(sign_in.steps, SIGN_IN_FILE)
     for step in filter(is_switch, steps):
-        raise InputError("a sign-in can name no role.", "Remove the `as` step.", file=_FILE, line=step.line)
-    return Example((*sign_in_exchanges(sign_in.http, _FILE), *steps))
+        raise InputError(
+            "a sign-in can name no role.", "Remove the `as` step.", file=SIGN_IN_FILE, line=step.line
+        )
+    return Example((*sign_in_exchanges(sign_in.http, SIGN_IN_FILE), *steps))
 
 
 def sign_in_exchanges(text: str, file: str = "") -> list[Exchange]:

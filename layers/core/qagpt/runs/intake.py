@@ -12,6 +12,7 @@ from qagpt.attachments import READ_BYTES, Source, folder_source
 from qagpt.errors import ConflictError, InputError
 from qagpt.knowledge.profile import Profile, Project
 from qagpt.notation.flows import flows_of
+from qagpt.notation.sign_in import profile_variables
 from qagpt.notation.suites.plan import Suite
 from qagpt.notation.suites.preflight import check_suite
 from qagpt.notation.suites.settling import variables_needed
@@ -151,6 +152,7 @@ def _checked(
             f"The ticket names more than the limit of {MOST_VARIABLES} variables.", "Split it up."
         )
     named += {name.upper() for each in flows_of(project.target()).values() for name in each.inputs}
+    named += sorted(profile_variables(project.target(), roles=project.target().roles))
     environment = [environment_name(name) for name in services.test_variables(team, named)]
     will_run, sources = bool(project.base_url or project.api_url), [_repository(services, project, pushed)]
     ticket = check_ticket(ticket, services.target(project), environment, will_run, sources)

@@ -11,6 +11,7 @@ from qagpt.notation.outside import (
     flows_as_tickets,
     named_files,
     refuse_unavailable,
+    refuse_unbound_sign_ins,
     refuse_unknown_flows,
     refuse_unknown_roles,
 )
@@ -47,6 +48,9 @@ def check_ticket(
             for each in (parsed, *flows_as_tickets(parsed, target)):
                 with mistakes.noted():
                     refuse_unavailable(each, target.allowed.allows, will_run)
+            if will_run:
+                with mistakes.noted():
+                    refuse_unbound_sign_ins(parsed, target)
             with mistakes.noted():
                 refuse_unknown_flows(parsed, target)
             with mistakes.noted():

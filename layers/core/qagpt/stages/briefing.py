@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from qagpt.acceptance.sign_ins import SignIns
 from qagpt.authors.base import Answer, Baseline, Brief
 from qagpt.documents.kinds import Files, Kind
 from qagpt.rehearsal.telling import verified_walks
@@ -95,6 +96,7 @@ def _baseline(work: Work, version: Version) -> Baseline:
         answers=work.answers,
         approved={kind: work.files(kind, number) for kind, number in numbers.items()},
         plain=work.rehearsal_of(numbers.get(Kind.TEST_CASES)).plain,
+        sign_ins=SignIns.of(work.request.project.target()),
     )
 
 

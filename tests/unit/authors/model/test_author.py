@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from qagpt.acceptance.sign_ins import SignIns
 from qagpt.authors.base import Analysis, Answer, Baseline, Brief, Question
 from qagpt.authors.model.author import ModelAuthor
 from qagpt.authors.model.exchange import BlockedReplyError, MalformedReplyError, TruncatedReplyError
@@ -229,6 +230,22 @@ def test_a_revision_makes_no_call_where_nothing_changed():
         assert write(author, kind, REVISION) == DOCUMENTS[kind]
         assert author.assess(kind, DOCUMENTS[kind], [], REVISION).points == {}
     assert requests == []
+
+
+def test_a_changed_sign_in_is_shown_for_the_code_alone_and_without_its_saved_session():
+    earlier = SignIns(top_level=SignIn(steps="Log in"))
+    target = Target(sign_in=SignIn(steps="Enter", browser_state='{"cookies": "s3cret"}'))
+    brief = replace(
+        REVISION, target=target, baseline=REVISION.baseline.model_copy(update={"sign_ins": earlier})
+    )
+    author, requests = scripted("NO CHANGES")
+
+    for kind in Kind:
+        write(author, kind, brief)
+
+    [request] = requests
+    assert '-    "steps": "Log in"\n+    "steps": "Enter"' in request.prompt
+    assert "s3cret" not in request.prompt
 
 
 def test_a_revision_shows_the_change_and_takes_only_edits():

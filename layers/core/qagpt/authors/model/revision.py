@@ -2,6 +2,7 @@
 
 import difflib
 
+from qagpt.acceptance.sign_ins import SignIns
 from qagpt.authors.base import Answer, Brief
 from qagpt.documents.kinds import Files, Kind
 from qagpt.ticket import Ticket
@@ -28,7 +29,14 @@ def upstream_changes(kind: Kind, brief: Brief) -> str:
     if kind is Kind.SPEC:
         old = {"ticket": ticket_text(brief.baseline.ticket), "answers": answers_text(brief.baseline.answers)}
         return diff(old, {"ticket": ticket_text(brief.ticket), "answers": answers_text(all_answers(brief))})
-    return "".join(diff(brief.approved_before(each), brief.approved.get(each, {})) for each in kind.earlier)
+    changes = [diff(brief.approved_before(each), brief.approved.get(each, {})) for each in kind.earlier]
+    if kind is Kind.CODE and brief.baseline.sign_ins:
+        changes.append(diff(_as_file(brief.baseline.sign_ins), _as_file(SignIns.of(brief.target))))
+    return "".join(changes)
+
+
+def _as_file(sign_ins: SignIns) -> Files:
+    return {"sign-ins of the profile": sign_ins.model_dump_json(indent=2, exclude_defaults=True)}
 
 
 def diff(old: Files, new: Files) -> str:

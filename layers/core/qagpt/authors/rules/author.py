@@ -108,6 +108,7 @@ def _as_it_was(brief: Brief, baseline: Baseline) -> Brief:
     return replace(
         brief,
         ticket=baseline.ticket,
+        target=baseline.sign_ins.in_place_of_those_in(brief.target) if baseline.sign_ins else brief.target,
         answers=baseline.answers,
         approved=baseline.approved,
         plain=baseline.plain,
