@@ -5,14 +5,20 @@ from qagpt.stages.work import Work
 from qagpt.state import RunState
 
 
+# Each shard starts an instance of its own, which has no use for the code of these two steps.
+def _assess(work: Work) -> RunState:
+    from qagpt.stages.assess import assess
+
+    return assess(work)
+
+
 def _patch_locators(work: Work) -> RunState:
-    """Most runs heal nothing, and need none of the judge's code."""
     from qagpt.stages.locator_patch import patch_locators
 
     return patch_locators(work)
 
 
-STEPS = {"execute": execute.plan, "assess": execute.assess, "patch_locators": _patch_locators}
+STEPS = {"execute": execute.plan, "assess": _assess, "patch_locators": _patch_locators}
 
 
 def handler(event: Event, _context: object) -> Event:

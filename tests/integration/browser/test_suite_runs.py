@@ -186,6 +186,18 @@ def test_a_name_that_has_come_to_mean_another_row_is_caught():
     assert "another element" in test.rca.notes
 
 
+def test_each_of_many_rows_types_its_own_password_and_names_no_other():
+    rows = [{"password": f"Row-{'s' * length}ecret", "length": length + 9} for length in range(1, 7)]
+    steps = "Password | fill | {{password}}\n{{length}} typed | expect_text"
+    with serve_site() as site:
+        site.pages["/"] = """<label>Password <input type=password
+            oninput="out.textContent = value.length + ' typed'"></label><p id=out></p>"""
+        outcome = run(site, case("ROWS", steps, data=rows))
+
+    assert [test.verdict for test in outcome.tests] == ["pass"] * 6
+    assert "lambda password_6, **_: password_6" in "".join(outcome.generated.values())
+
+
 def test_no_password_is_kept_however_it_was_given():
     typed, unnamed, in_row, secret = 'Tr0ub "4dor&3', "Hunter-2222", "Row-s3cret", "Env-s3cret"
     page = """<form action=/echo><label>Password <input type=password name=a></label>

@@ -6,13 +6,14 @@ import re
 
 from pydantic import TypeAdapter, ValidationError
 
+from qagpt.datamodel import DataModel
 from qagpt.errors import InputError
 
 RECORDS = ".qagpt-delivered"
 
 # No part starts with a dot, which rules out "..", .git and a repository's CI configuration.
 DELIVERABLE = re.compile(r"\w[\w .-]*(/\w[\w .-]*)*")
-_RECORD = TypeAdapter(dict[str, str])
+_RECORD = TypeAdapter(dict[str, str], config=DataModel.model_config)
 
 
 def record_path(name: str) -> str:

@@ -29,6 +29,8 @@ _RESERVED = {
     *(name for verb in VERBS.values() for name in verb.needs),
 }
 _BROWSER_NAME = re.compile(r"\w+_page|at_home|(signed_in|api|page)_as_\w*[^\W_]")
+# Beyond this, as when each row has its own password, the code would grow with the square of the rows.
+MOST_NAMES_IN_EVERY_CELL = 5
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,30}")
 
 
@@ -208,15 +210,19 @@ class Scope:
                 return Value(f"int({as_text})")
             if as_number := self._columns.get((name, tuple(cells))):
                 return Value(as_number)
-        self._in_cells = {}
-        codes = [(literal or self.text)(cell) for cell in cells]
-        used, self._in_cells = ", ".join(self._in_cells), None
-        # A cell that holds a variable has no value until the test runs.
-        key = name, tuple(f"lambda {used}: {code}" if used else code for code in codes)
+        parameters, call = _deferred([self._cell(cell, literal or self.text) for cell in cells])
+        key = name, parameters
         if key not in self._columns:
             self._columns[key] = self._identifier(name)
             self.parameters[self._columns[key]] = list(key[1])
-        return Value(self._columns[key] + (f"({used})" if used else ""), is_text=literal is None)
+        return Value(self._columns[key] + call, is_text=literal is None)
+
+    def _cell(self, cell: str, as_code: Callable[[str], str]) -> tuple[str, list[str]]:
+        """Its code, and the local names in that."""
+        self._in_cells = {}
+        code = as_code(cell)
+        used, self._in_cells = list(self._in_cells), None
+        return code, used
 
     def _identifier(self, name: str) -> str:
         local = identifier(name) or "value"
@@ -224,6 +230,17 @@ class Scope:
             local += "_"
         self._taken.add(local)
         return local
+
+
+def _deferred(cells: list[tuple[str, list[str]]]) -> tuple[tuple[str, ...], str]:
+    """A cell that holds a variable has no value until the test runs, so the test calls it."""
+    names = list(dict.fromkeys(name for _, used in cells for name in used))
+    if not names:
+        return tuple(code for code, _ in cells), ""
+    if len(names) <= MOST_NAMES_IN_EVERY_CELL:
+        return tuple(f"lambda {', '.join(names)}: {code}" for code, _ in cells), f"({', '.join(names)})"
+    functions = tuple(f"lambda {', '.join([*used, '**_'])}: {code}" for code, used in cells)
+    return functions, f"({', '.join(f'{name}={name}' for name in names)})"
 
 
 def joined(parts: Sequence[str | Value]) -> str:

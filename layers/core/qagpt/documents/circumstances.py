@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from qagpt.documents.features import Scenario, parts_of
 from qagpt.documents.spec import Requirement
@@ -9,7 +10,9 @@ from qagpt.notation.flows import fixture_for, flows_of, known_flows
 from qagpt.notation.given import asked_in
 from qagpt.notation.roles import NOBODY
 from qagpt.notation.variables import name_of
-from qagpt.target import Target
+
+if TYPE_CHECKING:
+    from qagpt.target import Target
 
 _ROLE = re.compile(
     r"(?im)\(as (?:(?:an?|the) )?([\w `-]{1,60})\)|@as[ :=]+([\w -]{1,60})|^[ >]*([\w -]{1,60})\| *as *\|? *$"
@@ -31,7 +34,7 @@ class Circumstance:
         return f"_{name_of(self.name)}_" in f"_{name_of(text)}_"
 
 
-def circumstances_in(text: str, target: Target | None) -> list[Circumstance]:
+def circumstances_in(text: str, target: "Target | None") -> list[Circumstance]:
     """Only those that the profile has."""
     if not (target and (target.roles or target.flows)):
         return []
@@ -42,7 +45,7 @@ def circumstances_in(text: str, target: Target | None) -> list[Circumstance]:
     return found + [Circumstance("flow", given.name, fixture_for(given)) for given in asked]
 
 
-def circumstances_of(requirement: Requirement, target: Target | None) -> list[Circumstance]:
+def circumstances_of(requirement: Requirement, target: "Target | None") -> list[Circumstance]:
     """What a spec quotes is the ticket's prose, and binds nothing."""
     own = re.sub(r"(?m)^ *>.*", "", requirement.acceptance)
     clauses = "\n".join(line for line in own.split("\n") if not line.startswith("##"))

@@ -1,10 +1,12 @@
 """What a document is checked against. Every part is optional: a check that lacks its input stays silent."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from qagpt.documents.kinds import Files, Kind
-from qagpt.target import Target
+
+if TYPE_CHECKING:
+    from qagpt.target import Target
 
 
 @dataclass(frozen=True)
@@ -73,4 +75,4 @@ class CheckContext:
     # The folder of the suite that the tests join.
     suite_folder: str = ""
     # For the roles and the flows of the team.
-    target: Target | None = None
+    target: "Target | None" = None

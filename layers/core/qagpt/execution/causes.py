@@ -10,7 +10,8 @@ from qagpt.execution.facts import ASSERTIONS, WRONG_STATUS, Facts
 from qagpt.execution.records import NOT_STARTED, STOPPED
 from qagpt.execution.steps import describe, first_line, printable
 from qagpt.results import CauseClass, Evidence, RootCause
-from qagpt.runtime.messages import SAFE_METHODS, PageFacts, PageRequest
+from qagpt.runtime.messages import PageFacts, PageRequest
+from qagpt.runtime.methods import SAFE_METHODS
 from qagpt.runtime.secrets import mask_named
 
 TIMEOUTS = {"TimeoutError", "Timeout", "TimeoutException", "timeout", "ReadTimeoutError"}

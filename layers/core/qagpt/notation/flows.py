@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from qagpt.errors import InputError
 from qagpt.notation.binding import check_variables, environment_of, flow
@@ -15,7 +16,9 @@ from qagpt.notation.roles import NOBODY, plainly, role_in, without_role
 from qagpt.notation.sections import Role, Section, by_heading
 from qagpt.notation.sign_in import SIGNED_OUT, captured_by_anyone
 from qagpt.notation.variables import Use, name_of
-from qagpt.target import Target
+
+if TYPE_CHECKING:
+    from qagpt.target import Target
 
 FILE = "the team's flows"
 
@@ -41,7 +44,7 @@ def fixture_for(given: Given) -> str:
     return "given_" + "".join(char for char in given.key if f"_{char}".isidentifier())
 
 
-def flows_of(target: Target, file: str = FILE) -> Flows:
+def flows_of(target: "Target", file: str = FILE) -> Flows:
     """By `Given.key`."""
     if not target.flows:
         return {}

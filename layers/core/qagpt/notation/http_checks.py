@@ -12,7 +12,7 @@ from qagpt.notation.json_body import check_in, json_problem, parse_json, refuse_
 from qagpt.notation.matchers import Check, read_matcher, sole_matcher
 from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.variables import MATCHER, refuse_bad_names
-from qagpt.runtime.messages import SAFE_METHODS
+from qagpt.runtime.methods import SAFE_METHODS
 from qagpt.runtime.support.api.matchers import MATCHERS, Is
 
 STATUS_REMEDY = 'such as "HTTP/1.1 200 OK".'

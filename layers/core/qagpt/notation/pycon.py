@@ -1,15 +1,18 @@
 """`pycon` blocks: Python statements and what they show, in doctest form."""
 
 import ast
-import doctest
 import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from qagpt.errors import InputError
 from qagpt.limits import NESTING_LEVELS
 from qagpt.notation.variables import VARIABLE, Use, name_of, uses_in
+
+if TYPE_CHECKING:
+    from doctest import Example
 
 # What stands for a variable in parsed source. Hex keeps any name a valid identifier.
 MARKER = re.compile(r"QAGPT_VARIABLE_([0-9a-f]+)_")
@@ -65,7 +68,7 @@ def marked_name(digits: str) -> str:
 def parse_pycon(text: str, file: str = "", first_line: int = 1) -> list[Statement]:
     statements, line = [], first_line
     for part in _parts(text, file, first_line):
-        if isinstance(part, doctest.Example):
+        if not isinstance(part, str):
             expected = (part.exc_msg or part.want).removesuffix("\n")
             expected = re.sub(r"(?m)^<BLANKLINE>\s*?$", "", expected)
             source = part.source.rstrip()
@@ -124,7 +127,10 @@ def _places_for_values(tree: ast.Module) -> int:
     return places
 
 
-def _parts(text: str, file: str, first_line: int) -> list[str | doctest.Example]:
+def _parts(text: str, file: str, first_line: int) -> "list[str | Example]":
+    # It loads a debugger and unittest, and most tickets have no such block.
+    import doctest
+
     try:
         return doctest.DocTestParser().parse(
             re.sub(r"(?m)^( *>>>)(?:\xa0|(?=\S))", r"\1 ", text) + "\n", "example"

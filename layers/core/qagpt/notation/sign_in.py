@@ -1,7 +1,6 @@
 """The profile's sign-in, and how a criterion opts out of it."""
 
 import re
-from collections.abc import Container
 from typing import TYPE_CHECKING
 
 from qagpt.errors import InputError
@@ -11,10 +10,9 @@ from qagpt.notation.http import Exchange
 from qagpt.notation.http_blocks import parse_http
 from qagpt.notation.roles import DEFAULT, is_switch
 from qagpt.notation.steps import parse_steps
-from qagpt.notation.variables import names_in
 
 if TYPE_CHECKING:
-    from qagpt.target import Role, SignIn, Target
+    from qagpt.target import SignIn, Target
 
 SIGNED_OUT = re.compile(r"\(signed[ -]out\)", re.IGNORECASE)
 SIGN_IN_FILE = "the profile's sign-in"
@@ -53,11 +51,3 @@ def captures_by_role(target: "Target") -> dict[str, set[str]]:
 
 def captured_by_anyone(target: "Target") -> set[str]:
     return {name for captured in captures_by_role(target).values() for name in captured}
-
-
-def profile_variables(target: "Target", roles: Container[str]) -> set[str]:
-    """The NAME of each QAGPT_VAR_<NAME> in the sign-ins and headers of the top level and of these roles."""
-    users: list[Target | Role] = [target, *(role for name, role in target.roles.items() if name in roles)]
-    texts = [text for user in users for text in user.headers.values()]
-    texts += [f"{user.sign_in.steps}\n{user.sign_in.http}" for user in users if user.sign_in]
-    return {name.upper() for name in names_in("\n".join(texts))}

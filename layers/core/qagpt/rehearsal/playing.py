@@ -19,7 +19,7 @@ from qagpt.notation.concealing import concealed
 from qagpt.notation.variables import UNIQUE, rendered
 from qagpt.rehearsal.treading import ExampleTreader, Treader
 from qagpt.rehearsal.walks import SIGN_IN, Errand, Errands, Leftover, Picture, Play, Played
-from qagpt.runtime.messages import SAFE_METHODS
+from qagpt.runtime.methods import SAFE_METHODS
 from qagpt.target import Target, origin
 
 FINDING_MS = 4000

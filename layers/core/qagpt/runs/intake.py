@@ -12,7 +12,7 @@ from qagpt.attachments import READ_BYTES, Source, folder_source
 from qagpt.errors import ConflictError, InputError
 from qagpt.knowledge.profile import Profile, Project
 from qagpt.notation.flows import flows_of
-from qagpt.notation.sign_in import profile_variables
+from qagpt.notation.profile_variables import profile_variables
 from qagpt.notation.suites.plan import Suite
 from qagpt.notation.suites.preflight import check_suite
 from qagpt.notation.suites.settling import variables_needed

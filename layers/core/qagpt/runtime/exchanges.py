@@ -11,7 +11,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from .attempt import current, milliseconds_since
-from .messages import SAFE_METHODS, shortened
+from .messages import shortened
+from .methods import SAFE_METHODS
 from .network import is_remote
 from .order import ORDER
 from .secrets import is_secret_header, mask_header, mask_named, secrets_in, secrets_in_header

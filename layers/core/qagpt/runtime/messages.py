@@ -14,8 +14,6 @@ WAITING_FILE = "waiting.json"
 TRACES_FOLDER = "traces"
 ROW_SLICE = "::rows:"
 UNCHANGED = "Only the changed tests were to be proven."
-# A request by any other method counts as a write.
-SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 @dataclass

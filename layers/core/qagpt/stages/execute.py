@@ -1,22 +1,18 @@
-"""Stage 12: run the approved tests, shard by shard, and say what needs mending."""
+"""Stage 12: run the approved tests, shard by shard."""
 
 from typing import TYPE_CHECKING
 
 from qagpt.documents.kinds import Kind
 from qagpt.execution.continuing import continued, next_tests
 from qagpt.execution.inventory import variables_named
-from qagpt.execution.job import Job, JobResult, may_use_browser
+from qagpt.execution.job import Job, may_use_browser
 from qagpt.execution.shards import may_be_misjudged, shard
-from qagpt.results import CaseResult, Report, run_verdict, summed
-from qagpt.stages.coverage import requirements_of, with_untested, without_other_shares
 from qagpt.stages.joining import locators_of, replaceable
-from qagpt.stages.mending import needs_repair, surviving_faults
 from qagpt.stages.neighbours import Neighbours
 from qagpt.stages.runner_client import new_job, run_remotely
-from qagpt.stages.tested import OTHERS, OTHERS_AFTER_HEAL, approved_code, shard_results
+from qagpt.stages.tested import OTHERS, OTHERS_AFTER_HEAL, approved_code
 from qagpt.stages.work import Work
 from qagpt.state import RunState
-from qagpt.store.objects import FileSet
 
 if TYPE_CHECKING:
     from qagpt.stages.suite_shards import SuiteShards
@@ -31,7 +27,7 @@ def plan(work: Work) -> RunState:
         own = [number for number in state.shards if number < OTHERS]
         return state.but(shards=own + _others(work, OTHERS_AFTER_HEAL), mending=None, shares_heal=False)
     if work.request.suite:
-        count = _suite(work).count
+        count = suite_of(work).count
     else:
         count = len(shard(approved_code(work), _collect(work) if work.request.execute else {}))
     shards = [*range(count), *_others(work, OTHERS)] if work.request.execute else []
@@ -65,54 +61,12 @@ def run_shard(work: Work, number: int, jobs_done: int = 0) -> int:
     return so_far.jobs if so_far.unfinished else 0
 
 
-def assess(work: Work) -> RunState:
-    state, results = work.state, shard_results(work)
-    tests = [test for result in results for test in result.tests]
-    own = tests if work.request.suite else without_other_shares(with_untested(tests, work), results)
-    everything = own + _results_of_others(work)
-    report = Report(
-        req_id=work.run.req_id,
-        key="" if work.request.suite else work.request.ticket.key,
-        title=work.run.title,
-        verdict=run_verdict(everything),
-        started_at=work.run.created_at,
-        base_url=work.target.base_url or work.target.api_url,
-        heal_rounds=state.heal_rounds + max((result.heal_rounds for result in results), default=0),
-        isolation=next((result.isolation for result in results), ""),
-        requirements=requirements_of(own, work),
-        tests=everything,
-        metrics=summed(result.metrics for result in results),
-    )
-    if work.request.suite:
-        _suite(work).describe(report, results)
-    work.objects.report.put(report)
-    _remember_locators(work, results)
-    if any(number >= OTHERS_AFTER_HEAL for number in state.shards):
-        return state.but(defects=False, healed=False, survivors=False)
-    has_gates = not (work.request.suite or work.run.rerun_of)
-    has_model = has_gates and work.services.settings.has_model
-    return state.but(
-        defects=has_model and any(needs_repair(test, work) for test in tests),
-        healed=has_gates
-        and any(result.healed_files.keys() - result.repository_files.keys() for result in results),
-        survivors=has_model and any(map(surviving_faults, tests)),
-        tested_version=state.approved.get(Kind.CODE, 0),
-    )
-
-
 def _others(work: Work, first: int) -> list[int]:
     count = 0 if work.request.suite else len(Neighbours.of(work, approved_code(work)).shards)
     return list(range(first, first + count))
 
 
-def _results_of_others(work: Work) -> list[CaseResult]:
-    numbers = [number for number in work.state.shards if number >= OTHERS]
-    results = (work.objects.shard_result(work.state.test_runs, number).get() for number in numbers)
-    tests = [test for result in results for test in result.tests]
-    return Neighbours.of(work, approved_code(work)).named(tests) if tests else []
-
-
-def _suite(work: Work) -> "SuiteShards":
+def suite_of(work: Work) -> "SuiteShards":
     """Few runs are suites, and their notation is slow to import."""
     from qagpt.stages.suite_shards import SuiteShards
 
@@ -122,7 +76,7 @@ def _suite(work: Work) -> "SuiteShards":
 def _job(work: Work, number: int = 0) -> Job:
     services, request = work.services, work.request
     if request.suite:
-        job = _suite(work).job(number)
+        job = suite_of(work).job(number)
     else:
         code = approved_code(work)
         job = new_job(work, variables_named(code))
@@ -143,9 +97,3 @@ def _turn_to_others(job: Job, work: Work, number: int) -> None:
     job.node_ids = neighbours.shards[number]
     job.prove, job.pictures = False, False
     job.memory = neighbours.locators(job.node_ids)
-
-
-def _remember_locators(work: Work, results: list[JobResult]) -> None:
-    if changed := {name: text for result in results for name, text in result.memory.items()}:
-        memory = work.team.memory(work.run.req_id)
-        memory.put(FileSet(files=(memory.find() or FileSet()).files | changed))

@@ -8,7 +8,7 @@ from botocore.exceptions import HTTPClientError
 
 from qagpt.errors import QaGptError
 from qagpt.execution.job import Job, JobResult
-from qagpt.notation.sign_in import profile_variables
+from qagpt.notation.profile_variables import profile_variables
 from qagpt.notation.variables import fill
 from qagpt.observability import logger
 from qagpt.rehearsal.walks import Errands, Played

@@ -3,8 +3,8 @@
 from qagpt.notation.flows import Flows, flows_of, known_flows, needed_by
 from qagpt.notation.given import asked_in, listed_in
 from qagpt.notation.known_names import flows_asked_by
+from qagpt.notation.profile_variables import profile_variables
 from qagpt.notation.roles import is_switch, plainly, role_in, role_key, roles_of
-from qagpt.notation.sign_in import profile_variables
 from qagpt.notation.suites.plan import Case, Suite, example_of, written_at
 from qagpt.target import Target
 

@@ -62,7 +62,10 @@ def values_of_test() -> dict[str, str]:
         frame = frame.f_back
     names = frame.f_locals if frame else {}
     cells = {name: one for name, one in names.items() if getattr(one, "__name__", "") == "<lambda>"}
-    filled = {name: one(*map(names.get, one.__code__.co_varnames)) for name, one in cells.items()}
+    filled = {
+        name: one(*map(names.get, one.__code__.co_varnames[: one.__code__.co_argcount]))
+        for name, one in cells.items()
+    }
     return {name: one for name, one in {**names, **filled}.items() if isinstance(one, str)}
 
 

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from ..exchanges import Reply, WatchedExchange
-from ..messages import SAFE_METHODS
+from ..methods import SAFE_METHODS
 from .aims import Aim, UnprovableError
 from .bodies import Alteration, alterations, needed_paths, parsed
 from .envelopes import Change, header_changes, redirect_changes, status_changes

@@ -10,7 +10,7 @@ from typing import Any
 from ..adapters.playwright import Call
 from ..adapters.playwright_verbs import INPUTS, NAVIGATIONS
 from ..exchanges import Reply, WatchedExchange
-from ..messages import SAFE_METHODS
+from ..methods import SAFE_METHODS
 from .expectation import Expectation
 from .statements import Statement
 
