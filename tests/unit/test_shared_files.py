@@ -98,3 +98,11 @@ def test_a_teams_locator_is_used_by_its_name_and_a_selector_only_on_its_own_page
 def test_a_criterion_is_held_against_those_of_other_tickets(new, relations):
     others = {"LIB-1": [Demand(id="FR-001", text="A guest can reserve 3 books.")]}
     assert [each.relation for each in overlaps([Demand(id="FR-002", text=new)], others)] == relations
+
+
+def test_one_merge_does_not_cost_the_next_its_imports():
+    ours = "from finder import element\n\n\ndef save():\n    return element()\n"
+    other = "def other():\n    return 1\n"
+    merged("p.py", "", ours, f"from finder import element\n\n\n{other}")
+
+    assert "from finder import element" in merged("p.py", "", ours, other)

@@ -186,7 +186,8 @@ def test_a_name_that_has_come_to_mean_another_row_is_caught():
     assert "another element" in test.rca.notes
 
 
-def test_each_of_many_rows_types_its_own_password_and_names_no_other():
+def test_each_of_many_rows_types_its_own_password_and_names_no_other(monkeypatch):
+    monkeypatch.setattr("qagpt.codegen.scope.MOST_NAMES_IN_EVERY_CELL", 5)
     rows = [{"password": f"Row-{'s' * length}ecret", "length": length + 9} for length in range(1, 7)]
     steps = "Password | fill | {{password}}\n{{length}} typed | expect_text"
     with serve_site() as site:

@@ -52,7 +52,7 @@ def test_a_new_or_corrected_sign_in_reaches_the_tests_of_an_unchanged_ticket(rep
         return driven.run.checkpoint.gates_closed
 
     assert "signed_in" not in repo.files[TESTS]
-    for path in ("/sign-in", "/corrected"):
+    for path in ("/sign-in", "/corrected", "/sign-in"):
         sign_in = {"http": f"POST {path}\n\nHTTP/1.1 200 OK"}
         assert gates_with(sign_in=sign_in)
         assert f'"{path}"' in repo.files["tests/acceptance/shared/signed_in.py"]

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from copy import copy
 from dataclasses import dataclass
 
 from qagpt.documents.code import SUPPORT_FOLDER, parse_code
@@ -99,8 +100,9 @@ def _with_imports(path: str, text: str, ours: str) -> str:
     used = {each.id for node in body for each in ast.walk(node) if isinstance(each, ast.Name)}
     missing = []
     for node in (each for each in _body(path, ours) if isinstance(each, ast.Import | ast.ImportFrom)):
-        node.names = [alias for alias in node.names if _bound(alias) in used - bound]
-        missing += [ast.unparse(node)] if node.names else []
+        needed = copy(node)
+        needed.names = [alias for alias in node.names if _bound(alias) in used - bound]
+        missing += [ast.unparse(needed)] if needed.names else []
     opening: list[ast.stmt] = [*(node for node in body[:1] if isinstance(node, ast.Expr)), *imports]
     end = (opening[-1].end_lineno or 0) if opening else 0
     return _spliced(text, end, end, "\n".join(missing)) if missing else text

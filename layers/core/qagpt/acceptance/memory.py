@@ -91,15 +91,11 @@ class Kept(DataModel):
     tickets: dict[str, KeptTicket] = {}
 
     def criteria(self, without: str) -> dict[str, list[Demand]]:
-        """By ticket key."""
-        return {notes.key: notes.criteria for notes in self.notes(without)}
-
-    def notes(self, without: str = "") -> list[Notes]:
-        """Another ticket's damaged file is for that ticket's run to report."""
-        found: list[Notes] = []
+        """By ticket key. Another ticket's damaged file is for that ticket's run to report."""
+        found: dict[str, list[Demand]] = {}
         for name in sorted(self.tickets.keys() - {without}):
             with suppress(InputError):
-                found += filter(None, [self.tickets[name].notes])
+                found |= {notes.key: notes.criteria} if (notes := self.tickets[name].notes) else {}
         return found
 
 
@@ -112,8 +108,6 @@ class Home(DataModel):
     shared: Files = {}
     own: KeptTicket | None = None
     team_pages: list[TeamPage] = []
-    # The profile's sign-ins are not those that any ticket of the suite was written for.
-    has_new_sign_ins: bool = False
 
     @property
     def code(self) -> Files:

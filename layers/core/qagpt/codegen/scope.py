@@ -30,7 +30,7 @@ _RESERVED = {
 }
 _BROWSER_NAME = re.compile(r"\w+_page|at_home|(signed_in|api|page)_as_\w*[^\W_]")
 # Beyond this, as when each row has its own password, the code would grow with the square of the rows.
-MOST_NAMES_IN_EVERY_CELL = 5
+MOST_NAMES_IN_EVERY_CELL = 50
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,30}")
 
 

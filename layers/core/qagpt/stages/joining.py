@@ -33,9 +33,6 @@ def home_for(request: RunRequest, context: TeamContext) -> Home | None:
     home = home_in(kept, by_title if is_by_title else by_key, paths)
     modules = context.repository.modules if context.repository else []
     home.team_pages = team_pages([module for module in modules if not is_shared(module.path, home.root)])
-    now, written_for = SignIns.of(request.project.target()), [n.sign_ins for n in kept.notes() if n.sign_ins]
-    # A checkout without the profile has none, and runs the tests as they are.
-    home.has_new_sign_ins = bool(written_for) and now not in [*written_for, SignIns()]
     return home
 
 
@@ -54,7 +51,10 @@ def take_if_unchanged(work: Work, home: Home | None) -> RunState | None:
     baseline = None if work.run.revises or work.state.gates_closed else kept_baseline(home)
     if not (home and home.own and baseline) or _words(baseline.ticket) != _words(_noted(work.request.ticket)):
         return None
-    if home.has_new_sign_ins or home.own.record.keys() - home.own.files.keys() - home.shared.keys():
+    # A checkout without the profile has no sign-ins, and runs the tests as they are.
+    if baseline.sign_ins and SignIns.of(work.request.project.target()) not in (baseline.sign_ins, SignIns()):
+        return None
+    if home.own.record.keys() - home.own.files.keys() - home.shared.keys():
         return None
     approved = baseline.approved | {Kind.CODE: baseline.approved[Kind.CODE] | _since_needed(home)}
     documents, run_id = work.services.documents, work.run.run_id

@@ -156,8 +156,9 @@
   }
 
   function peers(kinds) {
+    const hasText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
     const isNotable = (element) => !element.matches("script, style, title, option") && !holdsValue(element) &&
-      (hasOwnText(element) || element.matches(`[id], [role], img, table, [${TEST_IDS.join("], [")}]`));
+      (hasText(element) || element.matches(`[id], [role], img, table, [${TEST_IDS.join("], [")}]`));
     return elementsIn(document.documentElement).filter((element) => {
       if (element.ownerDocument !== document) return false;
       const kind = kindOf(element);

@@ -13,7 +13,6 @@ const attribute = (element, name) => element.getAttribute(name)?.trim() ?? "";
 const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
 const isFrame = (element) => element.matches("iframe, frame");
 const isInline = (element) => /^(inline|contents)/.test(styleOf(element).display);
-const hasOwnText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
 const tidy = (text) => text.replace(/[\u200b\u2063]/g, "").replace(/\s+/g, " ").trim();
 
 function topDocument() {

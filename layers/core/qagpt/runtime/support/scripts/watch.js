@@ -65,6 +65,7 @@ function noticesNow() {
   return [...all(NOTICES), ...floating].filter((one) => isBrief(one) && !isContent(one) && !isAboutAField(one));
 }
 
+const hasOwnText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
 const isLeftOver = (element) => lastAction.standing.has(element) && !lastAction.changed.has(element);
 
 // Neither what a step typed, nor a message that an earlier action left, shows what the last one did.
