@@ -14,7 +14,7 @@ from qagpt.errors import InputError
 from qagpt.execution.job import Job, JobResult
 from qagpt.execution.workspace import is_wanted
 from qagpt.results import Report, run_verdict
-from qagpt.runtime.secrets import VARIABLE_PREFIX
+from qagpt.runtime.secrets import given_variables
 from qagpt.target import AllowList, Target, origin
 
 PROJECT_FILES = (
@@ -58,7 +58,7 @@ def job_for(tests: Path, repo: Path | None, target: Target) -> Job:
         files=files,
         node_ids=[(place / tests.relative_to(folder)).as_posix()],
         target=target.model_copy(update={"repo": str(root)}),
-        variables=environment_variables(),
+        variables=given_variables(),
         time_limit_s=TIME_LIMIT_S,
     )
 
@@ -81,11 +81,6 @@ def refuse_misuse(result: JobResult) -> None:
             raise InputError(
                 f"pytest can't use what follows `--`: {said[1]}", "`pytest --help` lists its options."
             )
-
-
-def environment_variables() -> dict[str, str]:
-    named = (name for name in os.environ if name.startswith(VARIABLE_PREFIX))
-    return {name.removeprefix(VARIABLE_PREFIX): os.environ[name] for name in named}
 
 
 def named_variables(names: list[str]) -> dict[str, str]:

@@ -46,17 +46,18 @@ def suite(
     from qagpt.execution.runner import run_job
     from qagpt.notation.suites.load import load_suite
     from qagpt.notation.suites.preflight import check_suite
+    from qagpt.runtime.secrets import given_variables
     from qagpt_cli import suite_files
     from qagpt_cli.baseline import EMPTY_SHARD, Baseline
     from qagpt_cli.environment import command_settings
-    from qagpt_cli.existing_tests import TIME_LIMIT_S, environment_variables
+    from qagpt_cli.existing_tests import TIME_LIMIT_S
     from qagpt_cli.outcome import conclude
     from qagpt_cli.terminal import say
 
     command_settings()
     wanted = [one.strip() for ids in req or [] for one in ids.split(",") if one.strip()]
     plan = load_suite(file, wanted, warn=say)
-    target, variables = suite_files.target_for(project, base_url), environment_variables()
+    target, variables = suite_files.target_for(project, base_url), given_variables()
     check_suite(plan, target, variables)
     known, (first, step) = Baseline.read(baseline, update_baseline), share_of(shard)
     plan.cases = plan.cases[first::step]

@@ -15,11 +15,11 @@ from qagpt.execution.job import Job
 from qagpt.execution.masking import Secrets
 from qagpt.knowledge.profile import Project
 from qagpt.knowledge.profile_file import read_profile
-from qagpt.runtime.secrets import MASK, Masker, is_distinctive
+from qagpt.runtime.secrets import MASK, Masker, given_variables, is_distinctive
 from qagpt.settings import Settings
 from qagpt.target import Target
 from qagpt_cli.environment import command_settings
-from qagpt_cli.existing_tests import environment_variables, target_for
+from qagpt_cli.existing_tests import target_for
 
 # Of any QA-GPT, since another may be serving its inbox on this machine.
 PRIVATE_LINK = re.compile(r"(/(?:review|report)/)[A-Za-z0-9_-]{43,}")
@@ -42,7 +42,7 @@ class Bounds:
         given = target_for(base_url, "", allowed, "").allowed.urls
         urls = [*project.target().allowed.urls, *given]
         project = project.model_copy(update={"base_url": base_url or project.base_url, "allowed_urls": urls})
-        return cls(Path.cwd().resolve(), settings, project_key, project, environment_variables())
+        return cls(Path.cwd().resolve(), settings, project_key, project, given_variables())
 
     def path(self, written: str) -> Path:
         """From the working folder. Hidden files, such as .env and a run's mail, hold secrets."""

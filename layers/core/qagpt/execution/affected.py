@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from qagpt.documents.code import is_test_file
-from qagpt.documents.syntax import Function, fixture_name
+from qagpt.documents.syntax import Function, fixture_name, is_autouse
 
 # What applies to every test of a file without being named by one, and the file as a whole.
 IMPLICIT, WHOLE = "", "*"
@@ -101,10 +101,8 @@ def _definitions(source: bytes) -> dict[str, Definition]:
 
 def _names_of(statement: ast.stmt) -> list[str]:
     if isinstance(statement, Function | ast.ClassDef):
-        is_autouse = any("autouse=True" in ast.unparse(mark) for mark in statement.decorator_list)
-        alias = fixture_name(statement) if isinstance(statement, Function) else ""
-        if alias:
-            return [*{statement.name, alias}, *([IMPLICIT] if is_autouse else [])]
+        if isinstance(statement, Function) and (alias := fixture_name(statement)):
+            return [*{statement.name, alias}, *([IMPLICIT] if is_autouse(statement) else [])]
         names = [statement.name]
     elif isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign):
         targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]

@@ -72,7 +72,7 @@ def _subject(project: WatchedProject, summary: NightSummary) -> str:
 def _footer(project: WatchedProject, summary: NightSummary) -> list[str]:
     counts = (f"{summary.counts[state]} {state}" for state in GRAVEST_FIRST if state in summary.counts)
     url = project.services.public_url
-    patch = f"The heals are one patch: {url}/dashboard/runs/{summary.patch_run_id}"
+    patch = f"The heals are one patch: {project.services.run_url(summary.patch_run_id)}"
     return [
         f"All tests: {', '.join(counts).replace('_', ' ')}.",
         *([patch] if summary.patch_run_id else []),
