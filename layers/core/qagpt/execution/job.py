@@ -13,8 +13,8 @@ from qagpt.target import Target
 
 # The library, or one of its plugin's fixtures as a parameter or in quotes.
 NAMES_A_BROWSER = re.compile(
-    r"""playwright|(^|[(,"'])[ \t]*(page|(new_)?context|\w*browser\w*|device|is_(chromium|firefox|webkit))"""
-    r"""\s*[,:)"'#]""",
+    r"""playwright|(^|[(,"'])[ \t]*(page|(new_)?context|\w*browser\w*|device|is_(chromium|firefox|webkit)"""
+    r"""|output_path|connect_options)\s*[,:)"'#]""",
     re.MULTILINE,
 )
 
