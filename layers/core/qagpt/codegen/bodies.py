@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from qagpt.codegen.cases import Walk
 from qagpt.codegen.function import Function
@@ -20,33 +19,24 @@ from qagpt.notation.steps import StepLine
 _OPEN_BASE_URL = StepLine("open", "./")
 
 
-@dataclass(frozen=True)
-class Library:
-    """What every function may draw on."""
-
-    # Setup's opening imports, one name each. They stand at the top of each file that uses them.
-    imports: list[ast.stmt]
-    pages: PageObjects
-
-
 class Body:
     def __init__(
         self,
         example: Example,
         around: Surroundings,
-        library: Library,
+        pages: PageObjects,
         on_a_page: Collection[str] = (),
         walk: Walk | None = None,
     ) -> None:
         trees = trees_of(example.actions)
-        self._example, self._library = example, library
+        self._example = example
         # The roles whose page is open, and whether the name `page` stands for one yet.
         self._on_a_page, self._is_turned = set(on_a_page), False
         self._read, self._bound = names_read(trees), names_bound(trees)
-        self._imported = names_bound(library.imports)
+        self._imported = names_bound(around.imports)
         self.scope = Scope(around, example, self._read | self._bound)
         self._walk = walk or Walk()
-        self._browser = CaseCode(library.pages, self.scope.text, self._walk.verdict, self.scope.capture)
+        self._browser = CaseCode(pages, self.scope.text, self._walk.verdict, self.scope.capture)
 
     def function(self, docstring: str, must_succeed: bool = True) -> Function:
         """`must_succeed` applies to a request that states no response."""
@@ -71,7 +61,7 @@ class Body:
     def _take_names(self) -> None:
         statements = [action for action in self._example.actions if isinstance(action, Statement)]
         raised = {each.expected.partition(":")[0].rpartition(".")[2] for each in statements if each.raises}
-        for node in self._library.imports if statements else ():
+        for node in self.scope.around.imports if statements else ():
             names = names_bound([node])
             if names & self._bound & (self._read | raised):
                 self.scope.prologue.append(ast.unparse(node))

@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from qagpt.codegen.bodies import Body, Library
+from qagpt.codegen.bodies import Body
 from qagpt.codegen.function import Function
 from qagpt.codegen.naming import identifier
+from qagpt.codegen.pages import PageObjects
 from qagpt.codegen.scope import Surroundings
 from qagpt.codegen.statements import names_bound, names_read, trees_of
 from qagpt.notation.binding import flow
@@ -16,14 +17,14 @@ from qagpt.notation.roles import acting
 from qagpt.notation.variables import VARIABLE, unused
 
 
-def cleanup_fixtures(cleanup: Example, around: Surroundings, library: Library) -> dict[str, Function]:
+def cleanup_fixtures(cleanup: Example, around: Surroundings, pages: PageObjects) -> dict[str, Function]:
     """`around` says what Setup and the cases may have left behind."""
     parts = _independent_parts(cleanup)
     functions: dict[str, Function] = {}
     for index, part in enumerate(parts):
         rest = Example(tuple(action for later in parts[index + 1 :] for action in later.actions))
         name = "clean_up" if len(parts) == 1 else _name_for(part.actions[0], functions)
-        functions[name] = _fixture(part, followed_by(around, [rest]), library)
+        functions[name] = _fixture(part, followed_by(around, [rest]), pages)
         around = replace(
             around,
             inherited={*around.inherited, *flow(part, {*around.environment, *around.inherited}).captures},
@@ -41,8 +42,8 @@ def followed_by(around: Surroundings, later: Sequence[Example]) -> Surroundings:
     return replace(around, wanted=wanted, wanted_names=names_read(trees))
 
 
-def _fixture(part: Example, around: Surroundings, library: Library) -> Function:
-    body = Body(part, around, library)
+def _fixture(part: Example, around: Surroundings, pages: PageObjects) -> Function:
+    body = Body(part, around, pages)
     function = body.function("Runs after each test, even a failed one.", must_succeed=False)
     # What a test never captured, it never created.
     missing = " or ".join(f"{key!r} not in captured" for key in body.scope.needs)

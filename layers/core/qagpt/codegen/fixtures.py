@@ -1,24 +1,22 @@
-"""conftest.py: signing in, Setup, Cleanup, and the fixtures that the tests ask for."""
+"""conftest.py: signing in, flows, Setup, Cleanup, and the fixtures that the tests ask for."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 
-from qagpt.codegen.bodies import Body, Library
-from qagpt.codegen.browser_fixtures import browser_fixtures
+from qagpt.codegen.bodies import Body
 from qagpt.codegen.cases import Case, Scenarios
 from qagpt.codegen.cleaning_up import cleanup_fixtures, followed_by
-from qagpt.codegen.flows import after_flows, examples_of, flow_fixtures, pages_opened
 from qagpt.codegen.function import Function
-from qagpt.codegen.helpers import FIXTURES, Snippet
+from qagpt.codegen.helpers import FIXTURES, Snippet, browser_fixtures
 from qagpt.codegen.pages import PageObjects
 from qagpt.codegen.scope import Surroundings
 from qagpt.codegen.signing_in import SignInCode
 from qagpt.codegen.statements import is_import, names_bound, single_imports, trees_of
 from qagpt.notation.binding import flow, text_captures
 from qagpt.notation.examples import Example
-from qagpt.notation.flows import fixture_for, flows_of, needed_by
-from qagpt.notation.roles import DEFAULT, on_a_page, roles_of
+from qagpt.notation.flows import NamedFlow, fixture_for, flows_of, needed_by
+from qagpt.notation.roles import DEFAULT, NOBODY, on_a_page, roles_of
 from qagpt.notation.sign_in import captured_by, sign_in_example
 from qagpt.target import Target, TeamFixtures
 
@@ -36,8 +34,7 @@ class Fixtures:
     def __init__(self, scenarios: Scenarios, target: Target, pages: PageObjects) -> None:
         sign_in = target.sign_in
         imports = list(takewhile(is_import, scenarios.setup.actions))
-        self.library = Library(single_imports(trees_of(imports)), pages)
-        self._scenarios, self.feature, self._start = scenarios, scenarios.feature, ""
+        self._scenarios, self._pages, self._start = scenarios, pages, ""
         self.functions: dict[str, Function] = {}
         self._setup = replace(scenarios.setup, actions=scenarios.setup.actions[len(imports) :])
         self._cleanup, self._flows = scenarios.cleanup, flows_of(target)
@@ -52,7 +49,9 @@ class Fixtures:
         by_role = (text_captures(sign_in_example(role.sign_in)) for role in target.roles.values())
         of_sign_ins = text_captures(signing_in).union(*by_role)
         untyped = of_sign_ins | text_captures(self._setup, from_sign_in)
-        around = Surroundings(environment, inherited=from_sign_in, untyped=untyped, of_roles=of_roles)
+        signed_in = Surroundings(inherited=from_sign_in, untyped=of_sign_ins, of_roles=of_roles)
+        opening = single_imports(trees_of(imports))
+        around = replace(signed_in, environment=environment, untyped=untyped, imports=opening)
         inherited = {*from_sign_in, *flow(self._setup, environment).captures}
         after_setup = replace(
             around, inherited=inherited, inherited_names=names_bound(trees_of(self._setup.actions))
@@ -63,24 +62,23 @@ class Fixtures:
         if self._teams.sign_in and not from_sign_in:
             self._start = self._teams.sign_in
         elif sign_in:
-            later = [*examples_of(flows), self._setup, *self._cases, self._cleanup]
-            code = SignInCode(signing_in, later, target.headers, self.library)
+            later = [*_examples_of(flows), self._setup, *self._cases, self._cleanup]
+            code = SignInCode(signing_in, later, target.headers, self._pages)
             self.functions |= code.fixtures(scenarios)
             self._start = code.start
-        signed_in = Surroundings(inherited=from_sign_in, untyped=of_sign_ins, of_roles=of_roles)
         for each in flows:
-            self.functions |= flow_fixtures(each, self._flows, signed_in, pages)
+            self._add_flow(each, signed_in)
         of_profile = set(self.functions)
         self._add_cleanup(after_setup)
-        self._add_setup(after_flows(around, self._setup, self._flows))
+        self._add_setup(self._after_flows(around, self._setup))
         # The names of those that come from the ticket.
         self.own = self.functions.keys() - of_profile
 
     def body_of(self, case: Case) -> Body:
         before = self._with_setups_flows(case)
-        opened = on_a_page(self._setup) | pages_opened(before, self._flows)
-        around = after_flows(self._around_cases, before, self._flows)
-        return Body(case.example, around, self.library, opened, case.walk)
+        opened = on_a_page(self._setup) | self._pages_opened(before)
+        around = self._after_flows(self._around_cases, before)
+        return Body(case.example, around, self._pages, opened, case.walk)
 
     def names_for(self, case: Case) -> list[str]:
         """The fixtures that a test uses without naming them as arguments."""
@@ -107,7 +105,8 @@ class Fixtures:
         elif self._teams.client and "api" in snippets:
             snippets["api"] = Snippet(_TEAMS_CLIENT.format(self._teams.client))
         if asked & {"page", "browser"}:
-            snippets["browser"] = browser_fixtures(self.library.pages.package, self._scenarios)
+            url, timeout_ms = self._scenarios.default_url, self._scenarios.timeout_ms
+            snippets["browser"] = browser_fixtures(self._pages.package, url, timeout_ms)
         return snippets
 
     def asked_by(self, tests: Iterable[Function]) -> set[str]:
@@ -119,14 +118,44 @@ class Fixtures:
     def _needs_top_level(self, case: Case) -> bool:
         """A case that is all another role's doesn't wait for the top level's sign-in."""
         examples = [self._setup, case.example, self._cleanup]
-        examples += examples_of(needed_by(examples, self._flows))
+        examples += _examples_of(needed_by(examples, self._flows))
         reads_its_captures = any(use.name in self._from_sign_in for each in examples for use in each.uses)
         return reads_its_captures or any(DEFAULT in roles_of(each) for each in examples)
+
+    def _after_flows(self, around: Surroundings, example: Example) -> Surroundings:
+        """With what the example's flows leave in `captured`."""
+        needed = needed_by([example], self._flows)
+        given = {name for each in needed for name in each.given.provides}
+        untyped = {name for each in needed for name in text_captures(each.example)} & given
+        return replace(
+            around,
+            environment={*around.environment} - given,
+            inherited={*around.inherited, *given},
+            untyped={*around.untyped} - given | untyped,
+        )
+
+    def _pages_opened(self, example: Example) -> set[str]:
+        """The roles whose page the example's flows leave open."""
+        return {role for each in needed_by([example], self._flows) for role in on_a_page(each.example)}
+
+    def _add_flow(self, named: NamedFlow, signed_in: Surroundings) -> None:
+        """As one fixture, `given_NAME`, whose text follows from the profile alone."""
+        example = named.example
+        around = self._after_flows(replace(signed_in, environment=named.inputs), example)
+        own = {*named.given.provides} - {*around.inherited}
+        body = Body(example, replace(around, wanted=own), self._pages, self._pages_opened(example))
+        function = body.function(f'The team\'s flow "{named.given.name}".')
+        function.decorators.append("@pytest.fixture")
+        afterwards = self._after_flows(around, Example(given=(named.given,)))
+        undoing = _renamed(cleanup_fixtures(named.cleanup, afterwards, self._pages), named)
+        # Asked for here, so that it also undoes a flow that failed halfway.
+        function.arguments[:0] = [*map(fixture_for, example.given), *list(undoing)[-1:]]
+        self.functions |= undoing | {named.fixture: function}
 
     def _add_setup(self, around: Surroundings) -> None:
         if self._setup:
             around = followed_by(around, [*self._cases, self._cleanup])
-            body = Body(self._setup, around, self.library, pages_opened(self._setup, self._flows))
+            body = Body(self._setup, around, self._pages, self._pages_opened(self._setup))
             function = body.function("Prepares what each test needs.")
             function.decorators.append("@pytest.fixture")
             self.functions["set_up"] = function
@@ -140,4 +169,28 @@ class Fixtures:
         trees = [tree for example in (self._setup, *self._cases) for tree in trees_of(example.actions)]
         inherited = {*after_setup.inherited, *left} - {*after_setup.environment}
         around = replace(after_setup, inherited=inherited, inherited_names=names_bound(trees))
-        self.functions |= cleanup_fixtures(self._cleanup, around, self.library)
+        self.functions |= cleanup_fixtures(self._cleanup, around, self._pages)
+
+
+def with_visitors(scenarios: Scenarios, target: Target) -> Scenarios:
+    """A flow needs the team's sign-in, so a signed-out case that has one gets a session of its own."""
+
+    def visiting(case: Case) -> Case:
+        example = replace(case.example, role=case.example.role or NOBODY)
+        is_apart = case.signed_out and case.example.given and target.sign_in
+        return replace(case, example=example, signed_out=False) if is_apart else case
+
+    return replace(scenarios, cases=list(map(visiting, scenarios.cases)))
+
+
+def _examples_of(flows: list[NamedFlow]) -> list[Example]:
+    return [example for each in flows for example in (each.example, each.cleanup)]
+
+
+def _renamed(functions: dict[str, Function], named: NamedFlow) -> dict[str, Function]:
+    stem = named.fixture.replace("given_", "undo_", 1)
+    names = {old: f"{stem}__{number}" for number, old in enumerate(functions, 1)} | {"clean_up": stem}
+    return {
+        names[old]: replace(function, arguments=[names.get(each, each) for each in function.arguments])
+        for old, function in functions.items()
+    }

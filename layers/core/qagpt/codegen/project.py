@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, field
 
+from qagpt.acceptance.places import FIXTURES, PAGES
 from qagpt.codegen.carried import PACKAGE, support_files
-from qagpt.codegen.cases import Case, Scenarios
-from qagpt.codegen.fixtures import Fixtures
-from qagpt.codegen.flows import with_visitors
-from qagpt.codegen.function import Function, module
-from qagpt.codegen.helpers import PYTEST
-from qagpt.codegen.joined import joined_files
+from qagpt.codegen.cases import Case, InSuite, Scenarios
+from qagpt.codegen.fixtures import Fixtures, with_visitors
+from qagpt.codegen.function import Function, helpers_for, module
+from qagpt.codegen.helpers import HELPERS, PYTEST, Snippet
 from qagpt.codegen.pages import PageObjects
-from qagpt.codegen.roles import role_fixtures
+from qagpt.codegen.scaffold import with_suite_imports
 from qagpt.codegen.scope import Scope
+from qagpt.codegen.signing_in import role_fixtures
 from qagpt.documents.kinds import Files
 from qagpt.notation.examples import Example
 from qagpt.target import Target
@@ -20,17 +20,20 @@ from qagpt.target import Target
 _PAGES = ".pages"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Project:
     scenarios: Scenarios
     # By case id.
     tests: dict[str, Function]
     # Everything but the test modules, not yet formatted, and what each is for.
-    support: Files
-    purposes: dict[str, str]
-    page_objects: str
+    support: Files = field(default_factory=dict)
+    purposes: dict[str, str] = field(default_factory=dict)
+    page_objects: str = ""
     # What it uses of the team's own: each name, with its file if that is known.
     borrowed: dict[str, str] = field(default_factory=dict)
+
+    def add(self, path: str, purpose: str, text: str) -> None:
+        self.support[path], self.purposes[path] = text, purpose
 
     def module(self, names: dict[str, str], summary: str = "") -> str:
         """The tests of these cases, under these names."""
@@ -45,24 +48,59 @@ def compile_cases(scenarios: Scenarios, target: Target, folder: str) -> Project:
     fixtures = Fixtures(scenarios, target, pages)
     tests = {case.id: _test(case, fixtures) for case in scenarios.cases}
     asked = fixtures.asked_by(tests.values())
-    fixtures.functions |= role_fixtures(asked, target, fixtures.library, scenarios.api_url)
+    fixtures.functions |= role_fixtures(asked, target, pages, scenarios.api_url)
+    project = Project(scenarios, tests)
     if scenarios.suite:
-        borrowed = {page.name: page.path for page in pages.borrowed} | fixtures.borrowed(tests.values())
-        files = joined_files(tests.values(), fixtures, scenarios.suite.root, scenarios.suite.folder)
-        return Project(scenarios, tests, *files, pages.signatures(), borrowed)
-    support, purposes, conftest = {}, {}, ""
-    snippets = fixtures.snippets(tests.values())
+        _join_suite(project, fixtures, pages, scenarios.suite)
+    else:
+        _stand_alone(project, fixtures, pages, folder)
+    return project
+
+
+def _stand_alone(project: Project, fixtures: Fixtures, pages: PageObjects, folder: str) -> None:
+    snippets, conftest = fixtures.snippets(project.tests.values()), ""
     if snippets or fixtures.functions:
         conftest = module("Fixtures that the tests share.", fixtures.functions, [*snippets.values(), PYTEST])
-        support[f"{folder}/conftest.py"], purposes[f"{folder}/conftest.py"] = conftest, "shared fixtures"
-    imports = "\n".join(line for each in tests.values() for line in each.imports)
+        project.add(f"{folder}/conftest.py", "shared fixtures", conftest)
+    imports = "\n".join(line for each in project.tests.values() for line in each.imports)
     for path, text in support_files({f"{folder}/conftest.py": conftest + imports}).items():
-        support[path], purposes[path] = text, "supports the tests' requests and checks"
-    if "browser" not in snippets:
-        return Project(scenarios, tests, support, purposes, "")
-    support |= {f"{folder}/__init__.py": PACKAGE, **pages.files()}
-    purposes |= {f"{folder}/__init__.py": "lets the tests import their page objects", **pages.purposes()}
-    return Project(scenarios, tests, support, purposes, pages.signatures())
+        project.add(path, "supports the tests' requests and checks", text)
+    if "browser" in snippets:
+        project.add(f"{folder}/__init__.py", "lets the tests import their page objects", PACKAGE)
+        project.support |= pages.files()
+        project.purposes |= pages.purposes()
+        project.page_objects = pages.signatures()
+
+
+def _join_suite(project: Project, fixtures: Fixtures, pages: PageObjects, suite: InSuite) -> None:
+    """The functions come to import the helpers that they held.
+
+    What follows from the profile alone has a file to itself, which two requests can both add.
+    """
+    tests, functions, shared = project.tests.values(), fixtures.functions, f"{suite.root}/{FIXTURES}"
+    project.page_objects = pages.signatures()
+    project.borrowed = {page.name: page.path for page in pages.borrowed} | fixtures.borrowed(tests)
+    snippets = fixtures.snippets(tests)
+    snippets |= helpers_for([*tests, *functions.values(), *snippets.values()])
+    for function in (*tests, *functions.values()):
+        function.imports, function.helpers = set(_imports_in_suite(function)), set()
+    for name, snippet in snippets.items():
+        parts = [Snippet(snippet.source, _imports_in_suite(snippet)), *[PYTEST] * (name not in HELPERS)]
+        project.add(f"{shared}/{name}.py", "shared by every ticket", module("", {}, parts))
+    for name in sorted(functions.keys() - fixtures.own):
+        text = module("", {name: functions[name]}, [PYTEST])
+        project.add(f"{shared}/{name}.py", "shared by every ticket, as the profile says", text)
+    for page in pages.written.values():
+        text = with_suite_imports(page.source)
+        project.add(f"{suite.root}/{PAGES}/{page.module}.py", f"the page object {page.name}", text)
+    if own := {name: function for name, function in functions.items() if name in fixtures.own}:
+        text = module(f"Around each test of: {project.scenarios.feature}", own, [PYTEST])
+        project.add(f"{suite.folder}/conftest.py", "this ticket's set-up and clean-up", text)
+
+
+def _imports_in_suite(code: Function | Snippet) -> tuple[str, ...]:
+    helpers = (f"from ..{FIXTURES}.{name} import {name}" for name in code.helpers)
+    return (*map(with_suite_imports, code.imports), *helpers)
 
 
 def _test(case: Case, fixtures: Fixtures) -> Function:

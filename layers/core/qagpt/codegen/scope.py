@@ -1,5 +1,6 @@
 """The variables of one generated function. Every value that a person wrote becomes code here, by repr."""
 
+import ast
 import builtins
 import keyword
 import re
@@ -57,6 +58,8 @@ class Surroundings:
     wanted_names: Collection[str] = ()
     # What each role's sign-in captures, but for the profile's top level.
     of_roles: Mapping[str, Collection[str]] = field(default_factory=dict)
+    # Setup's opening imports, one name each. They stand at the top of each file that uses them.
+    imports: Sequence[ast.stmt] = ()
 
 
 class Scope:
