@@ -2,9 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from qagpt.authors.base import Answer
+from qagpt.authors.base import Answer, preset_test_kind
 from qagpt.authors.rules.author import RulesAuthor
-from qagpt.authors.test_kind import preset_test_kind
 from qagpt.documents.kinds import Kind
 from qagpt.knowledge.bundle import Knowledge
 from tests.support.rules import brief_for, compiled, errors

@@ -1,5 +1,6 @@
 """What stages ask of an author. They don't know which one is active."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
@@ -13,6 +14,11 @@ from qagpt.target import Target
 from qagpt.ticket import Ticket
 
 TestKind = Literal["ui_e2e", "api", "unit", "unknown"]
+TEST_KIND_KEYWORDS: dict[TestKind, tuple[str, ...]] = {
+    "ui_e2e": ("playwright", "selenium", "cypress", "browser", "e2e"),
+    "api": ("httpx", "requests", "fastapi", "endpoint", "rest", "openapi"),
+    "unit": ("pytest", "unittest", "mock", "patch", "fixture"),
+}
 
 
 class Question(DataModel):
@@ -98,3 +104,14 @@ class Author(Protocol):
         """One of the plan's new files, given those that are already written."""
 
     def assess(self, kind: Kind, files: Files, findings: list[Finding], brief: Brief) -> Assessment: ...
+
+
+def preset_test_kind(tech_context: str) -> TestKind:
+    """The first kind with a keyword: UI and API teams use pytest too. A ticket overrides it."""
+    # A template's comments don't count.
+    text = re.sub(r"(?s)<!--.*?(-->|$)", " ", tech_context.lower())
+    words = set(re.findall(r"[a-z0-9]+", text))
+    for kind, keywords in TEST_KIND_KEYWORDS.items():
+        if any(keyword in words or f"{keyword}s" in words for keyword in keywords):
+            return kind
+    return "unknown"

@@ -3,41 +3,30 @@
 import json
 import re
 import tomllib
+from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
 from qagpt.errors import InputError
 from qagpt.files import read_text
-from qagpt.knowledge.profile import (
-    Delivery,
-    FixturesSection,
-    GateReviewers,
-    Profile,
-    Project,
-    Reviewers,
-    RoleSection,
-    SignInSection,
-    TestRailSection,
-)
-from qagpt.knowledge.sign_in_secrets import literal_secret
+from qagpt.knowledge.profile import GateReviewers, Profile, Project, RoleSection, SignInSection
 from qagpt.limits import DOCUMENT_BYTES, TICKET_BYTES
+from qagpt.notation.http import Exchange, Request
 from qagpt.notation.known_names import refuse_bad_flows
-from qagpt.notation.variables import environment_name, name_of
-from qagpt.target import origin
+from qagpt.notation.sign_in import sign_in_example
+from qagpt.notation.steps import StepLine
+from qagpt.notation.variables import environment_name, name_of, names_in
+from qagpt.runtime.secrets import is_secret_field
+from qagpt.target import SignIn, origin
 
 PROFILE_FILE = Path("qagpt.toml")
-SECTIONS: dict[str, Any] = {
-    "reviewers": Reviewers,
-    "sign_in": SignInSection,
-    "fixtures": FixturesSection,
-    "delivery": Delivery,
-    "testrail": TestRailSection,
-}
 
 Table = dict[str, Any]
+_JSON_FIELD = re.compile(r'"([^"]+)"\s*:\s*"([^"]*)"')
+_FORM_FIELD = re.compile(r"(?:^|[?&])([^?&=\s]+)=([^&\s]*)")
 
 
 def read_profile(path: Path | None = None) -> Profile:
@@ -102,9 +91,10 @@ def _project(table: Table, place: list[str], text: str, path: Path) -> Project:
 
 
 def _refuse_bad_sign_in(sign_in: SignInSection, role: str, path: Path, line: int | None) -> None:
+    """A sign-in is shown to the model and written into the tests, so it may hold no password."""
     whose, name = (f" of {role}", name_of(f"{role} password")) if role else ("", "password")
     try:
-        field = literal_secret(sign_in)
+        field = _literal_secret(sign_in)
     except InputError as error:
         if not role:
             raise
@@ -126,13 +116,18 @@ def _known_keys(keys: list[str]) -> str:
         if len(keys) == 3 and keys[2] in SignInSection.model_fields:
             return f"Move it under [{inner}]."
         return f"Use one of: {', '.join((RoleSection if len(keys) == 3 else SignInSection).model_fields)}."
-    section = Project if len(keys) == 1 else SECTIONS[keys[0]] if len(keys) == 2 else GateReviewers
+    section = Project if len(keys) == 1 else _section(keys[0]) if len(keys) == 2 else GateReviewers
     known = [*section.model_fields, *(["projects"] if section is Project else [])]
     if close := get_close_matches(keys[-1].lower(), known, n=1):
         return f'Did you mean "{close[0]}"?'
     if keys[-1] in Project.model_fields:
         return f"Move it above the [{keys[0]}] heading."
     return f"Use one of: {', '.join(known)}."
+
+
+def _section(key: str) -> Any:
+    declared = Project.model_fields[key].annotation
+    return next(iter(get_args(declared)), declared)
 
 
 def _line_of(keys: list[str], text: str) -> int | None:
@@ -193,3 +188,23 @@ def _state(path: Path) -> str:
         problem = "the browser state is not JSON."
         raise InputError(problem, remedy, file=str(path), line=error.lineno) from None
     return state
+
+
+def _literal_secret(sign_in: SignIn) -> str:
+    """The name of the first field that is given a secret in the open, if there is one."""
+    for action in sign_in_example(sign_in).actions:
+        if isinstance(action, StepLine) and action.action in ("fill", "type"):
+            fields = [(action.target, action.value)]
+        else:
+            fields = list(_fields(action.request)) if isinstance(action, Exchange) else []
+        for name, value in fields:
+            if value and not names_in(value) and (name == "Authorization" or is_secret_field(name)):
+                return name
+    return ""
+
+
+def _fields(request: Request) -> Iterator[tuple[str, str]]:
+    # Of "Basic user:password", only what follows the colon is secret.
+    yield from ((header.name.title(), header.value.rpartition(":")[2]) for header in request.headers)
+    yield from _JSON_FIELD.findall(request.body)
+    yield from _FORM_FIELD.findall(f"{request.target}&{request.body}")

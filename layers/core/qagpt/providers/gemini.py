@@ -12,6 +12,8 @@ from qagpt.settings import Settings
 
 
 class GeminiProvider(GeminiApi):
+    _refusal, _no_answer = errors.APIError, httpx2.TransportError
+
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         options = types.HttpOptions(
@@ -30,28 +32,20 @@ class GeminiProvider(GeminiApi):
             thinking_config=self._effort,
             **self._generation(request),
         )
-        try:
+        with self._named_failures(self._service):
             reply = self._client.models.generate_content(
                 model=self.model_id, contents=request.prompt, config=config
             )
-        except errors.APIError as error:
-            raise self._failure(error.code, error.message or "", error.details) from None
-        except httpx2.TransportError:
-            raise self._service.unreachable() from None
         return self._completion(reply.model_dump(mode="json", exclude_none=True), meter)
 
     def embed(self, texts: list[str]) -> list[list[float]]:
         # Bare strings would be taken as the parts of one content, and get one vector between them.
         contents: types.ContentListUnion = [types.Content(parts=[types.Part(text=text)]) for text in texts]
         config = types.EmbedContentConfig(output_dimensionality=GEMINI_DIMENSIONS)
-        try:
+        with self._named_failures(self._service.embedding):
             reply = self._client.models.embed_content(
                 model=self._embedding_model, contents=contents, config=config
             )
-        except errors.APIError as error:
-            raise self._failure(error.code, error.message or "", error.details, embedding=True) from None
-        except httpx2.TransportError:
-            raise self._service.unreachable() from None
         return [each.values or [] for each in reply.embeddings or []]
 
 

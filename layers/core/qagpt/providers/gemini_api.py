@@ -1,8 +1,9 @@
 """What the two Gemini SDKs have in common: the service behind them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from qagpt.errors import QaGptError
 from qagpt.providers.call import Completion, Request
 from qagpt.providers.defaults import GEMINI_MODEL, embedding_model_id, thinking_tokens
 from qagpt.providers.failures import Service, required_key
@@ -13,6 +14,10 @@ FINISHED = {"STOP", "MAX_TOKENS", "FINISH_REASON_UNSPECIFIED"}
 
 
 class GeminiApi:
+    # What the SDK raises when the service refuses a call, and when it can't be reached.
+    _refusal: type[Any]
+    _no_answer: type[Exception]
+
     def __init__(self, settings: Settings) -> None:
         self.model_id = settings.gemini_model_id.strip() or GEMINI_MODEL
         key = required_key(settings.gemini_api_key, "GEMINI_API_KEY")
@@ -46,9 +51,14 @@ class GeminiApi:
             blocked_by=refusal or ("" if finish in FINISHED else str(finish)),
         )
 
-    def _failure(self, status: int, message: str, details: object, *, embedding: bool = False) -> QaGptError:
-        # A bad key arrives as a 400, and a spent daily quota as the same 429 as a busy minute.
-        if "API_KEY_INVALID" in str(details):
-            status = 401
-        service = self._service.embedding if embedding else self._service
-        return service.failure(status, message, out_of_quota="PerDay" in str(details))
+    @contextmanager
+    def _named_failures(self, service: Service) -> Iterator[None]:
+        try:
+            yield
+        except self._refusal as error:
+            # A bad key arrives as a 400, and a spent daily quota as the same 429 as a busy minute.
+            details = str(error.details)
+            status = 401 if "API_KEY_INVALID" in details else error.code or 500
+            raise service.failure(status, error.message or "", out_of_quota="PerDay" in details) from None
+        except self._no_answer:
+            raise service.unreachable() from None

@@ -19,6 +19,8 @@ sdk: Any = google.generativeai
 
 
 class LegacyGeminiProvider(GeminiApi):
+    _refusal, _no_answer = GoogleAPICallError, OSError
+
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._once = {"timeout": settings.qagpt_model_timeout_s, "retry": None}
@@ -28,28 +30,20 @@ class LegacyGeminiProvider(GeminiApi):
     def complete(self, request: Request) -> Completion:
         meter = Meter("google", self.model_id)
         model = sdk.GenerativeModel(self.model_id, system_instruction=request.system)
-        try:
+        with self._named_failures(self._service):
             reply = model.generate_content(
                 request.prompt, generation_config=self._generation(request), request_options=self._once
             )
-        except GoogleAPICallError as error:
-            raise self._failure(error.code or 500, error.message, error.details) from None
-        except OSError:
-            raise self._service.unreachable() from None
         return self._completion(_with_named_reasons(reply.to_dict()), meter)
 
     def embed(self, texts: list[str]) -> list[list[float]]:
-        try:
+        with self._named_failures(self._service.embedding):
             reply = sdk.embed_content(
                 self._embedding_model,
                 texts,
                 output_dimensionality=GEMINI_DIMENSIONS,
                 request_options=self._once,
             )
-        except GoogleAPICallError as error:
-            raise self._failure(error.code or 500, error.message, error.details, embedding=True) from None
-        except OSError:
-            raise self._service.unreachable() from None
         return list(reply["embedding"])
 
 

@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qagpt.authors.model.edits import apply_edits
-from qagpt.authors.model.quoting import quoted, without_addresses
-from qagpt.authors.model.replies import file_text
+from qagpt.authors.model.prompts import quoted, without_addresses
+from qagpt.authors.model.replies import apply_edits, file_text
 from qagpt.errors import InputError
 from qagpt.target import Target
 

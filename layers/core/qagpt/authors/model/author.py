@@ -4,14 +4,12 @@ import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from qagpt.authors.base import Analysis, Assessment, Brief
-from qagpt.authors.model.edits import apply_edits, holds_edits
+from qagpt.authors.base import Analysis, Assessment, Brief, preset_test_kind
 from qagpt.authors.model.exchange import Exchange
 from qagpt.authors.model.prompts import build_prompt
-from qagpt.authors.model.replies import file_text, json_object, without_thinking
+from qagpt.authors.model.replies import apply_edits, file_text, holds_edits, json_object, without_thinking
 from qagpt.authors.model.revision import all_answers, diff, upstream_changes
 from qagpt.authors.model.shapes import AnalysisReply, judge_reply, schema_of
-from qagpt.authors.test_kind import preset_test_kind
 from qagpt.documents.code import is_copied
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import PLAN_FILE, SPEC_FILE, STRATEGY_FILE, Files, Kind

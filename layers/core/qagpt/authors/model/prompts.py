@@ -1,5 +1,8 @@
 """Builds each stage's prompt from the templates. The same brief always gives the same prompt."""
 
+import hashlib
+import json
+import re
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
@@ -9,12 +12,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from qagpt.authors.base import Brief
 from qagpt.authors.model.excerpts import excerpts
-from qagpt.authors.model.needs import notation_in, standard_fixtures, uses_of
-from qagpt.authors.model.quoting import quoted, without_addresses
+from qagpt.authors.model.needs import notation_in, standard_fixtures, users_in, uses_of
 from qagpt.authors.model.revision import all_answers, answers_text, ticket_text
-from qagpt.authors.model.users import users_in
 from qagpt.documents.kinds import Files, Kind
 from qagpt.knowledge.matching import related
+from qagpt.target import Target
 
 LIBRARY_ENTRIES = 12
 TEST_PATHS = 200
@@ -116,3 +118,20 @@ def _test_paths(brief: Brief) -> str:
     paths = brief.knowledge.codebase.paths if brief.knowledge.codebase else ()
     entries = {"/".join(path.split("/")[:2]) for path in paths if path.startswith("tests/")}
     return "\n".join(sorted(entries)[:TEST_PATHS])
+
+
+def quoted(text: str, name: str) -> str:
+    """The tag is a hash of the text, so the text can't close it and needs no escaping."""
+    label = json.dumps(name, ensure_ascii=False).replace(">", "\\u003e")
+    tag = f"data-{hashlib.sha256(f'{label}{text}'.encode()).hexdigest()[:16]}"
+    body = text.strip("\n")
+    return f"<{tag} name={label}>\n{body}\n</{tag}>"
+
+
+def without_addresses(text: str, target: Target) -> str:
+    """A model that never sees the application's address can't write it into a test."""
+    for url, name in ((target.base_url, "BASE_URL"), (target.api_url, "API_URL")):
+        if host := urlsplit(url).netloc.rpartition("@")[2]:
+            address = rf"https?://(?:[^\s/@]{{1,200}}@)?{re.escape(host)}(?![\w-]|[.:]\w)"
+            text = re.sub(address, name, text, flags=re.IGNORECASE)
+    return text

@@ -6,8 +6,7 @@ from pydantic import BaseModel
 
 from qagpt.authors.base import Brief
 from qagpt.authors.model.exchange import Exchange
-from qagpt.authors.model.prompts import Prompt, render
-from qagpt.authors.model.quoting import quoted, without_addresses
+from qagpt.authors.model.prompts import Prompt, quoted, render, without_addresses
 from qagpt.authors.model.replies import json_object
 from qagpt.authors.model.revision import ticket_text
 from qagpt.documents.kinds import Kind

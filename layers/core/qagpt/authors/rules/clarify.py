@@ -2,11 +2,10 @@
 
 from collections import Counter
 
-from qagpt.authors.base import Analysis, Question
+from qagpt.authors.base import Analysis, Question, preset_test_kind
 from qagpt.authors.rules.answers import Gap
 from qagpt.authors.rules.spec import NOT_STATED
 from qagpt.authors.rules.traits import entities, kind_of, main_kind
-from qagpt.authors.test_kind import preset_test_kind
 from qagpt.codegen.naming import area
 from qagpt.knowledge.bundle import Proposal
 from qagpt.notation.parsed_ticket import ParsedTicket

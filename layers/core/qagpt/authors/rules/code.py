@@ -1,16 +1,17 @@
-"""One of the files that the approved plan lists."""
+"""The files that the approved plan lists, with the tests that it puts in each."""
 
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import PurePosixPath
 
 from qagpt.authors.rules.joining import suite_for
-from qagpt.authors.rules.layout import read_layout
 from qagpt.authors.rules.scenarios import read_scenarios
 from qagpt.codegen.cases import InSuite
+from qagpt.codegen.layout import Layout
 from qagpt.codegen.project import Project, compile_cases
 from qagpt.documents.code import is_test_file
 from qagpt.documents.kinds import PLAN_FILE, Files
+from qagpt.documents.plan import parse_plan
 from qagpt.errors import InputError
 from qagpt.knowledge.bundle import Knowledge
 from qagpt.runtime.discovery.found import Plain
@@ -49,3 +50,26 @@ def compile_project(
 def _compile(features: _Pairs, target: str, folder: str, suite: InSuite | None, plain: Plain) -> Project:
     scenarios = replace(read_scenarios(dict(features)), suite=suite, plain=plain)
     return compile_cases(scenarios, Target.model_validate_json(target), folder)
+
+
+# Code is written one file at a time, and each file would otherwise parse the plan again.
+@lru_cache(maxsize=4)
+def read_layout(text: str) -> tuple[str, Layout]:
+    """A plan's folder for shared files, and where each test goes."""
+    plan = parse_plan(text)
+    paths = [PurePosixPath(path) for path in plan.new_files]
+    shared = [path for path in paths if path.name == "conftest.py"] or paths
+    layout: Layout = {}
+    for placement in (each for each in plan.placements if each.file):
+        names = layout.setdefault(placement.file, {})
+        if not placement.test or placement.test in names.values():
+            problem = f"the test of {placement.case} has no name of its own."
+            remedy = "Give it one that starts with test_."
+            raise InputError(problem, remedy, file=PLAN_FILE, line=placement.line)
+        names[placement.case] = placement.test
+    # A file that was renamed in only one of the two lists is still the same file.
+    listed = plan.new_files
+    unfilled = [path for path in listed if is_test_file(path) and path not in layout]
+    renamed = dict(zip([path for path in layout if path not in listed], unfilled, strict=False))
+    folder = str(shared[0].parent) if shared else "tests"
+    return folder, {renamed.get(path, path): names for path, names in layout.items()}

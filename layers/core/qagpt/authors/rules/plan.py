@@ -2,13 +2,14 @@
 
 import re
 import sys
+from collections.abc import Iterable
 
 from qagpt.acceptance.memory import Home
 from qagpt.authors.base import Brief
-from qagpt.authors.rules.code import compile_project
+from qagpt.authors.rules.code import compile_project, read_layout
 from qagpt.authors.rules.joining import as_shared, suite_for
-from qagpt.authors.rules.layout import name_tests, read_layout
 from qagpt.authors.rules.scenarios import read_scenarios
+from qagpt.codegen.cases import Case
 from qagpt.codegen.layout import Layout, lay_out
 from qagpt.codegen.naming import slug
 from qagpt.codegen.project import Project
@@ -39,7 +40,7 @@ def write_plan(brief: Brief, earlier_plan: str) -> str:
     home, folder = brief.knowledge.home if suite else None, suite.folder if suite else folder
     project = compile_project(features, brief.target, folder, suite, brief.plain)
     kept = _kept_names(project, earlier, brief.approved_before(Kind.TEST_CASES))
-    names = name_tests(project.scenarios.cases, kept)
+    names = _name_tests(project.scenarios.cases, kept)
     layout = lay_out(names, _sizes(project, names), f"{folder}/test_{slug(feature)}", earlier)
     # With nothing automated the plan still lists one file, which says so.
     layout = layout or {f"{folder}/test_{slug(feature)}.py": {}}
@@ -70,11 +71,21 @@ def _folder(feature: str, brief: Brief) -> str:
     return folder
 
 
+def _name_tests(cases: Iterable[Case], kept: dict[str, str]) -> dict[str, str]:
+    """By case id. `kept` are the names that some already have."""
+    names, taken = {}, set(kept.values())
+    for case in cases:
+        name = f"test_{slug(case.title, 60, slug(case.id))}"
+        names[case.id] = kept.get(case.id) or (f"{name}_{slug(case.id)}" if name in taken else name)
+        taken.add(names[case.id])
+    return names
+
+
 def _kept_names(project: Project, earlier: Layout, earlier_features: Files) -> dict[str, str]:
     """A test keeps its name, unless that came from a title which has changed."""
     planned = {case: name for tests in earlier.values() for case, name in tests.items()}
     old = read_scenarios(earlier_features).cases if earlier_features else []
-    titles, derived = {case.id: case.title for case in project.scenarios.cases}, name_tests(old, {})
+    titles, derived = {case.id: case.title for case in project.scenarios.cases}, _name_tests(old, {})
     stale = {
         case.id
         for case in old

@@ -11,9 +11,8 @@ from qagpt.documents.code import is_copied
 from qagpt.documents.context import Codebase
 from qagpt.documents.kinds import SPEC_FILE
 from qagpt.knowledge.code.module import read_module
-from qagpt.knowledge.code.naming import name_modules
 from qagpt.knowledge.code.redaction import hide_in_text
-from qagpt.knowledge.code.symbols import symbols_of
+from qagpt.knowledge.code.symbols import name_modules, symbols_of
 from qagpt.knowledge.context import Repository
 from qagpt.knowledge.source import source_files
 from qagpt.limits import DOCUMENT_BYTES

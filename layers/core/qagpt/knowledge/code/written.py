@@ -8,8 +8,7 @@ from textwrap import dedent
 
 from qagpt.documents.context import Codebase
 from qagpt.knowledge.code.module import read_module
-from qagpt.knowledge.code.naming import name_modules
-from qagpt.knowledge.code.symbols import symbols_of
+from qagpt.knowledge.code.symbols import name_modules, symbols_of
 from qagpt.knowledge.context import UNPLACED, Module
 from qagpt.markdown.parser import block_tokens
 
