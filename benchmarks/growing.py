@@ -13,8 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from qagpt.acceptance.records import RECORDS, digest, read_record, record_text
+from qagpt.acceptance.records import RECORDS, read_record, record_text
 from qagpt.files import write_files
+from qagpt.hashing import hashed
 from tests.support.library import PASSWORD, TEAMS_FILES, api_ticket, library, ui_ticket
 
 PLACES = (30, 300)
@@ -56,7 +57,7 @@ def copy_ticket(repo: Path, number: int) -> None:
     record = read_record((repo / path).read_text("utf-8"), path)
     files = {renamed(name): (repo / name).read_text("utf-8") for name in record}
     own = {name: renamed(text) for name, text in files.items() if name not in record}
-    digests = {name: digest(text) for name, text in (files | own).items()}
+    digests = {name: hashed(text) for name, text in (files | own).items()}
     write_files(repo, own | {f"{RECORDS}/lib-{number}.json": record_text(digests)})
 
 

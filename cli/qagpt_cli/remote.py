@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
-from hashlib import sha256
 from json import JSONDecodeError
 from typing import Any
 
@@ -11,6 +10,7 @@ import httpx
 from pydantic_core import to_json
 
 from qagpt.errors import InputError, QaGptError
+from qagpt.hashing import hashed
 from qagpt.limits import MB, UPLOAD_HEADER
 from qagpt.target import origin
 from qagpt_cli.environment import command_settings
@@ -55,7 +55,7 @@ class Instance:
 
     def upload(self, content: bytes) -> str:
         """Straight to the bucket, since the API takes only a few megabytes. Returns the content's hash."""
-        content_sha256 = sha256(content).hexdigest()
+        content_sha256 = hashed(content)
         _checked("PUT", self.json("POST", f"/team/uploads/{content_sha256}")["url"], content=content)
         return content_sha256
 

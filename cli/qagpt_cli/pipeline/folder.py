@@ -4,13 +4,13 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from hashlib import sha256
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from qagpt.errors import InputError
-from qagpt.files import as_bytes, write_files
+from qagpt.files import write_files
+from qagpt.hashing import hashed
 from qagpt_cli.terminal import say
 
 
@@ -108,13 +108,13 @@ class OutputFolder:
     def _replace(
         self, written: dict[str, str], files: Mapping[str, str | bytes], kept: dict[str, str]
     ) -> None:
-        hashes = {name: sha256(as_bytes(text)).hexdigest() for name, text in files.items()}
+        hashes = {name: hashed(text) for name, text in files.items()}
         aside = self.data / "replaced" / f"{datetime.now():%Y%m%d-%H%M%S-%f}"
         for name in sorted(hashes.keys() | written.keys()):
             file = self.path / name
             if not file.is_file():
                 continue
-            if sha256(file.read_bytes()).hexdigest() in (written.get(name), hashes.get(name)):
+            if hashed(file.read_bytes()) in (written.get(name), hashes.get(name)):
                 file.unlink()
             else:
                 (aside / name).parent.mkdir(parents=True, exist_ok=True)

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from qagpt.acceptance.records import digest
 from qagpt.errors import ConflictError
+from qagpt.hashing import hashed
 from qagpt.store.records import Status
 from qagpt_cli.pipeline.applying import apply_run
 from tests.support.checkouts import Checkout, findings_of
@@ -113,7 +113,7 @@ def test_a_second_ticket_is_held_against_the_first_and_shows_only_its_own_code(r
 def test_a_ticket_of_the_first_release_moves_into_the_suite_unless_that_loses_an_edit(pipeline, tmp_path):
     old = "tests/lib_1_acceptance/test_books.py"
     text = "def test_books(api):\n    assert api\n"
-    repo = Checkout.of(tmp_path, {old: text, ".qagpt-delivered/lib-1.json": json.dumps({old: digest(text)})})
+    repo = Checkout.of(tmp_path, {old: text, ".qagpt-delivered/lib-1.json": json.dumps({old: hashed(text)})})
     repo.edit(old, "assert api", "assert api.base_url")
     assert f"{old} was edited by hand" in stopped(repo.start(pipeline, BOOKS))
 

@@ -2,8 +2,8 @@
 
 import re
 
-from qagpt.acceptance.records import digest
 from qagpt.datamodel import DataModel
+from qagpt.hashing import hashed
 
 DIGEST_CHARS = 12
 _RESPONSE = re.compile(r"^HTTP/[\d.]+ (\d{3}).*?(?=^###|\Z)", re.MULTILINE | re.DOTALL)
@@ -38,4 +38,4 @@ def demands_of(spec_text: str) -> list[Demand]:
 
 
 def _short(texts: list[str]) -> str:
-    return digest(" ".join(" ".join(texts).split()))[:DIGEST_CHARS]
+    return hashed(" ".join(" ".join(texts).split()))[:DIGEST_CHARS]

@@ -1,6 +1,5 @@
 """Which files are ours. Each ticket has a record of its own, so that no two requests write the same one."""
 
-import hashlib
 import json
 import re
 
@@ -8,6 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from qagpt.datamodel import DataModel
 from qagpt.errors import InputError
+from qagpt.hashing import hashed
 
 RECORDS = ".qagpt-delivered"
 
@@ -37,9 +37,5 @@ def plain(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
 def is_as_delivered(text: str | None, delivered: str | None) -> bool:
-    return text is not None and delivered in (digest(text), digest(plain(text)))
+    return text is not None and delivered in (hashed(text), hashed(plain(text)))

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from qagpt.acceptance.records import digest
 from qagpt.errors import ConflictError
+from qagpt.hashing import hashed
 
 # Raise it when tests need support code that an earlier release lacks: a lower one never replaces it.
 SUPPORT_VERSION = 1
@@ -48,4 +48,4 @@ def reconciled(path: str, present: str | None, ours: str) -> str:
 
 
 def _digest(text: str) -> str:
-    return digest(text)[:SEAL_CHARS]
+    return hashed(text)[:SEAL_CHARS]

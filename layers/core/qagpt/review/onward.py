@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from hashlib import sha256
 
 from qagpt import mail
 from qagpt.errors import ConflictError, NotFoundError
+from qagpt.hashing import hashed
 from qagpt.review.gate import mail_link, open_gate
 from qagpt.review.links import Visit
 from qagpt.services import Services
@@ -78,4 +78,4 @@ def mail_again(services: Services, secret: str) -> Link:
 
 def _after(secret: str) -> str:
     """It follows from the secret, so that a second tap, or the Back button, finds the same way on."""
-    return sha256(f"onward {secret}".encode()).hexdigest()
+    return hashed(f"onward {secret}")

@@ -1,9 +1,9 @@
 """A tracker's events, which may come late, twice or out of order."""
 
 from datetime import datetime
-from hashlib import sha256
 
 from qagpt.errors import InputError
+from qagpt.hashing import hashed
 from qagpt.runs.intake import follow_ticket
 from qagpt.services import Services
 from qagpt.stages.status import ask_for_comment, tell_ticket
@@ -53,7 +53,7 @@ def _after(known: LastEvent, event: Received | Closed | RefusedTicketError) -> L
     if isinstance(event, Closed):
         return known.model_copy(update={"closed": True, "updated_at": at or known.updated_at})
     said = (event.ticket.title, event.ticket.description) if isinstance(event, Received) else str(event)
-    text = sha256(repr(said).encode()).hexdigest()[:16]
+    text = hashed(repr(said))[:16]
     if _is_late(known, at, text, event.happening if isinstance(event, Received) else "edited"):
         return None
     earlier = [each for each in known.texts if each != text] if at and at == known.updated_at else []

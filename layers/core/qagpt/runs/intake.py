@@ -3,13 +3,13 @@
 import json
 from contextlib import suppress
 from functools import cache
-from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
 from qagpt.attachments import READ_BYTES, Source, folder_source
 from qagpt.errors import ConflictError, InputError
+from qagpt.hashing import hashed
 from qagpt.knowledge.profile import Profile, Project
 from qagpt.notation.flows import flows_of
 from qagpt.notation.profile_variables import profile_variables
@@ -102,7 +102,7 @@ def follow_ticket(services: Services, team: str, received: Received, place: Orig
     _checked(
         services, team, ticket, *_setting(services, team, Aim(project_key=place.project), from_tracker=True)
     )
-    text_sha256 = sha256(repr((ticket.title, ticket.description)).encode()).hexdigest()
+    text_sha256 = hashed(repr((ticket.title, ticket.description)))
     known = store.tracked(place)
     while known is None or known.text_sha256 != text_sha256:
         if known and known.updated_at and received.updated_at and received.updated_at < known.updated_at:

@@ -2,9 +2,9 @@
 
 import secrets
 from contextlib import suppress
-from hashlib import sha256
 
 from qagpt.errors import ConflictError, InputError
+from qagpt.hashing import hashed
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.profile import domain_name
 from qagpt.observability import logger, measure
@@ -24,12 +24,12 @@ def new_run_id() -> str:
 
 def run_id_for(*identity: object) -> str:
     """The same id whenever the same thing is asked for."""
-    return sha256(repr(identity).encode()).hexdigest()[:RUN_ID_CHARS]
+    return hashed(repr(identity))[:RUN_ID_CHARS]
 
 
 def input_digest(request: RunRequest) -> str:
     asked = request.model_dump_json(include={"ticket": {"title", "description"}, "suite": True, "aim": True})
-    return sha256(asked.encode()).hexdigest()
+    return hashed(asked)
 
 
 def start_run(

@@ -3,10 +3,10 @@
 from qagpt.acceptance.criteria import demands_of
 from qagpt.acceptance.memory import Home, Notes, document_files, home_in
 from qagpt.acceptance.places import is_shared, root_of
-from qagpt.acceptance.records import digest
 from qagpt.acceptance.sign_ins import SignIns
 from qagpt.authors.base import Baseline
 from qagpt.documents.kinds import SPEC_FILE, Files, Kind
+from qagpt.hashing import hashed
 from qagpt.knowledge.code.page_objects import team_pages
 from qagpt.knowledge.context import TeamContext
 from qagpt.stages.work import Work
@@ -129,7 +129,7 @@ def _notes(work: Work, home: Home) -> Notes:
 
 def _noted(ticket: Ticket) -> Ticket:
     """Without its file's path, which differs between checkouts."""
-    files = {name: digest(content) for name, content in ticket.files.items()}
+    files = {name: hashed(content) for name, content in ticket.files.items()}
     return ticket.model_copy(update={"file": "ticket", "files": files})
 
 

@@ -6,10 +6,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from qagpt.hashing import hashed
 from qagpt.knowledge.context import TeamContext
 from qagpt.store.bucket import Bucket, Slot
 from qagpt.store.records import now
-from qagpt.store.table import Record, hashed
+from qagpt.store.table import Record
 
 ContextFile = Literal["tech_context", "codebase_map"]
 # The fields of a TeamContext that each file gives. The first holds its text.

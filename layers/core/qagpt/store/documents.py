@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import Literal
 
 from qagpt.documents.kinds import Files, Kind
+from qagpt.hashing import hashed
 from qagpt.store.bucket import Bucket, Slot
 from qagpt.store.objects import FileSet
 from qagpt.store.records import Version
 from qagpt.store.runs import run_key
-from qagpt.store.table import IS_NEW, Key, Table, hashed
+from qagpt.store.table import IS_NEW, Key, Table
 
 CONTENTS_KEPT = 32
 FORMATS: dict[Kind, Literal["markdown", "gherkin", "python"]] = {

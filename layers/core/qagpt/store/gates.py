@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from boto3.dynamodb.conditions import Attr
 
+from qagpt.hashing import hashed
 from qagpt.store.records import Gate, Link
 from qagpt.store.runs import run_key
-from qagpt.store.table import IS_NEW, Key, Record, Table, hashed
+from qagpt.store.table import IS_NEW, Key, Record, Table
 
 IS_OPEN = Attr("outcome").attribute_type("NULL")
 

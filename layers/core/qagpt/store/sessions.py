@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from qagpt.hashing import hashed
 from qagpt.sign_on.person import Person
 from qagpt.store.records import now
-from qagpt.store.table import Key, Record, Table, hashed
+from qagpt.store.table import Key, Record, Table
 
 
 class Session(Record):

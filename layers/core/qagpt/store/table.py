@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from decimal import Decimal
-from hashlib import sha256
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from boto3.dynamodb.conditions import Attr, ConditionBase, ConditionExpressionBuilder
@@ -34,10 +33,6 @@ R = TypeVar("R", bound=Record)
 class Key(NamedTuple):
     pk: str
     sk: str
-
-
-def hashed(text: str) -> str:
-    return sha256(text.encode()).hexdigest()
 
 
 @dataclass(frozen=True)

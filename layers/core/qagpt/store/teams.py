@@ -8,6 +8,7 @@ from boto3.dynamodb.conditions import Attr
 from pydantic import Field
 
 from qagpt.documents.kinds import Kind
+from qagpt.hashing import hashed
 from qagpt.knowledge.bundle import Standard
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.meanings import Vectors
@@ -17,7 +18,7 @@ from qagpt.store.bucket import Bucket, Slot
 from qagpt.store.contexts import Contexts, PushedContext
 from qagpt.store.objects import FileSet
 from qagpt.store.records import now
-from qagpt.store.table import IS_NEW, Key, Record, Table, hashed
+from qagpt.store.table import IS_NEW, Key, Record, Table
 from qagpt.ticket import Origin
 
 KEY_ID_LENGTH = 12

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from boto3.dynamodb.conditions import Attr
 
+from qagpt.hashing import hashed
 from qagpt.store.records import now
-from qagpt.store.table import IS_NEW, Key, Record, Table, hashed
+from qagpt.store.table import IS_NEW, Key, Record, Table
 from qagpt.ticket import Origin
 
 

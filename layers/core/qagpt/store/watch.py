@@ -8,10 +8,11 @@ from boto3.dynamodb.conditions import Attr
 from pydantic import Field
 
 from qagpt.datamodel import DataModel
+from qagpt.hashing import hashed
 from qagpt.store.bucket import Bucket, Slot
 from qagpt.store.history import Board, History, Operations, Patch
 from qagpt.store.records import now
-from qagpt.store.table import IS_NEW, Key, Record, Table, hashed
+from qagpt.store.table import IS_NEW, Key, Record, Table
 
 ID_CHARS = 16
 

@@ -8,7 +8,6 @@ from qagpt.acceptance.memory import LOCATORS_FILE
 from qagpt.acceptance.places import DOCUMENTS, is_shared, root_of
 from qagpt.acceptance.records import (
     DELIVERABLE,
-    digest,
     is_as_delivered,
     plain,
     read_record,
@@ -18,6 +17,7 @@ from qagpt.acceptance.records import (
 from qagpt.acceptance.seals import reconciled, seal_of
 from qagpt.documents.kinds import Files
 from qagpt.errors import ConflictError, InputError
+from qagpt.hashing import hashed
 from qagpt.trackers.repository import Change
 
 Read = Callable[[str], str | None]
@@ -55,7 +55,7 @@ def changes_for(parcel: Parcel, read: Read) -> list[Change]:
     if all(_is_locators(each.path) and each.before and each.after for each in changes.values()):
         changes = {}
     ours = files if parcel.is_remembered else files.keys() & {*delivered, *changes}
-    digests = {path: digest(files[path]) for path in ours}
+    digests = {path: hashed(files[path]) for path in ours}
     if parcel.is_remembered:
         # A record changes with its ticket, and not with what others have done to a shared file.
         untouched = (path for path in ours if path not in changes and (not changes or is_shared(path, root)))
@@ -74,7 +74,7 @@ def _joining(path: str, parcel: Parcel, delivered: str | None, read: Read) -> Ch
     if before is None:
         return Change(path, None, wanted) if wanted is not None else None
     present = plain(before)
-    has_no_news = wanted is not None and (wanted == seen or digest(wanted) == delivered)
+    has_no_news = wanted is not None and (wanted == seen or hashed(wanted) == delivered)
     if (wanted is not None and plain(wanted) == present) or (has_no_news and present != seen):
         return None
     after: str | None
@@ -103,7 +103,7 @@ def _shared(path: str, wanted: str, seen: str | None, before: str, delivered: st
 
 def _alone(path: str, parcel: Parcel, delivered: str | None, read: Read) -> Change | None:
     wanted = parcel.files.get(path)
-    if wanted is not None and digest(wanted) == delivered:
+    if wanted is not None and hashed(wanted) == delivered:
         return None
     present = read(path)
     if present == wanted:
