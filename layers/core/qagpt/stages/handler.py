@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
 from typing import Any
 
 from botocore.exceptions import ClientError, HTTPClientError
@@ -25,17 +24,9 @@ THROTTLES = ("Throttl", "TooManyRequests", "ProvisionedThroughput", "RequestLimi
 WAKING_UP = ("CodeArtifactUserPending", "ResourceNotReady", "ResourceConflict")
 
 
-def stage_handler(name: str) -> Callable[[Stage], Handler]:
+def stage_handler(name: str, stage: Stage) -> Handler:
     """Make a Lambda handler of a stage. `name` is the `resume_at` that leads to it."""
-
-    def decorate(stage: Stage) -> Handler:
-        @wraps(stage)
-        def handler(event: Event, _context: object) -> Event:
-            return run_stage(name, stage, event)
-
-        return handler
-
-    return decorate
+    return lambda event, _context: run_stage(name, stage, event)
 
 
 def run_stage(name: str, stage: Stage, state_json: Event) -> Event:
