@@ -1,13 +1,17 @@
 """Plain-text mail through SNS. Each reviewer's subscription is filtered on the `reviewer` attribute."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 from qagpt.knowledge.profile import Project
 from qagpt.services import Services
-from qagpt.store.records import Run
+from qagpt.store.records import Link, Run, now
 
 SUBJECT_CHARS = 99
 NOBODY_IN_PARTICULAR = "reviewer@localhost"
+REPORT_LINK_DAYS = 30
+# Gates are numbered from 1, so this link opens none.
+NO_GATE = 0
 
 
 @dataclass(frozen=True)
@@ -40,3 +44,11 @@ def one_line(text: str, length: int) -> str:
     """People's text can't start a line of its own, where it might pass for ours."""
     line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
     return line if len(line) <= length else line[: length - 3] + "..."
+
+
+def report_link(services: Services, run: Run, reviewer: str) -> str:
+    """A paragraph with the link by which a reviewer opens a finished run's report, with no account."""
+    expires_at = now() + timedelta(days=REPORT_LINK_DAYS)
+    link = Link(run_id=run.run_id, gate=NO_GATE, reviewer=reviewer, expires_at=expires_at)
+    address = f"{services.public_url}/report/{services.gates.issue(link)}"
+    return f"Open the report, by a link that is yours alone and works until {expires_at:%Y-%m-%d}:\n{address}"

@@ -1,6 +1,5 @@
 """The one place where settings, AWS clients and the store are put together."""
 
-import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,8 +11,8 @@ from aws_lambda_powertools.utilities.parameters import SecretsProvider, SSMProvi
 from botocore.config import Config
 
 from qagpt.knowledge.profile import Profile, Project
-from qagpt.notation.variables import ENVIRONMENT_PREFIX
 from qagpt.observability import logger
+from qagpt.runtime.secrets import given_variables
 from qagpt.settings import Settings, load_settings
 from qagpt.store.bucket import Bucket
 from qagpt.store.documents import Documents
@@ -98,12 +97,8 @@ class Services:
 
     def fixed_variables(self, team: str) -> dict[str, str]:
         """The environment's secrets, which are for the instance's own team alone."""
-        own = os.environ if team == self.settings.team_id else {}
-        return {
-            name.removeprefix(ENVIRONMENT_PREFIX): value
-            for name, value in own.items()
-            if name.startswith(ENVIRONMENT_PREFIX) and value
-        }
+        own = given_variables() if team == self.settings.team_id else {}
+        return {name: value for name, value in own.items() if value}
 
     @property
     def public_url(self) -> str:

@@ -171,10 +171,10 @@ def test_a_suite_is_uploaded_as_it_was_saved_or_refused_at_its_row(pipeline, pos
 
 def test_uploading_one_context_file_leaves_the_rest_of_the_context(pipeline, team, post):
     kept = TeamContext(written_map="# Map", library=[Standard(id="S-1", text="Log it.", source="a.md")])
-    team.context("").put(PushedContext(context=kept, source_key="pushed"))
+    team.contexts.pushed("").put(PushedContext(context=kept, source_key="pushed"))
     post("/dashboard/settings/context", {"tech_context": ("notes.md", b"\xef\xbb\xbfUse httpx.\r\n")})
     expected = kept.model_copy(update={"tech_context": "Use httpx."})
-    pushed = team.context("").get()
+    pushed = team.contexts.pushed("").get()
     assert (team.contexts.with_uploads("", pushed.context), pushed.source_key) == (expected, "pushed")
     refused = post("/dashboard/settings/context", {"codebase_map": ("map.md", b"\xff")})
     assert (refused.status_code, team.contexts.with_uploads("", pushed.context)) == (400, expected)
@@ -220,10 +220,12 @@ def test_the_deployed_api_has_no_inbox(pipeline):
 
 
 def test_a_file_that_an_earlier_version_stored_survives_serving_from_a_folder_without_it(team):
-    team.context("").put(PushedContext(context=TeamContext(tech_context="Uploaded.", written_map="Old.")))
+    team.contexts.pushed("").put(
+        PushedContext(context=TeamContext(tech_context="Uploaded.", written_map="Old."))
+    )
     for _ in range(2):
         team.contexts.take_from_folder("", TeamContext(written_map="New."))
-    in_force = team.contexts.with_uploads("", team.context("").get().context)
+    in_force = team.contexts.with_uploads("", team.contexts.pushed("").get().context)
     assert (in_force.tech_context, in_force.written_map) == ("Uploaded.", "New.")
 
 

@@ -55,7 +55,7 @@ def _endpoints(project: WatchedProject) -> list[Endpoint]:
         target.headers = {name: project.filled(text) for name, text in target.headers.items()}
         return endpoints_of(load_document(source, target), source)
     team = services.team(project.team)
-    pushed = team.context(project.key).find() or team.context("").find()
+    pushed = team.contexts.pushed(project.key).find() or team.contexts.pushed("").find()
     if source and not (pushed and pushed.context.endpoints):
         raise InputError(f"{source} is not on the allow-list.", "Add it to allowed_urls.")
     return pushed.context.endpoints if pushed else []

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from qagpt.attachments import encoded_source, read_attachments
 from qagpt.errors import InputError
+from qagpt.limits import MOST_VARIABLES
 from qagpt.notation.binding import check_variables
 from qagpt.notation.examples import Example
 from qagpt.notation.outside import (
@@ -19,7 +20,6 @@ from qagpt.notation.sign_in import captured_by_anyone
 from qagpt.notation.variables import environment_name
 from qagpt.stages.work import Work
 
-MOST_VARIABLES = 200
 # The ticket's own remedies name a file and an environment, which a reviewer can't reach.
 NOT_ALLOWED = "Write a path, or ask someone on the team to allow the address."
 NO_FILE = "Use a file that the ticket names. For another, change the ticket."
@@ -46,13 +46,9 @@ def refuse_unrunnable(
             raise InputError(error.problem, remedy, file=error.file, line=error.line) from None
 
 
-def provided(work: Work) -> set[str]:
-    """The QAGPT_VAR_ names that the ticket could use."""
-    return {*work.request.environment, *map(environment_name, captured_by_anyone(work.target))}
-
-
 def _environment(work: Work, ticket: ParsedTicket) -> set[str]:
     """A secret counts even if it was set since the run began, or if the ticket didn't name it."""
     parts = (ticket, *flows_as_tickets(ticket, work.target))
     wanted = [name.upper() for each in parts for name in environment_variables(each)][:MOST_VARIABLES]
-    return provided(work) | set(map(environment_name, work.services.test_variables(work.run.team, wanted)))
+    names = [*captured_by_anyone(work.target), *work.services.test_variables(work.run.team, wanted)]
+    return {*work.request.environment, *map(environment_name, names)}

@@ -11,6 +11,7 @@ from qagpt.attachments import READ_BYTES, Source, folder_source
 from qagpt.errors import ConflictError, InputError
 from qagpt.hashing import hashed
 from qagpt.knowledge.profile import Profile, Project
+from qagpt.limits import MOST_VARIABLES
 from qagpt.notation.flows import flows_of
 from qagpt.notation.profile_variables import profile_variables
 from qagpt.notation.suites.plan import Suite
@@ -29,9 +30,6 @@ from qagpt.target import origin
 from qagpt.ticket import Origin, Ticket
 from qagpt.trackers.read import read_ticket
 from qagpt.trackers.webhooks import Received
-
-# Each is looked up while the sender waits.
-MOST_VARIABLES = 200
 
 
 def ticket_of(title: str, description: str) -> Ticket:
@@ -189,10 +187,10 @@ def _started(services: Services, known: TrackedTicket | None) -> str:
 
 
 def _setting(services: Services, team: str, aim: Aim, from_tracker: bool) -> tuple[Project, PushedContext]:
-    store = services.team(team)
-    profile, pushed = services.profile(team), store.context(aim.project_key).find()
+    contexts = services.team(team).contexts
+    profile, pushed = services.profile(team), contexts.pushed(aim.project_key).find()
     project = profile.project(aim.project_key) if from_tracker or pushed else profile.named(aim.project_key)
-    pushed = pushed or store.context("").find() or PushedContext()
+    pushed = pushed or contexts.pushed("").find() or PushedContext()
     return _aimed_at(services, profile, project, aim.base_url), pushed
 
 

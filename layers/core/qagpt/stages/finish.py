@@ -10,7 +10,6 @@ from qagpt.coverage import tally
 from qagpt.documents.kinds import Kind
 from qagpt.observability import logger, measure
 from qagpt.services import Services
-from qagpt.stages.report_links import report_link
 from qagpt.stages.status import tell_ticket
 from qagpt.store.records import ACTIVE, AuditEntry, Run, Status
 
@@ -75,7 +74,7 @@ def _announce(services: Services, run: Run) -> None:
     lines = [mail.one_line(line, ERROR_CHARS) for line in lines if line]
     dashboard = f"With a team's sign-in, see the whole run:\n{services.run_url(run.run_id)}"
     for reviewer in _reviewers(services, run):
-        links = [report_link(services, run, reviewer)] if run.status == Status.COMPLETED else []
+        links = [mail.report_link(services, run, reviewer)] if run.status == Status.COMPLETED else []
         body = "\n\n".join([*lines, *links, dashboard])
         mail.send(services, mail.Mail(reviewer, subject, body, run.run_id))
 

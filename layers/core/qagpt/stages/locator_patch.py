@@ -14,13 +14,10 @@ from qagpt.state import RunState
 
 def patch_locators(work: Work) -> RunState:
     """The healed files become a new version of the code, for the gate."""
-    services, number = work.services, work.state.next_version(Kind.CODE)
-    healed = healed_files(work)
+    number, healed = work.state.next_version(Kind.CODE), healed_files(work)
     files = {path: healed.get(path, text) for path, text in work.approved[Kind.CODE].items()}
     files |= {path: without_idle_finder(files[path]) for path in healed.keys() & files.keys()}
-    content_hash = services.documents.put_content(work.run.run_id, files)
-    inputs = {kind: work.state.approved[kind] for kind in Kind.CODE.earlier}
-    services.documents.add(work.run.run_id, Kind.CODE, number, content_hash, author=HEALER, inputs=inputs)
+    work.add_version(Kind.CODE, number, files, author=HEALER)
     note = Assessment(question="Do the healed locators find the elements that these tests mean?")
     evaluation = judge.evaluate(Kind.CODE, check(Kind.CODE, files, work.check_context(Kind.CODE)), note, "")
     state = work.state.but(mending="locators", shares_heal=bool(Neighbours.of(work, files).tickets))

@@ -61,6 +61,12 @@ class Work:
         version = self.versions.get((kind, number))
         return self.services.documents.content(self.run.documents_run_id, version.sha256) if version else {}
 
+    def add_version(self, kind: Kind, number: int, files: Files, **facts: object) -> None:
+        """Written from the earlier documents as they now stand approved."""
+        documents, run_id = self.services.documents, self.run.run_id
+        inputs = {earlier: self.state.approved[earlier] for earlier in kind.earlier}
+        documents.add(run_id, kind, number, documents.put_content(run_id, files), inputs=inputs, **facts)
+
     def latest(self, kind: Kind) -> Files:
         return self.files(kind, self.state.versions.get(kind, 0))
 

@@ -103,14 +103,6 @@ def _store(kind: Kind, work: Work, files: Files, meter: Meter) -> RunState:
         # Only the judge's Choice state leads back here within one count of attempts.
         services.documents.annotate(state.run_id, kind, last.number, result="FAIL")
         measure(services.wiring.environment, {"JudgeLoops": 1}, document=kind)
-    services.documents.add(
-        state.run_id,
-        kind,
-        meter.version,
-        services.documents.put_content(state.run_id, files),
-        author=meter.author_name,
-        inputs={earlier: state.approved[earlier] for earlier in kind.earlier},
-        usage=meter.usage,
-    )
+    work.add_version(kind, meter.version, files, author=meter.author_name, usage=meter.usage)
     changed = last is None or last.sha256 != digest(files)
     return state.with_version(kind, meter.version).but(attempt=state.attempt + 1, changed=changed)

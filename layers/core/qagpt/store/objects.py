@@ -1,7 +1,5 @@
 """What S3 holds about a run, beside its documents."""
 
-from dataclasses import dataclass
-
 from pydantic import Field
 
 from qagpt.authors.base import Analysis
@@ -83,41 +81,19 @@ class Evaluation(Record):
     overlaps: list[Overlap] = []
 
 
-@dataclass(frozen=True)
 class RunObjects:
-    bucket: Bucket
-    run_id: str
-
-    @property
-    def request(self) -> Slot[RunRequest]:
-        return self._slot("request", RunRequest)
-
-    @property
-    def context(self) -> Slot[TeamContext]:
-        return self._slot("context", TeamContext)
-
-    @property
-    def knowledge(self) -> Slot[Knowledge]:
-        return self._slot("knowledge", Knowledge)
-
-    @property
-    def report(self) -> Slot[Report]:
-        return self._slot("report", Report)
-
-    @property
-    def outputs(self) -> Slot[Outputs]:
-        """The files of the output folder that are not documents."""
-        return self._slot("outputs", Outputs)
-
-    @property
-    def cancelled(self) -> Slot[Record]:
-        """Exists once the run is cancelled. It is for the runner, which can't read the table."""
-        return self._slot("cancelled", Record)
-
-    @property
-    def drafted_on(self) -> Slot[FileSet]:
-        """The repository's version of the code's files, when the code was written."""
-        return self._slot("drafts/repository", FileSet)
+    def __init__(self, bucket: Bucket, run_id: str) -> None:
+        self._bucket, self._run_id = bucket, run_id
+        self.request = self._slot("request", RunRequest)
+        self.context = self._slot("context", TeamContext)
+        self.knowledge = self._slot("knowledge", Knowledge)
+        self.report = self._slot("report", Report)
+        # The files of the output folder that are not documents.
+        self.outputs = self._slot("outputs", Outputs)
+        # Exists once the run is cancelled. It is for the runner, which can't read the table.
+        self.cancelled = self._slot("cancelled", Record)
+        # The repository's version of the code's files, when the code was written.
+        self.drafted_on = self._slot("drafts/repository", FileSet)
 
     def analysis(self, number: int) -> Slot[Analysis]:
         return self._slot(f"analyses/{number}", Analysis)
@@ -145,4 +121,4 @@ class RunObjects:
         return self._slot(f"results/{test_run}/{shard}", JobResult)
 
     def _slot(self, name: str, shape: type[M]) -> Slot[M]:
-        return Slot(self.bucket, f"runs/{self.run_id}/{name}.json", shape)
+        return Slot(self._bucket, f"runs/{self._run_id}/{name}.json", shape)

@@ -94,16 +94,13 @@ class Team:
     def contexts(self) -> Contexts:
         return Contexts(self.bucket, self.name)
 
-    def context(self, project: str) -> Slot[PushedContext]:
-        return self.contexts.pushed(project)
-
     def upload_key(self, content_sha256: str) -> str:
         return f"teams/{self.name}/uploads/{content_sha256}"
 
     def adopt_uploads(self, project: str, context_sha256: str, source_sha256: str) -> None:
         context = Slot(self.bucket, self.upload_key(context_sha256), TeamContext).get()
         source_key = source_sha256 and self.upload_key(source_sha256)
-        self.context(project).put(PushedContext(context=context, source_key=source_key))
+        self.contexts.pushed(project).put(PushedContext(context=context, source_key=source_key))
 
     def memory(self, req_id: str) -> Slot[FileSet]:
         return Slot(self.bucket, f"teams/{self.name}/memory/{hashed(req_id)}.json", FileSet)

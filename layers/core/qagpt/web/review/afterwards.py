@@ -1,8 +1,7 @@
 """What a reviewer sees once a gate has closed: what was decided, and where the run is now."""
 
 from qagpt.review.answers import questions_at
-from qagpt.review.links import Visit
-from qagpt.review.onward import Onward, onward_from
+from qagpt.review.links import Onward, Visit, onward_from
 from qagpt.services import current_services
 from qagpt.store.records import ACTIVE, QUESTIONS, Link, Run, Status, now
 from qagpt.web.forms import Form

@@ -4,8 +4,7 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 
 from qagpt.errors import InputError, NotFoundError
 from qagpt.review.decisions import GateClosedError, Submission, decide, is_repeat, keep
-from qagpt.review.links import Visit, visit
-from qagpt.review.onward import follow, issue_onward, mail_again
+from qagpt.review.links import Visit, follow, issue_onward, mail_again, visit
 from qagpt.services import current_services
 from qagpt.store.records import Status
 from qagpt.web.dashboard.at_the_gate import admitted
