@@ -9,11 +9,7 @@ class ExitCode(IntEnum):
     PIPELINE_FAILED = 4
 
     @classmethod
-    def of_verdict(cls, verdict: str) -> "ExitCode":
-        return cls.PASSED if verdict in ("pass", "healed") else cls.NOT_PASSED
-
-    @classmethod
     def of_run(cls, status: str, verdict: str | None) -> "ExitCode":
         if status == "COMPLETED":
-            return cls.of_verdict(verdict or "")
+            return cls.PASSED if verdict in ("pass", "healed") else cls.NOT_PASSED
         return {"WAITING_APPROVAL": cls.WAITING, "FAILED": cls.PIPELINE_FAILED}.get(status, cls.NOT_PASSED)

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from qagpt.errors import InputError, QaGptError
-from qagpt_cli.commands import check, doctor, mcp, projects, run, runs, serve, suite, team, testrail, verify
+from qagpt_cli.commands import check, doctor, run, runs, serve, suite, team, testrail, verify
 from qagpt_cli.exit_codes import ExitCode
 from qagpt_cli.interpreter import tune_interpreter
 
@@ -18,17 +18,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(run.run)
-app.command()(serve.serve)
-app.command()(suite.suite)
-app.command()(verify.verify)
-app.command()(check.check)
-app.command()(doctor.doctor)
-app.command()(mcp.mcp)
-for command in (runs.submit, runs.runs, runs.show, runs.download, runs.resume, runs.rerun, runs.cancel):
-    app.command()(command)
+for local in (run.run, serve.serve, suite.suite, verify.verify, check.check, doctor.doctor, serve.mcp):
+    app.command()(local)
+for remote in (runs.submit, runs.runs, runs.show, runs.download, runs.resume, runs.rerun, runs.cancel):
+    app.command()(remote)
 app.command()(runs.resend)
-app.command()(projects.retire)
+app.command()(runs.retire)
 app.add_typer(testrail.testrail, name="testrail")
 app.add_typer(team.context, name="context")
 app.add_typer(team.keys, name="keys")

@@ -15,7 +15,7 @@ from qagpt.state import RunState
 from qagpt.store.objects import Aim, RunRequest
 from qagpt.store.records import Status, now
 from qagpt.ticket import Ticket
-from qagpt_cli.local.nights import add_night_machine
+from qagpt_cli.local.serve import add_night_machine
 from tests.support.pipeline import eventually
 
 KEY = "acme/shop"

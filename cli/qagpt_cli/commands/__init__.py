@@ -1,1 +1,1 @@
-"""One module for each command. Each imports its heavy dependencies only when it runs."""
+"""The commands. Each imports its heavy dependencies only when it runs."""

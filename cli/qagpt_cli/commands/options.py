@@ -24,7 +24,6 @@ BaselineFile = Annotated[
 UpdateBaseline = Annotated[
     bool, typer.Option("--update-baseline", help="Write this run's flaws into that file.")
 ]
-POLL_S = 2
 
 
 def share_of(shard: str) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""The commands for runs on a served or deployed instance."""
+"""The commands for runs on a served or deployed instance, a project's scheduled ones too."""
 
 import time
 from pathlib import Path
@@ -8,9 +8,10 @@ from urllib.parse import quote
 import typer
 
 from qagpt.errors import InputError
-from qagpt_cli.commands.options import POLL_S, AsJson, ProjectKey, Url, instance, print_result
-from qagpt_cli.commands.projects import rerun_project
+from qagpt_cli.commands.options import AsJson, ProjectKey, Url, instance, print_result
 from qagpt_cli.exit_codes import ExitCode
+
+POLL_S = 2
 
 RunId = Annotated[str, typer.Argument(help="The run's id.")]
 Wait = Annotated[bool, typer.Option("--wait", help="Wait for the verdict or a gate, and exit with its code.")]
@@ -112,7 +113,7 @@ def rerun(
             "Name one run, or one project.", "Give a run's id, or else --project KEY with no --base-url."
         )
     if project:
-        rerun_project(project, wait, url, as_json)
+        _rerun_project(project, wait, url, as_json)
         return
     _started(url, instance(url).json("POST", f"{_path(run_id)}/rerun", {"base_url": base_url}), wait, as_json)
 
@@ -127,6 +128,19 @@ def cancel(run_id: RunId, url: Url = "", as_json: AsJson = False) -> None:
     """Cancel a run."""
     run = instance(url).json("POST", f"{_path(run_id)}/cancel")
     print_result(run, [_line(run)], as_json)
+
+
+def retire(
+    ticket: Annotated[str, typer.Argument(help="The ticket's key, such as SHOP-12.")],
+    project: ProjectKey = "",
+    undo: Annotated[bool, typer.Option("--undo", help="Bring it back.")] = False,
+    url: Url = "",
+) -> None:
+    """Leave a ticket out of its project's scheduled runs."""
+    done = instance(url).json(
+        "POST", f"{_project_path(project)}/retire", {"ticket": ticket, "retired": not undo}
+    )
+    print_result(done, [f"{done['ticket']} is {'retired' if done['retired'] else 'watched again'}."], False)
 
 
 def _started(url: str, started: dict[str, Any], wait: bool, as_json: bool) -> None:
@@ -148,3 +162,28 @@ def _path(run_id: str) -> str:
 
 def _line(run: dict[str, Any]) -> str:
     return f"{run['run_id']}  {run['status']:16}  {run['verdict'] or run['stage']:16}  {run['title']}"
+
+
+def _rerun_project(key: str, wait: bool, url: str, as_json: bool) -> None:
+    remote = instance(url)
+    night = remote.json("POST", f"{_project_path(key)}/rerun")
+    if not night["started"]:
+        typer.echo("The project is being run already, so nothing more was started.", err=True)
+    if not wait:
+        print_result(night, [night["night_id"]], as_json)
+        return
+    while (project := remote.json("GET", f"{_project_path(key)}/status"))["status"] == "RUNNING":
+        time.sleep(POLL_S)
+    if project["status"] == "FAILED":
+        print_result(project, ["The night could not be finished. The instance's log says why."], as_json)
+        raise typer.Exit(ExitCode.PIPELINE_FAILED)
+    last = project["last_night"]
+    counts = ", ".join(f"{count} {state}" for state, count in last["counts"].items())
+    totals = f"Tickets: {last['tickets']}. Tests: {counts or 'none'}."
+    print_result(project, [*(last["digest"] or ["Nothing changed."]), *last["problems"], totals], as_json)
+    is_green = last["counts"] and last["counts"].keys() <= {"pass", "healed"}
+    raise typer.Exit(ExitCode.PASSED if is_green else ExitCode.NOT_PASSED)
+
+
+def _project_path(key: str) -> str:
+    return f"/projects/{quote(key or 'default', safe='')}"

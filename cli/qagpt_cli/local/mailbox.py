@@ -9,6 +9,7 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 from pathlib import Path
 
+from qagpt.files import write_whole
 from qagpt.mail import Mail
 
 LINK_PATH = re.compile(r"^https?://\S+?(/(?:review|report)/[\w-]+)$", re.MULTILINE)
@@ -44,10 +45,8 @@ class Mailbox:
         message["X-QAGPT-Gate"] = str(mail.gate)
         # Unencoded, so that the link can be copied straight from the file.
         message.set_content(mail.body, cte="8bit")
-        self.folder.mkdir(parents=True, exist_ok=True)
-        partial = self.folder / f"{sent_at:%Y%m%d-%H%M%S-%f}-{mail.run_id}-{secrets.token_hex(2)}.part"
-        partial.write_bytes(bytes(message))
-        partial.replace(partial.with_suffix(".eml"))
+        name = f"{sent_at:%Y%m%d-%H%M%S-%f}-{mail.run_id}-{secrets.token_hex(2)}.eml"
+        write_whole(self.folder / name, bytes(message))
 
     def letters(self, run_id: str = "", newest: int | None = None) -> list[Letter]:
         """Newest first."""

@@ -1,9 +1,11 @@
-"""The local runtime as a long-running server."""
+"""The local runtime as a long-running server, which also stands in for EventBridge Scheduler."""
 
 import secrets
 import signal
+import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from pydantic import SecretStr
 
@@ -15,8 +17,10 @@ from qagpt.services import Services
 from qagpt.settings import Settings
 from qagpt.sign_on.setup import check_profile, check_settings
 from qagpt_cli.environment import command_settings, read_project_context
-from qagpt_cli.local.nights import add_night_machine, keep_ticking
-from qagpt_cli.local.runtime import local_runtime
+from qagpt_cli.local.runtime import ROLE, Runtime, local_runtime
+from qagpt_lambdas.catalogue import definition
+
+TICK_S = 5
 
 
 def serve_until_stopped(data: Path, port: int) -> None:
@@ -35,7 +39,7 @@ def serve_until_stopped(data: Path, port: int) -> None:
         runtime.gateway.open.set()
         print(f"QA-GPT is at {runtime.url}", f"Inbox:     {runtime.url}/inbox", sep="\n")
         print(f"Dashboard: {runtime.url}/dashboard", f"API key:   {key_note}", sep="\n", flush=True)
-        keep_ticking(runtime)
+        _keep_ticking(runtime)
 
 
 def _ensure_key(settings: Settings, data: Path) -> str:
@@ -57,3 +61,20 @@ def _adopt(services: Services, profile: Profile, contexts: dict[str, TeamContext
     for key, context in contexts.items():
         if context != TeamContext():
             team.contexts.take_from_folder(key, context)
+
+
+def add_night_machine(runtime: Runtime) -> None:
+    """A single run has no use for it, and starts sooner without."""
+    machine = runtime.services.client("stepfunctions")
+    with suppress(machine.exceptions.StateMachineAlreadyExists):
+        machine.create_state_machine(
+            name=runtime.services.wiring.night_machine_arn.rpartition(":")[2],
+            definition=definition(runtime.functions.deployed_name, "night"),
+            roleArn=ROLE,
+        )
+
+
+def _keep_ticking(runtime: Runtime) -> NoReturn:
+    while True:
+        runtime.functions.invoke(runtime.functions.deployed_name("night"), b'{"action": "tick"}')
+        time.sleep(TICK_S)

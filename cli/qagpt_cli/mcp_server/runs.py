@@ -62,9 +62,7 @@ class RunTools:
             problem = f"this holds {len(tickets)} tickets, and the limit here is {TICKETS_AT_ONCE}."
             raise InputError(problem, "A person can take them all with `qagpt run`.", file=path)
         address = bounds.target(base_url).base_url
-        flags = Flags(
-            address, "", bounds.path(repo) if repo else None, "", "", None, "", settled=bounds.project
-        )
+        flags = Flags(address, repo=bounds.path(repo) if repo else None, settled=bounds.project)
         read = [(given, read_inputs(given, flags, execute=True, prove=None)) for given in tickets]
         warnings: list[str] = []
         for request in (inputs.request for _, inputs in read):

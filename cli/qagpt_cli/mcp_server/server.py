@@ -26,7 +26,7 @@ open_page and act. To get reviewed tests from a ticket, call run_ticket. Only pe
 Paths are relative to the working folder."""
 
 
-def serve(bounds: Bounds, out: Path, port: int) -> None:
+def serve_tools(bounds: Bounds, out: Path, port: int) -> None:
     server = MCPServer("qagpt", instructions=INSTRUCTIONS, version=version("qagpt"), log_level=None)
     checking = CheckingTools(bounds, out)
     with closing(RunTools(bounds, out, port)) as runs, closing(PageTools(bounds)) as pages:

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from qagpt.errors import InputError
-from qagpt.files import write_files
+from qagpt.files import write_files, write_whole
 from qagpt.hashing import hashed
 from qagpt_cli.terminal import say
 
@@ -53,12 +53,8 @@ class OutputFolder:
             ) from None
 
     def remember(self, **fields: object) -> None:
-        self.data.mkdir(parents=True, exist_ok=True)
-        partial = self.data / "run.json.part"
-        partial.write_text(
-            self.bookmark.model_copy(update=fields).model_dump_json(indent=2), encoding="utf-8"
-        )
-        partial.replace(self.data / "run.json")
+        changed = self.bookmark.model_copy(update=fields)
+        write_whole(self.data / "run.json", changed.model_dump_json(indent=2))
 
     def take_over(self, earlier: "OutputFolder") -> None:
         """Start from an earlier run's data, to revise it."""

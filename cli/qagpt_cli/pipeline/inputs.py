@@ -1,6 +1,5 @@
 """Everything that a local run reads from the user, checked before anything starts."""
 
-import os
 import shutil
 import sys
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from qagpt.knowledge.profile import Profile, Project
 from qagpt.knowledge.profile_file import read_profile
 from qagpt.notation.variables import ENVIRONMENT_PREFIX
 from qagpt.runs.preflight import check_ticket
+from qagpt.runtime.secrets import given_variables
 from qagpt.settings import Settings
 from qagpt.store.objects import RunRequest
 from qagpt.target import origin
@@ -26,12 +26,12 @@ from qagpt_cli.pipeline.tickets import GivenTicket
 @dataclass(frozen=True)
 class Flags:
     base_url: str
-    api_url: str
-    repo: Path | None
-    python: str
-    openapi: str
-    library: Path | None
-    project: str
+    api_url: str = ""
+    repo: Path | None = None
+    python: str = ""
+    openapi: str = ""
+    library: Path | None = None
+    project: str = ""
     memory: Path | None = None
     # For a server that read the profile when it started, and must not follow later edits.
     settled: Project | None = None
@@ -73,9 +73,7 @@ def read_inputs(
         raise InputError("--apply needs a repository to write into.", "Name one with --repo.")
     target = project.target()
     target.allowed.loopback = True
-    environment = [
-        name for name, value in os.environ.items() if name.startswith(ENVIRONMENT_PREFIX) and value
-    ]
+    environment = [ENVIRONMENT_PREFIX + name for name, value in given_variables().items() if value]
     will_run = execute and bool(project.base_url or project.api_url or project.repo)
     folders = [Path(source).parent, *([Path(project.repo)] if project.repo else [])]
     sources = [folder_source(folder) for folder in folders]

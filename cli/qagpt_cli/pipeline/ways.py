@@ -8,6 +8,7 @@ from threading import Lock
 from pydantic import ValidationError
 
 from qagpt.errors import InputError
+from qagpt.files import write_whole
 from qagpt.rehearsal.memory import Memory
 from qagpt.store.bucket import Slot
 
@@ -25,10 +26,7 @@ def remembering(folder: Path | None, slot: Slot[Memory]) -> Iterator[None]:
     slot.put(_read(file).merged(slot.find() or Memory()))
     yield
     with _writing:
-        folder.mkdir(parents=True, exist_ok=True)
-        partial = file.with_suffix(".part")
-        partial.write_text(_read(file).merged(slot.get()).model_dump_json(indent=2), encoding="utf-8")
-        partial.replace(file)
+        write_whole(file, _read(file).merged(slot.get()).model_dump_json(indent=2))
 
 
 def _read(file: Path) -> Memory:

@@ -69,6 +69,14 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
         path.write_bytes(as_bytes(text))
 
 
+def write_whole(path: Path, content: str | bytes) -> None:
+    """No reader, and no crash, finds it half written."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.part")
+    partial.write_bytes(as_bytes(content))
+    partial.replace(path)
+
+
 def write_binary_files(folder: Path, files: Mapping[str, str]) -> None:
     """Their contents are in base64."""
     write_files(folder, {name: base64.b64decode(content) for name, content in files.items()})

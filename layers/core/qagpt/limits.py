@@ -17,6 +17,7 @@ SOURCE_BYTES = 250 * MB
 NESTING_LEVELS = 100
 # The secrets that one ticket names. Each is looked up while the sender waits.
 MOST_VARIABLES = 200
+
 # Names the upload that stands for a body which is too large for Lambda.
 UPLOAD_HEADER = "X-QAGPT-Upload"
 
