@@ -10,6 +10,7 @@ from qagpt.execution.facts import ASSERTIONS, WRONG_STATUS, Facts
 from qagpt.execution.records import NOT_STARTED, STOPPED
 from qagpt.execution.steps import describe, first_line, printable
 from qagpt.results import CauseClass, Evidence, RootCause
+from qagpt.runtime.adapters.playwright_verbs import BROWSER_FIXTURES
 from qagpt.runtime.messages import PageFacts, PageRequest
 from qagpt.runtime.methods import SAFE_METHODS
 from qagpt.runtime.secrets import mask_named
@@ -22,7 +23,7 @@ CUT_OFF = {"IncompleteRead", "ClientPayloadError", "ChunkedEncodingError", "Read
 UNDECODABLE = {"DecodingError", "DecodeError", "ContentDecodingError", "ContentEncodingError", "BadGzipFile"}
 BAD_DATA = {"FileNotFoundError", "IntegrityError", "DoesNotExist", "NoResultFound"}
 UNEXPECTED_REPLY = {"LookupError", "JSONDecodeError", "HTTPStatusError", "HTTPError", "ValidationError"}
-PLUGIN_FIXTURES = {"page", "context", "browser", "playwright", "base_url", "mocker"}
+PLUGIN_FIXTURES = {*BROWSER_FIXTURES, "playwright", "base_url", "mocker"}
 UNAVAILABLE = {407, 408, 429, 502, 503, 504}
 REFUSED = {400, 401, 403, 404, 409, 410, 422}
 CONFLICT = 409
@@ -157,14 +158,8 @@ def root_cause(facts: Facts) -> RootCause:
     explanation = " ".join(filter(None, [str(words).format(found), refusal]))
     summary = _summary(facts)
     notes = f"{summary.rstrip('.')}. {explanation}" if explanation else summary
-    return RootCause.model_validate(
-        {
-            "class": cause,
-            "confidence": confidence,
-            "notes": printable(notes),
-            "evidence": _evidence(facts, cause in (DRIFT, DEFECT)),
-        }
-    )
+    evidence = _evidence(facts, cause in (DRIFT, DEFECT))
+    return RootCause(cause=cause, confidence=confidence, notes=printable(notes), evidence=evidence)
 
 
 def _summary(facts: Facts) -> str:

@@ -8,15 +8,12 @@ from pydantic import Field
 from qagpt.datamodel import DataModel
 from qagpt.documents.kinds import Files
 from qagpt.results import CaseResult
+from qagpt.runtime.adapters.playwright_verbs import FIXTURES
 from qagpt.runtime.discovery.found import Reached
 from qagpt.target import Target
 
 # The library, or one of its plugin's fixtures as a parameter or in quotes.
-NAMES_A_BROWSER = re.compile(
-    r"""playwright|(^|[(,"'])[ \t]*(page|(new_)?context|\w*browser\w*|device|is_(chromium|firefox|webkit)"""
-    r"""|output_path|connect_options)\s*[,:)"'#]""",
-    re.MULTILINE,
-)
+NAMES_A_BROWSER = re.compile(rf"""(?m)playwright|(^|[(,"'])[ \t]*({FIXTURES}|\w*browser\w*)\s*[,:)"'#]""")
 
 
 class Job(DataModel):

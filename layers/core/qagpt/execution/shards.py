@@ -12,6 +12,7 @@ from qagpt.execution.inventory import files_with_tests, tests_in
 from qagpt.execution.job import JobResult
 from qagpt.execution.patches import patched_files
 from qagpt.execution.records import Records
+from qagpt.runtime.adapters.playwright_verbs import BROWSER_FIXTURES
 from qagpt.runtime.messages import ROW_SLICE
 
 SHARD_SECONDS = 600
@@ -19,7 +20,6 @@ SHARD_SECONDS = 600
 ROW_SECONDS = 12
 BROWSER_ROW_SECONDS = 60
 COMPUTED_ROWS = re.compile(r"parametrize\(\s*\S+,\s*[\w.]+\(|fixture\(.*params=")
-BROWSER_FIXTURES = {"page", "context", "browser"}
 
 Sizes = Mapping[str, tuple[int, bool]]
 

@@ -16,6 +16,7 @@ from qagpt.documents.program import Unit
 from qagpt.documents.signatures import mismatch, read_signature
 from qagpt.documents.syntax import Function, dotted, keyword, last_name, required_parameters, text_of
 from qagpt.documents.values import Value
+from qagpt.runtime.adapters.playwright_verbs import FIXTURES
 
 UNKNOWN_IMPORT = Rule("unknown-import", "error", "Import it from the module that defines it.")
 NOT_STANDALONE = Rule(
@@ -28,9 +29,7 @@ NO_METHOD = Rule("unknown-method", "error", "Call one of the methods that the cl
 # Those of pytest, pytest-base-url and pytest-playwright.
 _PROVIDED = re.compile(
     r"self|cls|request|pytestconfig|cache|cap(sys|fd)(binary)?|capteesys|caplog|monkeypatch|recwarn|subtests"
-    r"|tmp(_path|dir)(_factory)?|record_\w+|doctest_namespace|base_url|page|(new_)?context|playwright|device"
-    r"|browser(_name|_channel|_type|_context_args|_type_launch_args)?|launch_browser|output_path"
-    r"|is_(chromium|firefox|webkit)|connect_options"
+    rf"|tmp(_path|dir)(_factory)?|record_\w+|doctest_namespace|base_url|{FIXTURES}"
 )
 
 _CLASSES = ("class", "page_object")

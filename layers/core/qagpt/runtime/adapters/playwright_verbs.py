@@ -1,4 +1,4 @@
-"""The one list of Playwright's verbs, for watching, healing and proof."""
+"""The one list of Playwright's verbs, for watching, healing and proof, and that of its fixtures."""
 
 from __future__ import annotations
 
@@ -37,6 +37,12 @@ BUILDERS = {
     *("locator", "frame_locator", "content_frame", "filter", "nth", "first", "last", "and_", "or_"),
     *(f"get_by_{way}" for way in ("role", "label", "text", "placeholder", "title", "alt_text", "test_id")),
 }
+# pytest-playwright's fixtures: those that tests take a browser by, and all of them.
+BROWSER_FIXTURES = {"page", "context", "browser"}
+FIXTURES = (
+    rf"{'|'.join(sorted(BROWSER_FIXTURES))}|new_context|playwright|device|launch_browser|output_path"
+    r"|browser_(name|channel|type|context_args|type_launch_args)|is_(chromium|firefox|webkit)|connect_options"
+)
 
 
 def is_expectation(verb: str) -> bool:
