@@ -27,7 +27,7 @@ def watch(module: Any) -> None:
     playwright.watch_endings(module, traces.stop)
     if ORDER.heal:
         from .discovery.sightings import register_with_reports
-        from .healing.interception import origin_for
+        from .healing.use import origin_for
 
         playwright.watch_builders(module, origin_for)
         wrap(module.Selectors, "register", register_with_reports)
@@ -79,8 +79,8 @@ def _perform(call: Call, attempt: TestAttempt) -> Any:
         return attempt.timeline.on_browser_call(call)
     if not ORDER.heal or call.is_async or os.environ.get("QAGPT_HEALING") == "off":
         return call.perform()
-    from .healing.interception import use_of
     from .healing.running import RunningTest
+    from .healing.use import use_of
 
     test = attempt.in_browser = attempt.in_browser or RunningTest(attempt)
     use = use_of(call)

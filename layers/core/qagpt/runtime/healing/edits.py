@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..adapters.playwright_verbs import BUILDERS
+from ..order import ORDER
 from .healer import Healed
 from .locators import literal
 
@@ -38,9 +39,9 @@ class Origin:
 
 
 class _Source:
-    def __init__(self, root: Path, file: str) -> None:
+    def __init__(self, file: str) -> None:
         self.file = file
-        self.text = (root / file).read_text(encoding="utf-8-sig")
+        self.text = Path(ORDER.root, file).read_text(encoding="utf-8-sig")
         self.nodes: list[Any] = list(ast.walk(ast.parse(self.text)))
 
     def around(self, line: int, kind: Any) -> list[Any]:
@@ -55,19 +56,19 @@ class _Source:
         return {"file": self.file, "line": first.lineno, "column": first.col_offset, "end": end, "text": text}
 
 
-def edits_for(origin: Origin, healed: Healed, root: Path) -> list[Edit]:
+def edits_for(origin: Origin, healed: Healed) -> list[Edit]:
     """Empty if no one place in the source stands for this element alone."""
     by_name = [at for at, site in enumerate(origin.sites) if site.function == "element"]
     if by_name and str(origin.argument).startswith("named="):
-        return _caller_edits(replace(origin, sites=origin.sites[by_name[-1] :]), healed, root)
+        return _caller_edits(replace(origin, sites=origin.sites[by_name[-1] :]), healed)
     site = origin.sites[0]
-    source = _Source(root, site.file)
+    source = _Source(site.file)
     last = _last_link(source, site.line, origin)
     if last is None:
         return []
     links, base = _chain(last)
     is_literal = not any(_names_in(link) for link in links)
-    if not is_literal and (constant := _constant_edit(origin, healed, root)):
+    if not is_literal and (constant := _constant_edit(origin, healed)):
         return [constant]
     if is_literal or not set().union(*map(_names_in, links)) & _variables_at(source, site.line):
         page = ast.unparse(base) if len(links) == origin.links else _page_at(source, site.line, base)
@@ -75,7 +76,7 @@ def edits_for(origin: Origin, healed: Healed, root: Path) -> list[Edit]:
             _replacement(source, last, origin, f"{page}.{healed.code}"),
             *_reveals(source, last, page, healed),
         ]
-    return _caller_edits(origin, healed, root)
+    return _caller_edits(origin, healed)
 
 
 def _last_link(source: _Source, line: int, origin: Origin) -> Any:
@@ -145,14 +146,14 @@ def _reveals(source: _Source, last: Any, page: str, healed: Healed) -> list[Edit
     return [source.edit(statement, statement, clicks, up_to=True)]
 
 
-def _constant_edit(origin: Origin, healed: Healed, root: Path) -> Edit | None:
+def _constant_edit(origin: Origin, healed: Healed) -> Edit | None:
     """A selector that is kept in a constant, or handed to a helper, is changed where it is written."""
     takes_selector = origin.method == "locator" or origin.method not in BUILDERS
     if not (takes_selector and origin.links == 1 and healed.selector) or healed.revealed_by:
         return None
     on_stack = {(site.file, site.line) for site in origin.sites}
-    for files in ([file for file, _ in on_stack], _imported_files(root)):
-        sources = [_Source(root, file) for file in sorted(set(files))]
+    for files in ([file for file, _ in on_stack], _imported_files()):
+        sources = [_Source(file) for file in sorted(set(files))]
         found = [
             (source, node)
             for source in sources
@@ -166,22 +167,22 @@ def _constant_edit(origin: Origin, healed: Healed, root: Path) -> Edit | None:
     return None
 
 
-def _imported_files(root: Path) -> list[str]:
+def _imported_files() -> list[str]:
     files = (
         Path(vars(module).get("__file__") or "")
         for module in list(sys.modules.values())
         if hasattr(module, "__dict__")
     )
-    own = [file for file in files if file.is_relative_to(root) and "site-packages" not in file.parts]
-    return [file.relative_to(root).as_posix() for file in own if file.suffix == ".py"]
+    own = [file for file in files if file.is_relative_to(ORDER.root) and "site-packages" not in file.parts]
+    return [file.relative_to(ORDER.root).as_posix() for file in own if file.suffix == ".py"]
 
 
-def _caller_edits(origin: Origin, healed: Healed, root: Path) -> list[Edit]:
+def _caller_edits(origin: Origin, healed: Healed) -> list[Edit]:
     """A helper that makes a locator of its arguments serves other elements too, so its call is replaced."""
     helper, *callers = origin.sites
-    if not callers or not _Source(root, helper.file).around(helper.line, ast.Return):
+    if not callers or not _Source(helper.file).around(helper.line, ast.Return):
         return []
-    source, line = _Source(root, callers[0].file), callers[0].line
+    source, line = _Source(callers[0].file), callers[0].line
     calls = [
         call
         for call in source.around(line, ast.Call)

@@ -17,16 +17,8 @@ if TYPE_CHECKING:
 TRAITS_JS = bundle(NAMING, Path(__file__).with_name("traits.js").read_text(encoding="utf-8"))
 
 # What an element of each kind may have become. A text field never becomes a password field.
-RELATED_KINDS = {
-    "press": ["press"],
-    "text": ["text"],
-    "password": ["password"],
-    "choice": ["choice"],
-    "check": ["check"],
-    "radio": ["radio"],
-    "file": ["file"],
-    "content": ["content", "press"],
-}
+RELATED_KINDS = {kind: [kind] for kind in ("press", "text", "password", "choice", "check", "radio", "file")}
+RELATED_KINDS["content"] = ["content", "press"]
 # Fields that hold our own vocabulary, and no text from the page.
 STRUCTURAL_FIELDS = {"kind", "tag", "role", "type", "area", "path"}
 

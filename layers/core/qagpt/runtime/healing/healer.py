@@ -66,15 +66,9 @@ class Healed:
 class _Survey:
     frame: Frame
     handles: JSHandle
-    described: dict[str, Any]
-
-
-@dataclass(frozen=True)
-class _Found:
-    frame: Frame
-    element: ElementHandle
-    traits: Traits
-    confidence: float
+    # Their traits as the page gives them, and with the variables masked.
+    described: list[dict[str, Any]]
+    elements: list[Traits]
 
 
 def heal(page: Page, remembered: Fingerprint, variables: Mapping[str, str]) -> Healed | Refusal:
@@ -94,7 +88,7 @@ class Healer:
         self._page, self._remembered, self._variables = page, remembered, variables
         self._may_reveal = may_reveal
         self._rounds = 0
-        self._hidden: _Found | None = None
+        self._hidden: tuple[Frame, ElementHandle] | None = None
         self._revealed_by: list[str] = []
 
     def next_round(self) -> Healed | Refusal:
@@ -102,31 +96,20 @@ class Healer:
         try:
             self._reveal()
             self._settle()
-            outcome = self._accept(self._probe())
+            outcome = self._probe()
         except Error as error:
             outcome = Refusal("other_page", f"the page could not be read: {error.message.splitlines()[0]}")
         return replace(outcome, rounds=self._rounds)
-
-    def _accept(self, found: _Found | Refusal) -> Healed | Refusal:
-        if isinstance(found, Refusal):
-            return found
-        if self._remembered.element.visible and not found.traits.visible:
-            self._hidden = found
-            return Refusal("hidden", f"{self._remembered.element} is on the page, but can't be seen.")
-        chain = durable_chain(found.frame, found.element, found.traits)
-        selector = durable_selector(found.frame, found.element, found.traits)
-        return Healed(
-            follow(self._page, chain), code_of(chain), selector, found.confidence, 0, self._revealed_by
-        )
 
     def _reveal(self) -> None:
         hidden, self._hidden = self._hidden, None
         if hidden is None or not self._may_reveal:
             return
-        opener = hidden.element.evaluate_handle(_OPENER_JS).as_element()
+        frame, element = hidden
+        opener = element.evaluate_handle(_OPENER_JS).as_element()
         if opener:
             traits = Traits(**json.loads(opener.evaluate(_DESCRIBE_JS))["elements"][0])
-            code = code_of(durable_chain(hidden.frame, opener, traits))
+            code = code_of(durable_chain(frame, opener, traits))
             opener.click(timeout=REVEAL_TIMEOUT_MS)
             self._revealed_by.append(code)
 
@@ -137,33 +120,36 @@ class Healer:
             before = now
             self._page.wait_for_timeout(QUIET_MS[self._rounds - 1])
 
-    def _probe(self) -> _Found | Refusal:
-        places: list[tuple[_Survey, int]] = []
-        candidates: list[Traits] = []
-        surveys = self._surveys()
-        on_page = False
-        for survey in surveys:
-            seen = masked(survey.described, self._variables)
-            elements = [Traits(**element) for element in seen["elements"]]
-            if is_same_page(self._remembered, seen["route"], seen["heading"], elements):
-                on_page = True
-                candidates += elements
-                places += [(survey, index) for index in range(len(elements))]
-        if not on_page:
-            where = f"{self._remembered.element} was on {self._remembered.route}"
+    def _probe(self) -> Healed | Refusal:
+        remembered, surveys = self._remembered, self._surveys()
+        if not surveys:
+            where = f"{remembered.element} was on {remembered.route}"
             return Refusal("other_page", f"{where}, and this is another page.")
-        match = choose(self._remembered, candidates)
+        places = [(survey, index) for survey in surveys for index in range(len(survey.elements))]
+        match = choose(remembered, [survey.elements[index] for survey, index in places])
         if isinstance(match, Refusal):
             return match
         survey, index = places[match.index]
         element: Any = survey.handles.get_property(str(index))
-        return _Found(survey.frame, element, Traits(**survey.described["elements"][index]), match.confidence)
+        traits = Traits(**survey.described[index])
+        if remembered.element.visible and not traits.visible:
+            self._hidden = survey.frame, element
+            return Refusal("hidden", f"{remembered.element} is on the page, but can't be seen.")
+        chain = durable_chain(survey.frame, element, traits)
+        selector = durable_selector(survey.frame, element, traits)
+        locator = follow(self._page, chain)
+        return Healed(locator, code_of(chain), selector, match.confidence, 0, self._revealed_by)
 
     def _surveys(self) -> list[_Survey]:
+        """Of the frames that show the remembered page."""
         surveys = []
         # A frame that has not begun to load has no address, and evaluating in it would wait for ever.
         for frame in filter(lambda frame: frame.url, self._page.frames):
             with suppress(Error):
                 handles = frame.evaluate_handle(_PEERS_JS, RELATED_KINDS[self._remembered.element.kind])
-                surveys.append(_Survey(frame, handles, json.loads(handles.evaluate(_DESCRIBE_JS))))
+                described = json.loads(handles.evaluate(_DESCRIBE_JS))
+                seen = masked(described, self._variables)
+                elements = [Traits(**element) for element in seen["elements"]]
+                if is_same_page(self._remembered, seen["route"], seen["heading"], elements):
+                    surveys.append(_Survey(frame, handles, described["elements"], elements))
         return surveys

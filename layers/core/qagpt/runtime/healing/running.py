@@ -7,7 +7,6 @@ import re
 import time
 from contextlib import suppress
 from copy import copy
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -181,11 +180,7 @@ class RunningTest:
     def _described(self, use: Use, healed: Healed) -> dict[str, Any]:
         old, new = masked([use.shown, healed.code], self._secrets)
         sites = use.origin.sites if use.origin else []
-        edits = (
-            edits_for(use.origin, healed, Path(ORDER.root))
-            if use.origin and sites and new == healed.code
-            else []
-        )
+        edits = edits_for(use.origin, healed) if use.origin and sites and new == healed.code else []
         places = [(edit["file"], edit["line"]) for edit in edits] + [(site.file, site.line) for site in sites]
         file, line = places[0] if places else ("", 0)
         heal = {"old_locator": old, "new_locator": new, "confidence": healed.confidence}

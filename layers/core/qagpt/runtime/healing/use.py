@@ -1,4 +1,4 @@
-"""One use of a locator, and whether it may be healed."""
+"""One use of a locator: which of Playwright's calls are one, and whether it may be healed."""
 
 from __future__ import annotations
 
@@ -9,11 +9,13 @@ from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
-from playwright.sync_api import Locator
+from playwright.sync_api import Frame, Locator, Page
 
-from ..adapters.playwright_verbs import ACTIONS, CONTROL_READERS, ON_VISIBLE, TYPING
+from ..adapters.playwright import Call, origin_of, selector_of
+from ..adapters.playwright_verbs import ACTIONS, CONTROL_READERS, ON_VISIBLE, READERS, TYPING
 from ..discovery.sightings import Query
-from .edits import Origin
+from ..sources import callers, short_name
+from .edits import Origin, Site
 from .expectations import CONTROL_MATCHERS, states_in, words_in
 from .fingerprint import Traits
 from .likeness import setting
@@ -23,6 +25,7 @@ from .words import without_numbers
 ABSENCE = {"to_be_hidden", "to_have_count"}
 # How alike its surroundings must be for an element to stand in an assertion.
 SETTING_FOR_ASSERTIONS = 0.5
+CALLERS_KEPT = 5
 
 
 @dataclass(frozen=True)
@@ -106,3 +109,37 @@ class Use:
 
 def _states(traits: Traits) -> set[str]:
     return states_in(" ".join([*traits.classes, *traits.identifiers.values()]))
+
+
+def use_of(call: Call) -> Use | None:
+    subject, options = call.subject, call.options
+    if not call.is_expectation and call.name not in ACTIONS | READERS:
+        return None
+    if isinstance(subject, Locator):
+        if call.is_expectation:
+            options = {**options, "timeout": call.expectation_timeout}
+        origin = origin_of(subject)
+        return Use(call.name, subject, call.target, origin, call.arguments, options, call.perform_on)
+    takes_selector = call.arguments and not call.is_expectation and call.name != "evaluate"
+    return _use_of_selector(call) if isinstance(subject, (Page, Frame)) and takes_selector else None
+
+
+def origin_for(call: Call) -> Origin:
+    earlier = origin_of(call.owner)
+    links = 1 if isinstance(call.owner, Page) else earlier.links + 1 if earlier and earlier.links else 0
+    sites = [
+        Site(short_name(code.co_filename), line, code.co_name) for code, line in callers()[:CALLERS_KEPT]
+    ]
+    return Origin(call.name, call.arguments[0] if call.arguments else None, links, sites)
+
+
+def _use_of_selector(call: Call) -> Use:
+    """`page.click(selector)` and its like, which take the first match."""
+    locator = call.owner.locator(call.arguments[0])
+    locator = locator if call.options.get("strict") else locator.first
+
+    def perform(target: Locator, **changes: Any) -> Any:
+        return call.perform(**changes) if target is locator else call.perform_on(target, **changes)
+
+    origin = origin_for(call)
+    return Use(call.name, locator, selector_of(locator), origin, call.arguments[1:], call.options, perform)
