@@ -7,13 +7,15 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
-from qagpt.execution.ending import JOB_LIMIT, Ending
+from qagpt.execution.job import Job
+from qagpt.execution.records import JOB_LIMIT, Ending
+from qagpt.execution.workspace import Workspace
 from qagpt.limits import MB
+from qagpt.runtime.messages import MESSAGES_FILE, OUTPUT_FILE
 
 MAX_PROCESSES = 150
 MAX_OUTPUT_MB = 64
@@ -23,29 +25,21 @@ LONGEST_BETWEEN_SEARCHES_S = 1
 TAIL_BYTES = 2_000
 
 
-@dataclass(frozen=True)
-class Limits:
-    # On the clock of time.monotonic.
-    deadline: float
-    # How long the command may go without adding to its progress file.
-    stall_s: int
-    memory_mb: int
-
-
 def supervise(
     command: list[str],
-    folder: Path,
     environment: dict[str, str],
-    output: Path,
-    progress: Path,
-    limits: Limits,
+    workspace: Workspace,
+    job: Job,
+    deadline: float,
     follow: Callable[[], None],
 ) -> Ending:
+    """The deadline is on the clock of time.monotonic."""
+    output = workspace.folder / OUTPUT_FILE
     with (
         output.open("wb") as sink,
         subprocess.Popen(
             command,
-            cwd=folder,
+            cwd=workspace.root,
             env=environment,
             stdin=subprocess.PIPE,
             stdout=sink,
@@ -53,11 +47,12 @@ def supervise(
             start_new_session=True,
         ) as process,
     ):
-        watch = _Watch(process, output, progress, limits)
+        watch = _Watch(process, workspace.folder, job, deadline)
         try:
             limit = watch.until_end(follow)
         finally:
             watch.kill_all()
+    follow()
     with output.open("rb") as written:
         written.seek(max(output.stat().st_size - TAIL_BYTES, 0))
         tail = written.read(TAIL_BYTES).decode(errors="replace").strip()
@@ -65,8 +60,9 @@ def supervise(
 
 
 class _Watch:
-    def __init__(self, process: "subprocess.Popen[bytes]", output: Path, progress: Path, limits: Limits):
-        self._process, self._output, self._progress, self._limits = process, output, progress, limits
+    def __init__(self, process: "subprocess.Popen[bytes]", folder: Path, job: Job, deadline: float):
+        self._process, self._job, self._deadline = process, job, deadline
+        self._output, self._progress = folder / OUTPUT_FILE, folder / MESSAGES_FILE
         # Remembered, since a child whose parent has ended is no longer in the tree.
         self._family = {psutil.Process(process.pid)}
         self._progress_bytes, self._progress_time = 0, time.monotonic()
@@ -76,7 +72,6 @@ class _Watch:
         while True:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(POLL_S)
-                follow()
                 return ""
             follow()
             if (now := time.monotonic()) >= next_search:
@@ -104,14 +99,14 @@ class _Watch:
         self._family |= reached
 
     def _passed_limit(self) -> str:
-        now, limits = time.monotonic(), self._limits
+        now, stall_s, memory_mb = time.monotonic(), self._job.test_time_limit_s, self._job.memory_limit_mb
         if (size := self._progress.stat().st_size) != self._progress_bytes:
             self._progress_bytes, self._progress_time = size, now
         passed = {
-            JOB_LIMIT: now > limits.deadline,
-            f"the time limit of {limits.stall_s} s": now - self._progress_time > limits.stall_s,
+            JOB_LIMIT: now > self._deadline,
+            f"the time limit of {stall_s} s": now - self._progress_time > stall_s,
             f"the limit of {MAX_PROCESSES} processes": len(self._family) > MAX_PROCESSES,
-            f"the memory limit of {limits.memory_mb} MB": self._memory() > limits.memory_mb * MB,
+            f"the memory limit of {memory_mb} MB": self._memory() > memory_mb * MB,
             f"the output limit of {MAX_OUTPUT_MB} MB": self._output.stat().st_size + size
             > MAX_OUTPUT_MB * MB,
         }

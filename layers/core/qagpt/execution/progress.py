@@ -1,10 +1,10 @@
 """Tells of each test as it ends, while pytest is still running."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from threading import Event
+
+from qagpt.runtime.messages import Message
 
 
 @dataclass
@@ -14,30 +14,10 @@ class Progress:
     # Set after Ctrl-C, which only the main thread hears.
     interrupted: Event = field(default_factory=Event)
 
-    def follower(self, messages: Path) -> Callable[[], None]:
-        """A function that tells of what has been added to the file since it was last called."""
-        told = 0
-
-        def follow() -> None:
-            nonlocal told
-            if self.interrupted.is_set():
-                raise KeyboardInterrupt
-            with messages.open("rb") as file:
-                file.seek(told)
-                lines = [line for line in file if line.endswith(b"\n")]
-            told += sum(map(len, lines))
-            for line in lines:
-                self._tell_of(line)
-
-        return follow
-
-    def _tell_of(self, line: bytes) -> None:
-        if not line.startswith((b'{"kind": "ran"', b'{"kind": "retried"')):
-            return
-        message = json.loads(line)
-        outcome = message["outcome"]
-        is_healed = any(name == "qagpt_heal" for name, _ in outcome["properties"])
-        if message["kind"] == "ran":
-            self.tell(message["node_id"], "fail" if outcome["failure"] else "healed" if is_healed else "pass")
-        elif not outcome["failure"]:
-            self.tell(message["node_id"], "flaky")
+    def hear(self, message: Message) -> None:
+        outcome = message.outcome
+        if outcome and message.kind == "ran":
+            verdict = "fail" if outcome.failure else "healed" if outcome.reported("qagpt_heal") else "pass"
+            self.tell(message.node_id, verdict)
+        elif outcome and message.kind == "retried" and not outcome.failure:
+            self.tell(message.node_id, "flaky")

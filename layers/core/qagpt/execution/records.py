@@ -1,10 +1,9 @@
-"""What the plugin's messages add up to for each test."""
+"""What the plugin's messages, and the end of its process, add up to for each test."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from qagpt.execution.ending import JOB_LIMIT, Ending
 from qagpt.results import Fault
 from qagpt.runtime.messages import Action, Failure, Message, Outcome
 
@@ -13,6 +12,25 @@ STOPPED = "Stopped"
 NOT_STARTED = "NotStarted"
 
 NOT_REPEATED = "It was healed, and could not be repeated with a patch."
+JOB_LIMIT = "the job's time limit"
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a supervised command ended."""
+
+    code: int
+    # The limit that the command passed, if it had to be stopped.
+    limit: str
+    output: str
+
+    @property
+    def last_line(self) -> str:
+        """Where a program that ends by itself says why."""
+        lines = [line for line in self.output.splitlines() if line.strip() and not line.startswith("=")]
+        # After a usage error, pytest goes on to name its configuration and its root.
+        reasons = [line for line in lines if not line.startswith(("  inifile: ", "  rootdir: "))]
+        return "" if self.limit else " ".join(reasons[-1:])
 
 
 @dataclass
@@ -66,8 +84,16 @@ class Records:
             case "finished":
                 self.finished = True
                 self._fail_clean_up(message.outcome.failure if message.outcome else None)
-            case _:
-                _update(self.tests[message.node_id], message)
+            case "ran":
+                self.tests[message.node_id].outcome = message.outcome
+            case "retried":
+                self.tests[message.node_id].retry = message.outcome
+            case "fault":
+                fault = Fault.model_validate({"description": message.text, "outcome": message.result})
+                self.tests[message.node_id].faults.append(fault)
+            case "proof":
+                record = self.tests[message.node_id]
+                record.proof, record.proof_note = message.result, message.text
 
     def blame(self, ending: Ending, stuck: dict[str, list[Action]]) -> bool:
         """Put the end of a process down to what it was doing. Says whether another process can go on."""
@@ -126,17 +152,3 @@ def _stop(record: Record, fault: str, reason: str, ending: Ending, steps: list[A
     else:
         record.proof = "unproven"
         record.proof_note = f"When it was repeated, its process {reason}. {ending.last_line}".strip()
-
-
-def _update(record: Record, message: Message) -> None:
-    match message.kind:
-        case "ran":
-            record.outcome = message.outcome
-        case "retried":
-            record.retry = message.outcome
-        case "fault":
-            record.faults.append(
-                Fault.model_validate({"description": message.text, "outcome": message.result})
-            )
-        case "proof":
-            record.proof, record.proof_note = message.result, message.text

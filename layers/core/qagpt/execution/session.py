@@ -1,30 +1,32 @@
 """Running pytest in a workspace until every selected test has been heard of."""
 
 import json
+import os
 import shutil
 import time
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import BinaryIO
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from qagpt import runtime
 from qagpt.browser.chromium import launch_arguments
 from qagpt.errors import InputError
 from qagpt.execution.cancelling import Cancellation
-from qagpt.execution.ending import Ending
 from qagpt.execution.environment import environment_for, python_for
 from qagpt.execution.job import Job, may_use_browser
 from qagpt.execution.masking import Secrets
-from qagpt.execution.process import Limits, supervise
+from qagpt.execution.process import supervise
 from qagpt.execution.progress import Progress
-from qagpt.execution.records import Records
+from qagpt.execution.records import Ending, Records
 from qagpt.execution.sandbox import BUBBLEWRAP, PROCESS_LIMITS, private_paths, sandbox_for
 from qagpt.execution.workspace import Workspace
 from qagpt.notation.variables import names_in
-from qagpt.runtime.messages import ORDER_VARIABLE, OUTPUT_FILE, WAITING_FILE, Action, Message, Order
+from qagpt.runtime.messages import MESSAGES_FILE, ORDER_VARIABLE, WAITING_FILE, Action, Message, Order
 from qagpt.target import Target, origin
 
 # Output goes to one file whose size is watched. -vv keeps pytest from shortening values, secrets among them.
@@ -38,8 +40,7 @@ WAITING = TypeAdapter(tuple[str, list[Action]])
 
 class PytestSession:
     def __init__(self, job: Job, workspace: Workspace, deadline: float, progress: Progress) -> None:
-        self._job, self._workspace, self._progress = job, workspace, progress
-        self._limits = Limits(deadline, job.test_time_limit_s, job.memory_limit_mb)
+        self._job, self._workspace, self._deadline, self._progress = job, workspace, deadline, progress
         reserve = min(job.test_time_limit_s, job.time_limit_s * RESERVED_SHARE)
         self._last_start = time.time() + deadline - time.monotonic() - reserve
         self._cancellation = Cancellation(job.cancelled_url)
@@ -58,15 +59,9 @@ class PytestSession:
         """A test that ends its process, or has to be stopped, costs only its own result."""
         records = Records()
         while True:
-            order = self._order(selected, records, heal, share)
             with self._cancellation.answering(self._workspace.folder):
-                ending = self._run_pytest(order)
-            with Path(order.messages).open("rb") as lines:
-                for line in lines:
-                    # A process that is killed may leave half a line.
-                    with suppress(ValidationError, ValueError):
-                        records.add(MESSAGE.validate_python(json.loads(line)))
-            if not records.blame(ending, self._stuck()) or time.monotonic() > self._limits.deadline:
+                ending = self._run_pytest(self._order(selected, records, heal, share), records)
+            if not records.blame(ending, self._stuck()) or time.monotonic() > self._deadline:
                 return records
 
     def _stuck(self) -> dict[str, list[Action]]:
@@ -75,11 +70,9 @@ class PytestSession:
             return dict([WAITING.validate_json((self._workspace.folder / WAITING_FILE).read_bytes())])
         return {}
 
-    def _run_pytest(self, order: Order) -> Ending:
-        folder, root = self._workspace.folder, self._workspace.root
-        order_file = folder / "order.json"
+    def _run_pytest(self, order: Order, records: Records) -> Ending:
+        order_file = self._workspace.folder / "order.json"
         order_file.write_text(json.dumps(asdict(order)), encoding="utf-8")
-        Path(order.messages).write_bytes(b"")
         paths = dict.fromkeys(f"./{selector.partition('::')[0]}" for selector in order.selected)
         loaded = ["-p", f"{RUNTIME_PACKAGE}.hooks"]
         if not may_use_browser(self._job):
@@ -88,12 +81,27 @@ class PytestSession:
         command = [*self._sandbox, self._python, "-m", "pytest", *arguments]
         environment = self._environment | {ORDER_VARIABLE: str(order_file)}
         try:
-            messages = Path(order.messages)
-            follow = self._progress.follower(messages)
-            return supervise(command, root, environment, folder / OUTPUT_FILE, messages, self._limits, follow)
+            with (self._workspace.folder / MESSAGES_FILE).open("w+b") as messages:
+                follow = partial(self._follow, messages, records)
+                return supervise(command, environment, self._workspace, self._job, self._deadline, follow)
         except OSError as error:
             problem = f"this Python can't be started ({error.strerror})."
             raise InputError(problem, "Name one that has pytest with --python.", file=self._python) from None
+
+    def _follow(self, messages: BinaryIO, records: Records) -> None:
+        """Takes in the messages that have come since the last call."""
+        if self._progress.interrupted.is_set():
+            raise KeyboardInterrupt
+        # The last line may still be being written, or its process may have been killed.
+        *lines, unfinished = messages.read().split(b"\n")
+        messages.seek(-len(unfinished), os.SEEK_CUR)
+        for line in lines:
+            try:
+                message = MESSAGE.validate_python(json.loads(line))
+                records.add(message)
+            except ValueError:
+                continue
+            self._progress.hear(message)
 
     def _order(self, selected: list[str], records: Records, heal: bool, share: tuple[int, int]) -> Order:
         workspace, target = self._workspace, self._job.target
@@ -101,7 +109,6 @@ class PytestSession:
             folder=str(workspace.folder),
             root=str(workspace.root),
             original=str(workspace.original or ""),
-            messages=str(workspace.folder / "messages.jsonl"),
             selected=selected,
             share=share,
             base_url=target.base_url,

@@ -99,7 +99,7 @@ def _row_id(parameters: str) -> str:
 
 def _verdict(record: Record, outcome: Outcome, job: Job) -> dict[str, Any]:
     if outcome.failure:
-        return _failed(Facts(outcome, outcome.failure, record.retry), record.retry, job)
+        return _failed(Facts(outcome, outcome.failure, record.retry), job)
     if outcome.skipped:
         return {"verdict": "not_automated", "reason": outcome.skipped}
     if not outcome.called:
@@ -123,11 +123,11 @@ def _verdict(record: Record, outcome: Outcome, job: Job) -> dict[str, Any]:
     }
 
 
-def _failed(facts: Facts, retry: Outcome | None, job: Job) -> dict[str, Any]:
+def _failed(facts: Facts, job: Job) -> dict[str, Any]:
     if reason := _nothing_to_run_against(facts, job):
         return {"verdict": "not_run", "reason": reason, "steps": [], "steps_passed": 0, "steps_failed": 0}
     rca = root_cause(facts)
-    if retry and retry.passed:
+    if facts.retry and facts.retry.passed:
         flaky = {"cause": "timing_instability", "confidence": 0.8, "notes": f"{FLAKY} {rca.notes}"}
         return {"verdict": "flaky", "reason": FLAKY, "rca": rca.model_copy(update=flaky)}
     is_error = (

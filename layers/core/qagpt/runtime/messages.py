@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 ORDER_VARIABLE = "QAGPT_ORDER"
-OUTPUT_FILE = "output.log"
+OUTPUT_FILE, MESSAGES_FILE = "output.log", "messages.jsonl"
 # Before each test the plugin adds a byte to the first, and QA-GPT adds one of two answers to the second.
 QUESTIONS_FILE, ANSWERS_FILE = "questions", "answers"
 GO_ON, CANCELLED = b"y", b"n"
@@ -23,7 +23,6 @@ class Order:
     folder: str
     root: str
     original: str
-    messages: str
     # Node ids or their prefixes. "ID::rows:1/3" is every third row of a test, from the second.
     selected: list[str]
     base_url: str

@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 
 from .expectation import Expectation
 from .statements import Statement, is_about_time
-from .steps import Step
-from .timeline import Timeline
+from .timeline import Step, Timeline
 
 CLEANS_UP = re.compile(
     r"(?i)clos|stop|shut|quit|dispos|disconnect|clea[nr]|tear|reset|restor|releas|delet|remov|drop|unlink"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from . import values, wrongs
@@ -12,21 +12,14 @@ from .expectation import Expectation
 from .peeking import strings_in
 from .structures import MISSING, Path, leaves, name_of
 from .texts import malformed, renumbered
-from .wrongs import Wrong, wrongs_for
+from .wrongs import Change, Wrong, wrongs_for
 
 MAX_NAMED = 3
 
 
-@dataclass(frozen=True)
-class Alteration:
-    description: str
-    apply: Callable[[bytes, Expectation], bytes]
-    is_fallback: bool = False
-
-
 def alterations(
     body: bytes, expected: Expectation, claims: set[str], spared: Collection[Path] = ()
-) -> Iterator[Alteration]:
+) -> Iterator[Change[bytes]]:
     """Those that make a difference to this body, each a different one."""
     document, seen = parsed(body), {body}
     chosen = list(wrongs_for(claims, expected))
@@ -67,20 +60,20 @@ def listed(paths: list[Path]) -> str:
     return ", ".join(name or "the body" for name in names[:MAX_NAMED]) + more
 
 
-def _in_json(wrong: Wrong, document: Any, expected: Expectation, spared: Collection[Path]) -> Alteration:
+def _in_json(wrong: Wrong, document: Any, expected: Expectation, spared: Collection[Path]) -> Change[bytes]:
     def apply(body: bytes, now: Expectation) -> bytes:
         return with_document(body, lambda fresh: wrong.apply(fresh, now, spared))
 
     paths = [path for path in wrong.paths(document, expected) if path not in spared]
-    return Alteration(f"{listed(paths)} {wrong.words}", apply, wrong.is_fallback)
+    return Change(f"{listed(paths)} {wrong.words}", apply, wrong.is_fallback)
 
 
-def _in_text(wrong: Wrong) -> Iterator[Alteration]:
-    def alteration(words: str, change: Callable[[str, Expectation], str]) -> Alteration:
+def _in_text(wrong: Wrong) -> Iterator[Change[bytes]]:
+    def alteration(words: str, change: Callable[[str, Expectation], str]) -> Change[bytes]:
         def apply(body: bytes, now: Expectation) -> bytes:
             return change(body.decode(errors="surrogateescape"), now).encode(errors="surrogateescape")
 
-        return Alteration(words, apply, wrong.is_fallback)
+        return Change(words, apply, wrong.is_fallback)
 
     if wrong is wrongs.UNWANTED:
         yield alteration(f"the body {wrong.words}", _with_unwanted)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from ..exchanges import Reply
@@ -12,20 +12,13 @@ from . import wrongs
 from .expectation import Expectation
 from .structures import MISSING
 from .texts import WRONG
-from .wrongs import Wrong, wrongs_for
+from .wrongs import Change, Wrong, wrongs_for
 
 FRAMING = {"content-encoding", "transfer-encoding", "connection"}
 NAMED_BY_ATTRIBUTE = {"cookies": "set-cookie", "get-cookie": "set-cookie", "mimetype": "content-type"}
 
 
-@dataclass(frozen=True)
-class Change:
-    description: str
-    apply: Callable[[Reply, Expectation], Reply]
-    is_fallback: bool = False
-
-
-def status_changes(status: int, expected: Expectation) -> Iterator[Change]:
+def status_changes(status: int, expected: Expectation) -> Iterator[Change[Reply]]:
     """A test has to tell success from refusal, so one that the test tolerates comes first."""
     unwanted = [value for value in expected.unwanted_values if isinstance(value, int)]
     is_refusal = status >= 400
@@ -46,7 +39,7 @@ def status_changes(status: int, expected: Expectation) -> Iterator[Change]:
     yield Change(f"status {status} changed to {code}", partial(_with_status, code), is_fallback=True)
 
 
-def redirect_changes(status: int) -> Iterator[Change]:
+def redirect_changes(status: int) -> Iterator[Change[Reply]]:
     yield Change("the redirect left out", partial(_with_status, 200))
     code = 307 if status != 307 else 308
     yield Change(f"status {status} changed to {code}", partial(_with_status, code), is_fallback=True)
@@ -56,7 +49,7 @@ def _with_status(status: int, reply: Reply, _: Expectation) -> Reply:
     return replace(reply, status=status)
 
 
-def header_changes(reply: Reply, expected: Expectation) -> Iterator[Change]:
+def header_changes(reply: Reply, expected: Expectation) -> Iterator[Change[Reply]]:
     words = {word.lower().replace("_", "-") for word in expected.words}
     words |= {name for word, name in NAMED_BY_ATTRIBUTE.items() if word in words}
     names = sorted({name.lower() for name, _ in reply.headers} & words - FRAMING)

@@ -13,9 +13,10 @@ from typing import Any
 
 from ..attempt import current
 from .aims import Aim
-from .bodies import Alteration, alterations
+from .bodies import alterations
 from .peeking import is_peeking
 from .timeline import Fault, Timeline
+from .wrongs import Change
 
 READING_CALLS = {"open", "read", "read_text", "read_bytes", "readlines", "load"}
 MAX_BYTES = 1_000_000
@@ -45,7 +46,7 @@ class FileFault(Fault):
 
     description: str
     aim: Aim
-    alteration: Alteration
+    alteration: Change[bytes]
 
     @contextmanager
     def installed(self, timeline: Timeline) -> Iterator[None]:
@@ -75,11 +76,3 @@ def file_faults(aim: Aim) -> list[Fault]:
         for each in alterations(content, aim.expectation, aim.expectation.claims_about())
         if not each.is_fallback
     ]
-
-
-class FileRecorder(Fault):
-    """For the clean run: keeps what each step wrote, which may be gone by the end of the test."""
-
-    def on_step(self, timeline: Timeline) -> None:
-        if len(timeline.steps) > 1 and (step := timeline.steps[-2]).written and step.entries:
-            step.contents = contents_of(step.written)

@@ -7,7 +7,7 @@ import builtins
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, partial
 from inspect import CO_ASYNC_GENERATOR, CO_GENERATOR
 from types import CodeType
@@ -23,7 +23,6 @@ from .peeking import is_peeking
 from .rewriting import HOOK, Mutation
 from .statements import Statement
 from .structures import MISSING
-from .swapping import swapped
 from .timeline import Fault, Timeline
 from .wrongs import Wrong, wrongs_for
 
@@ -54,10 +53,9 @@ class Mutant(Fault):
     @contextmanager
     def installed(self, timeline: Timeline) -> Iterator[None]:
         self._timeline, self._strikes = timeline, 0
-        self._first: Expectation | None = None
         self._mutant = rewriting.mutated(self.code, self.mutation) or self.code
         setattr(builtins, HOOK, self)
-        with swapped(self.code, self._mutant):
+        with rewriting.swapped(self.code, self._mutant):
             yield
 
     def strikes(self) -> bool:
@@ -73,10 +71,7 @@ class Mutant(Fault):
         # In a recursion, two wrongs might make a right.
         if (caller is not None and caller.f_code is self._mutant) or not self._is_live():
             return value
-        now = self.aim.expectation.now(self._timeline.frame)
-        # The same call has to give the same wrong result.
-        self._first = self._first or now
-        altered = self.wrong(value, replace(now, wanted=self._first.wanted))
+        altered = self.wrong(value, self.steady(self.aim.expectation.now(self._timeline.frame)))
         self.delivered |= altered is not value
         return altered
 

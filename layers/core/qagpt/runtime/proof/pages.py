@@ -17,9 +17,8 @@ from .contents import contradict, is_anything, is_whole_page, states_absence
 from .expectation import Expectation
 from .points import Point
 from .statements import Statement
-from .steps import Step
 from .structures import MISSING
-from .timeline import Fault, Timeline
+from .timeline import Fault, Step, Timeline
 from .wrongs import Wrong, wrongs_for
 
 LEFT_OUT = "the last action left out"
@@ -194,14 +193,3 @@ def _wrong_answer(wrong: Wrong, call: Call, answer: Any, expected: Expectation) 
         return answer
     altered = wrong.apply(answer, expected)
     return answer if altered is MISSING else altered
-
-
-class PageRecorder(Fault):
-    """For the clean run: notes each absence that is of something which the page holds and hides."""
-
-    def on_browser_call(self, timeline: Timeline, call: Call) -> Any:
-        __tracebackhide__ = True
-        answer = call.perform()
-        if call.is_expectation and call.target and states_absence(call) and call.subject.count():
-            timeline.hidden.add(call)
-        return answer

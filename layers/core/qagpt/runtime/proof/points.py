@@ -5,16 +5,28 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from .aims import Aim, Check, Then, is_clean_up
+from .aims import Aim, Check, Then, UnprovableError, is_clean_up
 from .claims import SHAPES
 from .expectation import Expectation
-from .promises import refuse_if_a_value_is_meant
 from .statements import Statement
-from .steps import Step
-from .timeline import Timeline
+from .timeline import Step, Timeline
 
 VALUE, SHAPE, OWN_DATA, HEADERS, STATUS, NOTHING = range(6, 0, -1)
 STAYS = re.compile(r"(?i)(?<![a-z])(stay|remain|keep|unchanged|preserve)")
+
+ONLY_A_SHAPE = "and it asserts only a type or a presence"
+# After a verb or a preposition, as in `costs_12`. Any other number in a name may be a case's.
+NUMBER = re.compile(r"_(?:[a-z]+s|are|be|to|of|at|by)_([1-9]\d+)(?:_|$)")
+OF_A_VALUE = re.compile(
+    r"_(only|sorts|sorted|ordered|correct(?:ly)?|right|match(?:es)?|equals?|costs?|sums?|adds?|added|"
+    r"calculate[sd]?|compute[sd]?|updates|changes|filters|filtered|rounds|rounded|converts|converted|"
+    r"increases|decreases|reduces|lowers|doubles|halves|narrows|follows|"
+    r"half|third|quarter|tenth|twice|double|percent|first|last)(?:_|$)"
+)
+OF_A_SHAPE = re.compile(
+    r"_(present|has|have|exists?|types?|int|integer|number|string|list|dict|empty|set|null|none|keys?|"
+    r"fields?|shape|schema|contains|includes|an?_id)(?:_|$)"
+)
 
 
 @dataclass
@@ -42,7 +54,7 @@ def points_of(then: Then, timeline: Timeline) -> list[Point]:
         ranks[check.step] = ranks[check.step] if is_outdated or not then.is_outward else NOTHING
         check.sources, check.is_stale = [], True
     if max(ranks.values(), default=NOTHING) == SHAPE:
-        refuse_if_a_value_is_meant(then, timeline)
+        _refuse_if_a_value_is_meant(then, timeline)
     points = []
     for rank in sorted(set(ranks.values()), reverse=True):
         checks = [check for check in then.checks if ranks[check.step] == rank]
@@ -113,3 +125,34 @@ def _merged(checks: list[Check]) -> list[Aim]:
         aim.expectation.add(found.expectation)
         aim.is_read |= found.is_read
     return list(aims.values())
+
+
+def _refuse_if_a_value_is_meant(then: Then, timeline: Timeline) -> None:
+    """A type or a presence is not what a test states, if it shows elsewhere that it is about a value."""
+    if line := _line_that_seeks_a_value(then):
+        raise UnprovableError(f"It looks for a value on line {line}, {ONLY_A_SHAPE}.")
+    name = timeline.test.co_name.lower() if timeline.test else ""
+    number, word = NUMBER.search(name), OF_A_VALUE.search(name)
+    if number and not any(int(number[1]) in step.expectation.numbers for step in then.steps):
+        raise UnprovableError(f"Its name gives the value {number[1]}, {ONLY_A_SHAPE}.")
+    if OF_A_SHAPE.search(name):
+        return
+    if word:
+        raise UnprovableError(f'Its name says "{word[1]}", {ONLY_A_SHAPE}.')
+    if any("natural" in check.expectation.claims_about() for check in then.checks):
+        raise UnprovableError(
+            "It takes any number from zero up, and a check of the type does not rescue that."
+        )
+
+
+def _line_that_seeks_a_value(then: Then) -> int:
+    """As the condition of a poll that gives up quietly does."""
+    examined = {name for check in then.checks for name in check.step.statement.reads}
+    keys = {key for check in then.checks for key in check.step.expectation.keys}
+    for step in (step for step in then.steps if keys <= step.expectation.keys):
+        statement = step.statement
+        is_condition = not (step.asserts or statement.assigns or statement.is_command)
+        seeks_a_value = step.expectation.claims & {("", "equal"), ("body", "equal")}
+        if is_condition and seeks_a_value and statement.reads & examined:
+            return statement.line
+    return 0

@@ -4,29 +4,33 @@ from __future__ import annotations
 
 import inspect
 import os
+import traceback
 from collections.abc import Iterable
 from contextlib import nullcontext
 from time import perf_counter
 from types import CodeType
+from typing import Any
 
 import pytest
 
 from ..adapters.event_loop import without_a_running_loop
+from ..adapters.playwright import Call
 from ..adapters.pytest import fixture_names
 from ..attempt import TestAttempt, milliseconds_since
 from ..messages import UNCHANGED, Message, Outcome, is_within
 from ..order import ORDER, send
-from ..parameters import parameters_of
-from ..repeating import repeat
+from ..repeating import parameters_of, repeat
 from ..sources import side_of
 from .aims import UnprovableError, then_of
-from .files import FileRecorder, watch_writes
-from .judging import judge
+from .contents import states_absence
+from .files import contents_of, watch_writes
+from .mutants import Mutant
 from .omissions import omission, slip_in
-from .pages import LEFT_OUT, PageRecorder, page_faults
+from .pages import LEFT_OUT, page_faults
 from .points import OWN_DATA, Point, points_of
-from .replies import NeededValueError, reply_faults
-from .subject import forget_cached_results
+from .replies import NeededValueError, ReplyFault, reply_faults
+from .statements import SCHEMA_CALLS, Statement, called_name, is_about_time
+from .subject import forget_cached_results, is_support
 from .timeline import Fault, Timeline
 from .units import in_turns, unit_faults
 
@@ -34,8 +38,21 @@ MAX_FAULTS = 4
 OPT_IN = "It changes data off loopback, and proof would repeat that. Ask for it with --prove."
 
 
-class NoFault(FileRecorder, PageRecorder):
+class NoFault(Fault):
     is_clean = True
+
+    def on_step(self, timeline: Timeline) -> None:
+        """Keeps what each step wrote, which may be gone by the end of the test."""
+        if len(timeline.steps) > 1 and (step := timeline.steps[-2]).written and step.entries:
+            step.contents = contents_of(step.written)
+
+    def on_browser_call(self, timeline: Timeline, call: Call) -> Any:
+        """Notes each absence that is of something which the page holds and hides."""
+        __tracebackhide__ = True
+        answer = call.perform()
+        if call.is_expectation and call.target and states_absence(call) and call.subject.count():
+            timeline.hidden.add(call)
+        return answer
 
 
 def prove_all(items: Iterable[pytest.Item], outcomes: dict[str, Outcome]) -> None:
@@ -138,7 +155,7 @@ def _try(faults: list[Fault], point: Point, item: pytest.Item, afresh: bool) -> 
     for fault in faults:
         if len(results) < MAX_FAULTS and not (fault.is_fallback and "survived" in results):
             send(Message("started", item.nodeid, text=fault.description))
-            results.append(judge(*_run(item, fault, afresh), fault, point))
+            results.append(_judge(*_run(item, fault, afresh), fault, point))
             send(Message("fault", item.nodeid, text=fault.description, result=results[-1]))
             if results[-1] == "caught":
                 return "proven", ""
@@ -168,3 +185,47 @@ def _body_of(item: pytest.Item) -> CodeType | None:
 def _raising_parameters(item: pytest.Item) -> frozenset[str]:
     raises = type(pytest.raises(KeyError))
     return frozenset(name for name, value in parameters_of(item).items() if isinstance(value, raises))
+
+
+def _judge(attempt: TestAttempt, timeline: Timeline, fault: Fault, point: Point) -> str:
+    """Whether a run with a fault ended as a test that works should."""
+    failure, error = attempt.outcome.failure, attempt.error
+    if not fault.delivered:
+        return "inconclusive"
+    has_run = attempt.outcome.called and not attempt.outcome.skipped
+    if has_run and (not failure or failure.phase == "teardown"):
+        return "survived"
+    return "caught" if error and _is_own(error, timeline, fault, point) else "inconclusive"
+
+
+def _is_own(error: BaseException, timeline: Timeline, fault: Fault, point: Point) -> bool:
+    """Whether it is the test's point that failed: not a fixture, the set-up, the subject or a timeout."""
+    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    files = {file for file, _ in places}
+    if any("pytest_timeout" in file for file, _ in places[-3:]):
+        return False
+    if isinstance(fault, Mutant) and (fault.code.co_filename in files or "source" in map(side_of, files)):
+        return False
+    found = [timeline.statement_at(file, line) for file, line in places if side_of(file) == "test"]
+    statements = [statement for statement in found if statement]
+    step = next((step for step in reversed(timeline.steps) if step.statement in statements), None)
+    if step is None or step.statement.context.cleans_up or not _is_assertion(error, statements[-1]):
+        return False
+    is_generated_action = any(map(is_support, files)) and step.statement.is_command and not step.asserts
+    if is_generated_action:
+        return False
+    if step.statement.always_fails and len(timeline.steps) > 1:
+        # It stands for the condition that led to it.
+        step = next((each for each in reversed(timeline.steps) if each.asserts and each is not step), step)
+    elif step.statement.is_assertion and step.statement not in {each.statement for each in point.then.steps}:
+        # It belongs to another branch, unless it is a poll's deadline or follows what should have raised.
+        return step.statement.context.must_raise or any(map(is_about_time, step.statement.expressions))
+    is_set_up = step.statement in point.then.preconditions and not isinstance(fault, ReplyFault)
+    gave_up = statements[-1].always_fails or statements[-1].context.must_leave
+    return not is_set_up and step.statement not in point.lesser and (gave_up or not step.only_prepares)
+
+
+def _is_assertion(error: BaseException, statement: Statement) -> bool:
+    holds_a_schema = any(called_name(each) in SCHEMA_CALLS for each in statement.expressions)
+    is_refused = holds_a_schema and type(error).__name__ == "ValidationError"
+    return isinstance(error, (AssertionError, pytest.fail.Exception)) or statement.always_fails or is_refused

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,17 +11,16 @@ from typing import Any
 from ..exchanges import Reply, WatchedExchange
 from ..methods import SAFE_METHODS
 from .aims import Aim, UnprovableError
-from .bodies import Alteration, alterations, needed_paths, parsed
-from .envelopes import Change, header_changes, redirect_changes, status_changes
+from .bodies import alterations, needed_paths, parsed
+from .envelopes import header_changes, redirect_changes, status_changes
 from .expectation import Expectation
 from .hurrying import hurried
 from .points import HEADERS, SHAPE, STATUS, Point, is_redirected
 from .stated import stated_changes
 from .statements import Statement
-from .steps import Step
 from .structures import Path
-from .timeline import Fault, Timeline
-from .wrongs import EMPTIED
+from .timeline import Fault, Step, Timeline
+from .wrongs import EMPTIED, Change
 
 # By statement, or None for the fixtures: the places of the requests among those that it makes.
 Targets = dict["Statement | None", set[int]]
@@ -38,27 +36,18 @@ class ReplyFault(Fault):
     expectation: Expectation
     request: WatchedExchange
     targets: Targets
-    change: Change
+    change: Change[Reply]
 
     def __post_init__(self) -> None:
         self.is_fallback, self._hits = self.change.is_fallback, 0
-        self._first: Expectation | None = None
 
-    @contextmanager
-    def installed(self, timeline: Timeline) -> Iterator[None]:
-        def is_hopeless() -> bool:
-            return self._hits > (0 if timeline.step.statement.context.must_leave else 1)
-
-        with hurried(is_hopeless):
-            yield
+    def installed(self, timeline: Timeline) -> AbstractContextManager[None]:
+        return hurried(lambda: self._hits > (0 if timeline.step.statement.context.must_leave else 1))
 
     def on_reply(self, timeline: Timeline, exchange: WatchedExchange, reply: Reply) -> Reply:
         if not self._is_aimed(timeline, exchange):
             return reply
-        now = self.expectation.now(timeline.frame)
-        # The same request has to get the same wrong answer.
-        self._first = self._first or now
-        altered = self.change.apply(reply, replace(now, wanted=self._first.wanted))
+        altered = self.change.apply(reply, self.steady(self.expectation.now(timeline.frame)))
         self.delivered |= altered != reply
         self._hits += altered != reply
         return altered
@@ -93,7 +82,7 @@ def reply_faults(aim: Aim, point: Point, timeline: Timeline) -> list[Fault]:
     ]
 
 
-def _changes(aim: Aim, point: Point, reply: Reply, spared: set[Path]) -> list[Change]:
+def _changes(aim: Aim, point: Point, reply: Reply, spared: set[Path]) -> list[Change[Reply]]:
     expectation, status = aim.expectation, list(status_changes(reply.status, aim.expectation))
     checks = [check for check in point.checks if any(source.step is aim.step for source in check.sources)]
     if comparisons := [each for check in reversed(checks) for each in check.step.comparisons]:
@@ -152,5 +141,5 @@ def _is_needed(exchange: WatchedExchange, exchanges: list[WatchedExchange], valu
     return first is not None and exchanges.index(first) > exchanges.index(exchange)
 
 
-def _with_body(alteration: Alteration, reply: Reply, expected: Expectation) -> Reply:
+def _with_body(alteration: Change[bytes], reply: Reply, expected: Expectation) -> Reply:
     return replace(reply, body=alteration.apply(reply.body, expected))

@@ -10,17 +10,18 @@ from typing import Any
 from ..exchanges import Reply
 from . import values
 from .bodies import listed, with_document
-from .envelopes import Change, with_headers
+from .envelopes import with_headers
 from .expectation import Expectation
 from .structures import MISSING, Path, members
 from .texts import reworded
+from .wrongs import Change
 
 # These only lead to the values inside them.
 CONTAINERS = {"object", "array", "filled"}
 PRESENCES = {"anything", "captured", "captured_not_null"}
 
 
-def stated_changes(comparisons: list[Any], spared: Collection[Path]) -> Iterator[Change]:
+def stated_changes(comparisons: list[Any], spared: Collection[Path]) -> Iterator[Change[Reply]]:
     """Values come first, then what only has to be there, then objects and arrays as such."""
 
     def weakness(each: Any) -> int:

@@ -6,7 +6,8 @@ import sys
 import threading
 from collections import Counter, deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 from inspect import CO_COROUTINE
 from pathlib import Path
 from time import perf_counter
@@ -14,14 +15,15 @@ from types import CodeType, FrameType
 from typing import Any
 
 from ..adapters.playwright import Call
+from ..adapters.playwright_verbs import INPUTS, NAVIGATIONS
 from ..attempt import current, milliseconds_since
 from ..exchanges import Reply, WatchedExchange
+from ..methods import SAFE_METHODS
 from ..sources import callers, side_of
 from .claims import expectation_of
-from .expectation import SCALARS, mentions
+from .expectation import SCALARS, Expectation, mentions
 from .peeking import is_peeking
 from .statements import Statement, statements_by_line
-from .steps import Step
 from .subject import is_entry, is_subject, is_support
 
 MAX_STEPS = 2_000
@@ -29,6 +31,52 @@ MAX_TRACED_LINES = 50_000
 # A statement in a loop is read afresh only so often.
 MAX_READINGS = 20
 PLAIN = (*SCALARS, dict, list, tuple, set)
+
+
+@dataclass(eq=False)
+class Step:
+    """One execution of a statement in the test's body, with all that it led to."""
+
+    statement: Statement
+    expectation: Expectation = field(default_factory=Expectation)
+    # What is picked from a call's result, as in `get(...).json()["id"]`, leaving out what the call was given.
+    picked: Expectation = field(default_factory=Expectation)
+    helper_asserts: bool = False
+    # The test's own helper that it last called, if that returned something.
+    answered_by: CodeType | None = None
+    # What a generated test compared, as its support code lists it.
+    comparisons: list[Any] = field(default_factory=list)
+    exchanges: list[tuple[WatchedExchange, Reply]] = field(default_factory=list)
+    browser_calls: list[Call] = field(default_factory=list)
+    # The functions of the subject that were called from the test's side, and the lines that ran.
+    entries: list[CodeType] = field(default_factory=list)
+    lines: dict[tuple[CodeType, int], None] = field(default_factory=dict)
+    # The names that it reads which held plain data, and the files that it wrote.
+    plain: set[str] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)
+    contents: dict[Path, bytes] = field(default_factory=dict)
+
+    @property
+    def reaches_out(self) -> bool:
+        return bool(self.exchanges or self.browser_calls)
+
+    @property
+    def writes(self) -> bool:
+        return any(exchange.method not in SAFE_METHODS for exchange, _ in self.exchanges)
+
+    @property
+    def moves_the_page(self) -> bool:
+        return any(call.name in INPUTS | NAVIGATIONS for call in self.browser_calls)
+
+    @property
+    def only_prepares(self) -> bool:
+        """As in `user = create_user()`, whose helper asserts that the user was created."""
+        return bool(self.statement.assigns and self.reaches_out and not self.statement.is_assertion)
+
+    @property
+    def asserts(self) -> bool:
+        indirectly = (self.helper_asserts or bool(self.comparisons)) and not self.only_prepares
+        return (self.statement.is_assertion or indirectly) and not self.statement.context.cleans_up
 
 
 class Fault:
@@ -40,10 +88,15 @@ class Fault:
     is_clean = False
     # It is tried only while no fault has survived, since it says less about the test than those before it.
     is_fallback = False
+    _first: Expectation | None = None
 
-    @contextmanager
-    def installed(self, timeline: Timeline) -> Iterator[None]:
-        yield
+    def installed(self, timeline: Timeline) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def steady(self, now: Expectation) -> Expectation:
+        """The same request or call has to get the same wrong answer."""
+        self._first = self._first or now
+        return replace(now, wanted=self._first.wanted)
 
     def on_step(self, timeline: Timeline) -> None:
         """Before each statement of the test's body."""

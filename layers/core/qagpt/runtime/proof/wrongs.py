@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from . import values
 from .claims import SHAPES
@@ -12,6 +12,17 @@ from .expectation import Expectation
 from .structures import MISSING, SEQUENCES, Path, each_member, members, name_of, named_paths
 
 ORDERING_CALLS = {"sorted", "sort", "zip", "pairwise", "index"}
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Change(Generic[T]):
+    """A wrong that has been fitted to one reply, or to one body."""
+
+    description: str
+    apply: Callable[[T, Expectation], T]
+    is_fallback: bool = False
 
 
 @dataclass(frozen=True)
