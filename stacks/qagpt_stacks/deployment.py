@@ -53,7 +53,7 @@ class Deployment(Settings):
     other_reviewers: Annotated[list[Address], Listed] = []
     operators: Annotated[list[Address], Listed] = []
 
-    python: Literal["3.11", "3.12", "3.13", "3.14"] = "3.13"
+    python: Annotated[Literal["3.11", "3.12", "3.13", "3.14"], BeforeValidator(str)] = "3.13"
     architecture: Literal["x86_64", "arm64"] = "x86_64"
     browser_runner: bool = False
     runner_subnets: Annotated[list[Subnet], Listed] = []
@@ -70,11 +70,6 @@ class Deployment(Settings):
     @classmethod
     def _addresses(cls, value: object) -> str:
         return ",".join(ADDRESSES.validate_python(value))
-
-    @field_validator("python", mode="before")
-    @classmethod
-    def _version_as_text(cls, value: object) -> str:
-        return str(value)
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:

@@ -1,6 +1,7 @@
-"""Telling cdk-nag why a finding stands."""
+"""Checking with cdk-nag, and telling it why a finding stands."""
 
-from aws_cdk import Acknowledgment, Aws, Validations
+from aws_cdk import Acknowledgment, App, Aws, Validations
+from cdk_nag import AwsSolutionsChecks
 from constructs import IConstruct
 
 AS_NAG_WRITES = {
@@ -8,6 +9,10 @@ AS_NAG_WRITES = {
     Aws.REGION: "<AWS::Region>",
     Aws.ACCOUNT_ID: "<AWS::AccountId>",
 }
+
+
+def check_with_nag(app: App) -> None:
+    Validations.of(app).add_plugins(AwsSolutionsChecks(app))
 
 
 def acknowledge(scope: IConstruct, rule: str, reason: str) -> None:

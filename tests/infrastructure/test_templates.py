@@ -12,7 +12,7 @@ from aws_cdk.aws_sqs import Queue
 
 from qagpt.wiring import load_wiring
 from qagpt_lambdas.catalogue import MODULES, definition_path
-from qagpt_stacks.app import check_with_nag
+from qagpt_stacks.nag import check_with_nag
 from tests.infrastructure.equipment.cdk import PARTS, REGION, ROOT, node_tool
 from tests.infrastructure.equipment.iam import Request, allows, permissions
 from tests.infrastructure.equipment.recorder import arn

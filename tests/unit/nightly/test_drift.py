@@ -1,9 +1,8 @@
 import pytest
 
 from qagpt.nightly.digest import digest_lines
-from qagpt.nightly.drift import changes_of
+from qagpt.nightly.drift import Seen, changes_of, seen_in
 from qagpt.nightly.operations import changed_operations, changes_for
-from qagpt.nightly.states import Seen, seen_in
 from qagpt.results import CaseResult, Evidence, Heal, RootCause
 from qagpt.store.history import CaseHistory, Operations, Point
 

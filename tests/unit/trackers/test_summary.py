@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from qagpt.results import CaseResult, Report
 from qagpt.ticket import Ticket
-from qagpt.trackers.jira.comment import as_wiki
+from qagpt.trackers.jira.api import as_wiki
 from qagpt.trackers.summary import as_markdown, request_title, status_summary
 
 PIECES = [

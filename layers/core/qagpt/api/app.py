@@ -2,10 +2,9 @@
 
 import json
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
-from aws_lambda_powertools.event_handler.exceptions import NotFoundError as NoRouteError
 from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValidationError
 from aws_lambda_powertools.event_handler.openapi.models import APIKey, APIKeyIn, HTTPBearer, Server
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEvent
@@ -14,7 +13,7 @@ from qagpt.api import projects, runs, team, webhooks
 from qagpt.api.large_bodies import fitted, take_uploaded_body
 from qagpt.api.schemas import Health
 from qagpt.auth import authenticate
-from qagpt.errors import InputError, QaGptError
+from qagpt.errors import InputError, NotFoundError, QaGptError
 from qagpt.observability import logger
 from qagpt.services import current_services
 from qagpt.trackers.payloads import load_payload
@@ -65,13 +64,13 @@ def api() -> APIGatewayRestResolver:
         return Response(200, "application/json", document)
 
     @app.exception_handler(RequestValidationError)  # type: ignore[untyped-decorator]
-    def invalid(error: RequestValidationError) -> Response[str]:
+    def invalid(error: RequestValidationError) -> NoReturn:
         problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
-        return _error(400, f"{'; '.join(problems)}. See /openapi.json.")
+        raise InputError(f"{'; '.join(problems)}.", "See /openapi.json.")
 
     @app.not_found
-    def no_route(_error_: NoRouteError) -> Response[str]:
-        return _error(404, "There is no such route. See /openapi.json.")
+    def no_route(_error_: Exception) -> NoReturn:
+        raise NotFoundError("There is no such route. See /openapi.json.")
 
     return app
 
@@ -86,10 +85,6 @@ def _admit(request: APIGatewayProxyEvent) -> None:
         except UnicodeDecodeError:
             raise InputError("The body is not UTF-8.", "Send UTF-8 JSON.") from None
     api().append_context(caller=caller)
-
-
-def _error(status: int, message: str) -> Response[str]:
-    return Response(status, "application/json", json.dumps({"error": message}))
 
 
 def _failure(status: int, message: str) -> dict[str, Any]:

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from qagpt.api.runs import IdempotencyKey, caller
 from qagpt.nightly.clock import start_night
+from qagpt.nightly.drift import gravest
 from qagpt.nightly.projects import WatchedProject
-from qagpt.nightly.states import gravest
 from qagpt.nightly.tickets import retire
 from qagpt.runs.start import new_run_id, run_id_for
 from qagpt.services import current_services

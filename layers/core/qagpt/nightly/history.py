@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from qagpt.documents.trace import trace
-from qagpt.nightly.drift import changes_of
-from qagpt.nightly.states import CAUSE_CHARS, SAYS_NOTHING, Seen, gravest, seen_in
+from qagpt.nightly.drift import CAUSE_CHARS, SAYS_NOTHING, Seen, changes_of, gravest, seen_in
 from qagpt.results import Report
 from qagpt.stages.work import Work
 from qagpt.store.history import CaseHistory, Flakiness, History, Listed, Played, Point, Requirement, Standing

@@ -5,8 +5,8 @@ import io
 import re
 from typing import NamedTuple
 
+from qagpt.nightly.drift import GRAVEST_FIRST
 from qagpt.nightly.history import FLAKIEST
-from qagpt.nightly.states import GRAVEST_FIRST
 from qagpt.store.history import Board, Flakiness, Listed, Standing
 
 ORDER = {state: place for place, state in enumerate([*GRAVEST_FIRST, "retired"])}

@@ -9,8 +9,8 @@ from qagpt.documents.kinds import Files, Kind
 from qagpt.errors import ConflictError
 from qagpt.execution.job import JobResult
 from qagpt.execution.shards import merged_heals
+from qagpt.nightly.drift import seen_in
 from qagpt.nightly.projects import WatchedProject
-from qagpt.nightly.states import seen_in
 from qagpt.results import CaseResult, Report, run_verdict
 from qagpt.runs.control import cancel
 from qagpt.runs.start import first_state, launch, new_run, run_id_for

@@ -8,8 +8,8 @@ import httpx
 from qagpt import mail
 from qagpt.documents.kinds import Kind
 from qagpt.errors import QaGptError
+from qagpt.nightly.drift import GRAVEST_FIRST
 from qagpt.nightly.projects import WatchedProject
-from qagpt.nightly.states import GRAVEST_FIRST
 from qagpt.store.history import NightSummary
 from qagpt.target import is_loopback
 from qagpt.trackers.client import TIMEOUT_SECONDS
@@ -23,7 +23,11 @@ def mail_digest(project: WatchedProject, summary: NightSummary) -> None:
     if not summary.digest:
         return
     services = project.services
-    body = "\n".join([*summary.digest, "", *_footer(project, summary)])
+    counts = (f"{summary.counts[state]} {state}" for state in GRAVEST_FIRST if state in summary.counts)
+    lines = [*summary.digest, "", f"All tests: {', '.join(counts).replace('_', ' ')}."]
+    if summary.patch_run_id:
+        lines.append(f"The heals are one patch: {services.run_url(summary.patch_run_id)}")
+    body = "\n".join([*lines, _page_url(project)])
     reviewers = project.settings.reviewers_for(Kind.CODE, fallback=services.settings.qagpt_reviewers)
     for reviewer in reviewers or [mail.NOBODY_IN_PARTICULAR]:
         mail.send(services, mail.Mail(reviewer, _subject(project, summary), body, summary.night_id))
@@ -39,7 +43,7 @@ def post_digest(project: WatchedProject, summary: NightSummary) -> str | None:
         return f"The digest was not posted to chat. Set the variable {named} to the webhook's https address."
     # Inside a code block, and with no angle bracket left, people's text mentions nobody and links nowhere.
     quoted = "\n".join([_subject(project, summary), *summary.digest])[:CHAT_CHARS].replace("`", "'")
-    text = "\n".join(["```", html.escape(quoted, quote=False), "```", _footer(project, summary)[-1]])
+    text = "\n".join(["```", html.escape(quoted, quote=False), "```", _page_url(project)])
     try:
         response = httpx.post(url, json={"text": text}, timeout=TIMEOUT_SECONDS)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
@@ -69,12 +73,5 @@ def _subject(project: WatchedProject, summary: NightSummary) -> str:
     return f"{project.key}: {summary.headline}"
 
 
-def _footer(project: WatchedProject, summary: NightSummary) -> list[str]:
-    counts = (f"{summary.counts[state]} {state}" for state in GRAVEST_FIRST if state in summary.counts)
-    url = project.services.public_url
-    patch = f"The heals are one patch: {project.services.run_url(summary.patch_run_id)}"
-    return [
-        f"All tests: {', '.join(counts).replace('_', ' ')}.",
-        *([patch] if summary.patch_run_id else []),
-        f"{url}/dashboard/project?{urlencode({'key': project.key})}",
-    ]
+def _page_url(project: WatchedProject) -> str:
+    return f"{project.services.public_url}/dashboard/project?{urlencode({'key': project.key})}"

@@ -13,7 +13,8 @@ from qagpt.notation.suites.plain_words import in_plain_words
 from qagpt.notation.suites.table_cases import WrittenCase
 from qagpt.notation.suites.table_suite import plan_case
 from qagpt.ticket import Ticket, leading_key
-from qagpt.trackers.manual_cases import ManualStep, details_of, labelled, one_line, ticket_text
+from qagpt.trackers.issue import one_line
+from qagpt.trackers.manual_cases import ManualStep, details_of, labelled, ticket_text
 from qagpt.trackers.names import slug
 from qagpt.trackers.read import TITLE_LENGTH
 

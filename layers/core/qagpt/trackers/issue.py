@@ -63,7 +63,7 @@ class Issue:
         description = plain_text(self.markdown).rstrip()
         refuse_oversized(self.title + description)
         return Ticket(
-            title=" ".join(plain_text(self.title).split()),
+            title=one_line(self.title),
             description=description,
             req_id=self.req_id,
             file=self.req_id,
@@ -78,6 +78,10 @@ def in_utc(time: datetime | None) -> datetime | None:
 def plain_text(text: str) -> str:
     """Without a BOM, carriage returns, or the half of an emoji that JSON can carry and UTF-8 can't."""
     return re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode("utf-8-sig"))
+
+
+def one_line(field: str) -> str:
+    return " ".join(plain_text(field).split())
 
 
 def refuse_oversized(text: str) -> None:

@@ -7,7 +7,7 @@ from textwrap import dedent, indent
 from qagpt.markdown.syntax import EXAMPLE_LANGUAGES, pieces
 from qagpt.markdown.writing import code_block
 from qagpt.notation.rich_text import without_html
-from qagpt.trackers.issue import plain_text
+from qagpt.trackers.issue import one_line, plain_text
 from qagpt.trackers.jira.languages import language_of
 
 # A heading or a comment would take the rest of the case out of its criterion.
@@ -35,10 +35,6 @@ def details_of(steps: list[ManualStep]) -> str:
 
 def labelled(fields: dict[str, str]) -> list[str]:
     return [f"{label}: {as_prose(text)}" for label, text in fields.items() if as_prose(text)]
-
-
-def one_line(field: str) -> str:
-    return " ".join(plain_text(field).split())
 
 
 def as_prose(field: str) -> str:

@@ -1,11 +1,12 @@
-"""A tracker's JSON, read within the limits."""
+"""What a tracker sends: its JSON, read within the limits, and its proof that it knows the secret."""
 
+import hmac
 import json
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from qagpt.errors import InputError
+from qagpt.errors import InputError, UnauthorizedError
 from qagpt.limits import NESTING_LEVELS
 from qagpt.notation.json_body import json_problem
 
@@ -40,10 +41,22 @@ def shaped(shape: type[Shape], data: object) -> Shape:
         raise InputError(f'the issue\'s "{field}" is not valid: {problem["msg"]}.', _SEND_AN_ISSUE) from None
 
 
-def nested_too_deeply(line: int | None = None) -> InputError:
+def nested_too_deeply() -> InputError:
     return InputError(
-        f"the ticket is nested deeper than the limit of {NESTING_LEVELS} levels.", "Flatten it.", line=line
+        f"the ticket is nested deeper than the limit of {NESTING_LEVELS} levels.", "Flatten it."
     )
+
+
+class SignatureError(UnauthorizedError):
+    """A webhook didn't show that it knows the secret: HTTP 401."""
+
+
+def is_signed(header: str, raw_body: bytes, secret: str) -> bool:
+    return is_secret(header, "sha256=" + hmac.new(secret.encode(), raw_body, "sha256").hexdigest())
+
+
+def is_secret(header: str, secret: str) -> bool:
+    return hmac.compare_digest(header.encode(errors="replace"), secret.encode())
 
 
 def _refuse_deep_nesting(payload: Payload) -> None:

@@ -10,7 +10,7 @@ from qagpt.errors import InputError
 from qagpt.markdown.parser import block_tokens
 from qagpt.markdown.syntax import FRONT_MATTER
 from qagpt.ticket import Ticket
-from qagpt.trackers.issue import CriteriaField, plain_text, refuse_oversized
+from qagpt.trackers.issue import CriteriaField, one_line, plain_text, refuse_oversized
 from qagpt.trackers.names import req_id_for
 from qagpt.trackers.payloads import Payload, load_payload, shaped
 from qagpt.trackers.trackers import TRACKERS, events_of
@@ -59,7 +59,7 @@ def _from_json(payload: Payload, criteria_field: CriteriaField) -> Ticket:
             f'Give an issue or its event from {", ".join(TRACKERS)}, or a "title" and a "description".',
         )
     bare = shaped(_BareTicket, payload)
-    title = " ".join(plain_text(bare.title).split())
+    title = one_line(bare.title)
     return Ticket(title=title, description=plain_text(bare.description or ""), req_id=req_id_for(title))
 
 

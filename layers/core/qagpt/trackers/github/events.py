@@ -7,8 +7,7 @@ from pydantic import BaseModel, Field
 
 from qagpt.ticket import Origin
 from qagpt.trackers.issue import Happening, Ignored, Issue
-from qagpt.trackers.payloads import Payload, shaped
-from qagpt.trackers.signatures import is_signed
+from qagpt.trackers.payloads import Payload, is_signed, shaped
 
 _ACTIONS = ("opened", "labeled", "reopened", "edited")
 _HAPPENINGS: dict[str, Happening] = {"opened": "opened", "reopened": "reopened", "edited": "edited"}

@@ -1,12 +1,13 @@
 """Jira's wiki markup as Markdown, by way of the ADF that says the same."""
 
+import html
 import re
 from textwrap import dedent
 
 from qagpt.limits import NESTING_LEVELS
+from qagpt.notation.variables import VARIABLE
 from qagpt.trackers.issue import plain_text
 from qagpt.trackers.jira.adf import Node, adf_to_markdown
-from qagpt.trackers.jira.wiki_inline import inline_nodes
 from qagpt.trackers.payloads import nested_too_deeply
 
 # Markdown's fences count too, since people paste them. A block that is never closed runs to the end.
@@ -20,6 +21,24 @@ _HEADING = re.compile(r"h([1-6])\.\s*(.*)")
 _ITEM = re.compile(r"([*#]+|-)(?:\s+(.*)|$)")
 _CELL = re.compile(r"\|\|?((?:\\.|\[[^\[\]|]*\|(?:https?://|mailto:)[^\[\]]*\]|[^|])+)")
 _TABLE_RULE = re.compile(r"(\| *:?-{3,}:? *)+\|")
+
+# Within one line.
+_MARKS = {"*": "strong", "_": "em", "-": "strike"}
+_ESCAPE = r"\\(?P<escaped>[-{}\[\]|*_+^~!?#])"
+# The editor brackets a marker that touches a word, and pads monospace with empty braces.
+_DECORATION = re.compile(
+    r"(?<![\\{])\{color(?::[^{}]*)?\}|\{anchor:[^{}]*\}|\{[*_+-]\}|(?<=\{\{)\{\}|\{\}(?=\}\})"
+)
+_MARKUP = re.compile(
+    rf"""{_ESCAPE}
+    | (?P<line_break>(?<!\S)\\\\(?!\S))
+    | (?P<entity>&\#[0-9]{{2,6}};)
+    | \{{\{{(?P<code>(?:\{{\{{\w+\}}\}}|(?!\{{\{{).){{1,500}}?)\}}\}}(?!\}})
+    | \[(?:(?P<label>[^\[\]|]*)\|)?(?P<url>(?:https?://|mailto:)[^\[\]|]*)(?:\|[^\[\]]*)?\]
+    | (?<![\w*/-])(?P<mark>[*_-])(?![\s*_-])(?P<marked>(?:(?!(?P=mark)).)+)(?<![\s\\])(?P=mark)(?![\w*/-])
+    """,
+    re.VERBOSE,
+)
 
 
 def wiki_to_markdown(markup: str) -> str:
@@ -59,11 +78,11 @@ class _Document:
         elif line.startswith("|"):
             self._add_row(line)
         else:
-            self._continue("paragraph", [*inline_nodes(line.removeprefix("bq. ")), Node(type="hardBreak")])
+            self._continue("paragraph", [*_inline(line.removeprefix("bq. ")), Node(type="hardBreak")])
 
     def _add_heading(self, level: int, text: str) -> None:
         self._open_lists = []
-        self._add(Node(type="heading", attrs={"level": level}, content=inline_nodes(text)))
+        self._add(Node(type="heading", attrs={"level": level}, content=_inline(text)))
 
     def _add_item(self, markers: str, text: str) -> None:
         if len(markers) > NESTING_LEVELS:
@@ -79,11 +98,11 @@ class _Document:
         if len(self._open_lists) < len(markers):
             self._open_lists.append(self._add(Node(type=kind)))
         self._open_lists[-1].content.append(Node(type="listItem"))
-        self._add(Node(type="paragraph", content=[*inline_nodes(text), Node(type="hardBreak")]))
+        self._add(Node(type="paragraph", content=[*_inline(text), Node(type="hardBreak")]))
 
     def _add_row(self, line: str) -> None:
         if not _TABLE_RULE.fullmatch(line):
-            cells = [Node(type="tableCell", content=inline_nodes(cell)) for cell in _CELL.findall(line)]
+            cells = [Node(type="tableCell", content=_inline(cell)) for cell in _CELL.findall(line)]
             self._continue("table", [Node(type="tableRow", content=cells)])
 
     def _continue(self, kind: str, content: list[Node]) -> None:
@@ -117,3 +136,35 @@ def _options(text: str) -> dict[str, str]:
     return {
         name.strip() if equals else "language": value if equals else name for name, equals, value in pairs
     }
+
+
+def _inline(line: str) -> list[Node]:
+    return _nodes(_DECORATION.sub("", line), [])
+
+
+def _nodes(text: str, marks: list[Node]) -> list[Node]:
+    nodes: list[Node] = []
+    run, position = "", 0
+    for found in _MARKUP.finditer(text):
+        run += text[position : found.start()]
+        position = found.end()
+        if formatted := _formatted(found, marks):
+            nodes += [Node(type="text", text=run, marks=marks), *formatted]
+            run = ""
+        else:
+            run += found["escaped"] or html.unescape(found[0])
+    return [*nodes, Node(type="text", text=run + text[position:], marks=marks)]
+
+
+def _formatted(found: re.Match[str], marks: list[Node]) -> list[Node]:
+    if found["line_break"]:
+        return [Node(type="hardBreak")]
+    if found["code"] and not VARIABLE.fullmatch(found[0]):
+        code = re.sub(_ESCAPE, r"\1", found["code"])
+        return [Node(type="text", text=code, marks=[Node(type="code"), *marks])]
+    if found["url"]:
+        link = Node(type="link", attrs={"href": found["url"]})
+        return [Node(type="text", text=found["label"] or found["url"], marks=[link, *marks])]
+    if found["mark"]:
+        return _nodes(found["marked"], [Node(type=_MARKS[found["mark"]]), *marks])
+    return []

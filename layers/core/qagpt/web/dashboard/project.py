@@ -9,10 +9,10 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 from qagpt.errors import InputError, NotFoundError
 from qagpt.knowledge.schedule import next_time
 from qagpt.nightly.clock import start_night
+from qagpt.nightly.drift import GRAVEST_FIRST
 from qagpt.nightly.history import RESULTS_KEPT
 from qagpt.nightly.overview import as_csv, flakiest, rows_of
 from qagpt.nightly.projects import WatchedProject, watch_of
-from qagpt.nightly.states import GRAVEST_FIRST
 from qagpt.nightly.tickets import retire
 from qagpt.runs.start import new_run_id, run_id_for
 from qagpt.store.history import History

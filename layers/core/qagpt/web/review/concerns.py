@@ -11,7 +11,7 @@ from qagpt.documents.kinds import Files, Kind
 from qagpt.documents.markdown import read_blocks
 from qagpt.results import Coverage
 from qagpt.stages.briefing import edits_of
-from qagpt.web.review.draft import Draft
+from qagpt.web.review.summary import Draft
 
 MOST_POINTS = 100
 OF_REHEARSAL = ("expected-to-fail", "not-reached")

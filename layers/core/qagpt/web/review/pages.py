@@ -1,23 +1,23 @@
-"""What a reviewer sees at an open gate: its summary, its documents, the editor, and a refusal."""
+"""What a reviewer sees: an open gate, its editor and its refusals, and then where the run is now."""
 
 from collections.abc import Mapping
 
 from qagpt.documents.kinds import Kind
 from qagpt.errors import InputError
-from qagpt.review.answers import AnswersError
+from qagpt.review.answers import AnswersError, questions_at
 from qagpt.review.edits import ErrorFindingsError
-from qagpt.review.links import Visit
-from qagpt.store.records import QUESTIONS
+from qagpt.review.links import Onward, Visit, onward_from
+from qagpt.services import current_services
+from qagpt.store.records import ACTIVE, QUESTIONS, Link, Run, Status, now
 from qagpt.web.forms import Form
 from qagpt.web.listing import gravest_first
 from qagpt.web.reading import Reading
 from qagpt.web.responses import Reply, download, page
 from qagpt.web.review.concerns import concerns_of
-from qagpt.web.review.draft import Draft
-from qagpt.web.review.patch import patch_at
-from qagpt.web.review.walks import walks_at
+from qagpt.web.review.summary import Draft, patch_at, walks_at
 
 QUOTED_LINE_CHARS = 200
+REFRESH_S = 2
 
 
 def gate_page(here: Visit, secret: str, query: Mapping[str, str]) -> Reply:
@@ -35,6 +35,45 @@ def refusal_page(here: Visit, secret: str, form: Form, error: InputError) -> Rep
     return _gate(here, secret, _reading(here, {}), form, error)
 
 
+def closed_page(here: Visit, secret: str, late: Form | None = None, status: int = 200) -> Reply:
+    """`late` is a form that came too late."""
+    gate, run = here.gate, here.work.run
+    gate_expired = gate.outcome.decision == "expire" if gate.outcome else now() >= gate.expires_at
+    has_expired = gate_expired or (not gate.outcome and run.status in ACTIVE)
+    return page(
+        "review/closed.html",
+        410 if has_expired else 409 if late else status,
+        **_frame(run, here.link, secret),
+        onward=onward_from(here, secret),
+        gate=gate,
+        has_expired=has_expired,
+        gate_expired=gate_expired,
+        came_too_late=late is not None and bool(late["decision"]),
+        typed=_typed(here, late) if late else {},
+    )
+
+
+def following_page(onward: Onward, paused: bool) -> Reply:
+    run = onward.run
+    refreshing = onward.is_live and run.status == Status.RUNNING and not paused
+    reply = page(
+        "review/following.html",
+        200 if onward.is_live else 410,
+        **_frame(run, onward.link, onward.secret),
+        onward=onward if onward.is_live else None,
+        decided=current_services().gates.find(run.run_id, onward.link.gate - 1),
+        refreshing=refreshing,
+    )
+    if refreshing:
+        reply.headers["Refresh"] = str(REFRESH_S)
+    return reply
+
+
+def mailed_page(link: Link) -> Reply:
+    run = current_services().runs.get(link.run_id)
+    return page("review/mailed.html", run=run, reviewer=link.reviewer)
+
+
 def _unsent(here: Visit) -> Form:
     unsent = here.work.services.gates.unsent(here.link)
     answers = {f"answer:{name}": text for name, text in unsent.answers.items()}
@@ -43,7 +82,9 @@ def _unsent(here: Visit) -> Form:
 
 def _gate(here: Visit, secret: str, reading: Reading, form: Form, error: InputError | None) -> Reply:
     work, gate = here.work, here.gate
-    context = {**_frame(here, secret), "reading": reading, "form": form, "error": error}
+    context = _frame(work.run, here.link, secret)
+    provider = work.services.settings.llm_provider
+    context |= {"gate": gate, "provider": provider, "reading": reading, "form": form, "error": error}
     status = 400 if error else 200
     if gate.name == QUESTIONS:
         analysis = work.objects.analysis(gate.version).get()
@@ -70,7 +111,8 @@ def _editor(here: Visit, secret: str, form: Form, error: InputError | None, open
     return page(
         "review/editor.html",
         422 if error else 200,
-        **_frame(here, secret),
+        **_frame(here.work.run, here.link, secret),
+        gate=here.gate,
         files=files,
         opened={opened if opened in files else next(iter(files))}
         | {path for path, text in files.items() if text != reading.files[path]},
@@ -96,11 +138,17 @@ def _reading(here: Visit, query: Mapping[str, str]) -> Reading:
     return Reading(here.work, tabs, query, gate)
 
 
-def _frame(here: Visit, secret: str) -> dict[str, object]:
-    return {
-        "run": here.work.run,
-        "gate": here.gate,
-        "reviewer": here.link.reviewer,
-        "here": f"/review/{secret}",
-        "provider": here.work.services.settings.llm_provider,
+def _frame(run: Run, link: Link, secret: str) -> dict[str, object]:
+    return {"run": run, "reviewer": link.reviewer, "here": f"/review/{secret}"}
+
+
+def _typed(here: Visit, form: Form) -> dict[str, str]:
+    """By the name that the page gave each box."""
+    questions = questions_at(here) if here.gate.name == QUESTIONS else []
+    answers = {
+        f"Your answer to question {number}": form[f"answer:{each.id}"]
+        for number, each in enumerate(questions, 1)
     }
+    files = {f"Your edit of {path}": text for path, text in form.prefixed("file:").items()}
+    boxes = {"Your feedback": form["feedback"], **answers, **files}
+    return {name: text for name, text in boxes.items() if text.strip()}

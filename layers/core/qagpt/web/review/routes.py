@@ -10,8 +10,7 @@ from qagpt.store.records import Status
 from qagpt.web.dashboard.at_the_gate import admitted
 from qagpt.web.forms import Form, read_form
 from qagpt.web.responses import Reply, redirect, stored_report
-from qagpt.web.review.afterwards import closed_page, following_page, mailed_page
-from qagpt.web.review.pages import gate_page, refusal_page
+from qagpt.web.review.pages import closed_page, following_page, gate_page, mailed_page, refusal_page
 
 router = APIGatewayRouter()
 VIEW_PARAMETERS = ("doc", "version", "view", "file")

@@ -1,1 +1,0 @@
-"""Alarms, the dashboard and saved queries."""
