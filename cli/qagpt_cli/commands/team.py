@@ -85,6 +85,7 @@ def push_context(
 
 
 def _variable_path(name: str) -> str:
-    from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of
+    from qagpt.notation.variables import name_of
+    from qagpt.runtime.secrets import VARIABLE_PREFIX
 
-    return f"/team/vars/{quote(name_of(name.removeprefix(ENVIRONMENT_PREFIX)).upper())}"
+    return f"/team/vars/{quote(name_of(name.removeprefix(VARIABLE_PREFIX)).upper())}"

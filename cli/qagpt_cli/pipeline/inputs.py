@@ -12,9 +12,8 @@ from qagpt.errors import InputError
 from qagpt.knowledge.context import TeamContext
 from qagpt.knowledge.profile import Profile, Project
 from qagpt.knowledge.profile_file import read_profile
-from qagpt.notation.variables import ENVIRONMENT_PREFIX
 from qagpt.runs.preflight import check_ticket
-from qagpt.runtime.secrets import given_variables
+from qagpt.runtime.secrets import VARIABLE_PREFIX, given_variables
 from qagpt.settings import Settings
 from qagpt.store.objects import RunRequest
 from qagpt.target import origin
@@ -73,7 +72,7 @@ def read_inputs(
         raise InputError("--apply needs a repository to write into.", "Name one with --repo.")
     target = project.target()
     target.allowed.loopback = True
-    environment = [ENVIRONMENT_PREFIX + name for name, value in given_variables().items() if value]
+    environment = [VARIABLE_PREFIX + name for name, value in given_variables().items() if value]
     will_run = execute and bool(project.base_url or project.api_url or project.repo)
     folders = [Path(source).parent, *([Path(project.repo)] if project.repo else [])]
     sources = [folder_source(folder) for folder in folders]

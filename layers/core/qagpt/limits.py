@@ -22,6 +22,11 @@ MOST_VARIABLES = 200
 UPLOAD_HEADER = "X-QAGPT-Upload"
 
 
+def too_deep(what: str, file: str = "", line: int | None = None, remedy: str = "Flatten it.") -> InputError:
+    problem = f"{what} is nested deeper than the limit of {NESTING_LEVELS} levels."
+    return InputError(problem, remedy, file=file, line=line)
+
+
 def refuse_if_larger(size: int, limit: int, what: str, remedy: str, file: str = "") -> None:
     if size > limit:
         stated = f"{limit // MB} MB" if limit >= MB else f"{limit // KB} KB"

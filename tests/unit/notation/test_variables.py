@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from qagpt.errors import InputError
-from qagpt.notation.outside import absolute_urls, refuse_unbound
+from qagpt.notation.mistakes import refuse
+from qagpt.notation.outside import absolute_urls, unbound
 from qagpt.notation.parsed_ticket import environment_variables, parse_ticket
 
 TICKET = """# Items
@@ -44,9 +45,9 @@ def test_only_what_no_row_or_capture_gives_comes_from_the_environment():
 
 def test_an_unbound_variable_is_refused_with_its_line():
     ticket = parse_ticket(TICKET, "t.md")
-    refuse_unbound(replace(ticket, environment={"QAGPT_VAR_KEY", "QAGPT_VAR_NAME", "QAGPT_VAR_ADMIN_KEY"}))
+    refuse(unbound(replace(ticket, environment={"QAGPT_VAR_KEY", "QAGPT_VAR_NAME", "QAGPT_VAR_ADMIN_KEY"})))
     with pytest.raises(InputError, match=r"t.md:26: \{\{admin_key\}\} has no value. Set QAGPT_VAR_ADMIN_KEY"):
-        refuse_unbound(replace(ticket, environment={"QAGPT_VAR_KEY", "QAGPT_VAR_NAME"}))
+        refuse(unbound(replace(ticket, environment={"QAGPT_VAR_KEY", "QAGPT_VAR_NAME"})))
 
 
 def test_a_capture_that_is_never_used_is_refused():

@@ -23,7 +23,7 @@ def demands_of(spec_text: str) -> list[Demand]:
     from qagpt.documents.spec import parse_spec
 
     spec, demands = parse_spec(spec_text), []
-    setup = spec.sections["Setup"].text if "Setup" in spec.sections else ""
+    setup = spec.sections["Setup"].text
     for each in spec.functional:
         code = [block.text for block in each.blocks if block.is_example]
         rows = [block.text for block in each.blocks if block.kind == "row"]

@@ -6,10 +6,11 @@ from copy import copy
 from dataclasses import dataclass
 
 from qagpt.documents.code import SUPPORT_FOLDER, parse_code
+from qagpt.documents.syntax import Function, nodes_in
 from qagpt.errors import ConflictError
 
 _FINDER_IMPORT = re.compile(rf"^\n?from \.\.{SUPPORT_FOLDER}\.by_name import element\n", re.MULTILINE)
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_Definition = Function | ast.ClassDef
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def _with_imports(path: str, text: str, ours: str) -> str:
     body = _body(path, text)
     imports = [node for node in body if isinstance(node, ast.Import | ast.ImportFrom)]
     bound = {_bound(alias) for node in imports for alias in node.names}
-    used = {each.id for node in body for each in ast.walk(node) if isinstance(each, ast.Name)}
+    used = {each.id for each in nodes_in(body) if isinstance(each, ast.Name)}
     missing = []
     for node in (each for each in _body(path, ours) if isinstance(each, ast.Import | ast.ImportFrom)):
         needed = copy(node)

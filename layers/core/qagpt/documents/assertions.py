@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from qagpt.documents.program import Unit
-from qagpt.documents.syntax import Function, dotted, last_name
+from qagpt.documents.syntax import Function, dotted, last_name, nodes_in
 from qagpt.runtime.assertions import MATCHER, always_fails, condition_of, is_assertion
 from qagpt.runtime.slips import has_same_sides
 
@@ -46,8 +46,7 @@ class Assertion:
 
 
 def asserts(statements: list[ast.stmt]) -> bool:
-    nodes = (node for statement in statements for node in ast.walk(statement))
-    return any(is_assertion(node) or isinstance(node, ast.Raise) for node in nodes)
+    return any(is_assertion(node) or isinstance(node, ast.Raise) for node in nodes_in(statements))
 
 
 def assertions_of(unit: Unit, *, strict: bool) -> list[Assertion]:
@@ -55,8 +54,8 @@ def assertions_of(unit: Unit, *, strict: bool) -> list[Assertion]:
     if not found:
         return []
     tautologies = Tautologies(unit, strict=strict)
-    dead = _within(_unreachable(unit))
-    optional = _within(_optional(unit))
+    dead = set(nodes_in(_unreachable(unit)))
+    optional = set(nodes_in(_optional(unit)))
     assertions = []
     for node in found:
         condition = _condition(node)
@@ -72,10 +71,6 @@ def _condition(node: ast.AST) -> ast.expr | None:
     return None if always_fails(node) else condition_of(node)
 
 
-def _within(statements: Iterator[ast.stmt]) -> set[ast.AST]:
-    return {node for statement in statements for node in ast.walk(statement)}
-
-
 def _unreachable(unit: Unit) -> Iterator[ast.stmt]:
     body = unit.node.body if isinstance(unit.node, Function) else []
     end = next((at for at, statement in enumerate(body) if isinstance(statement, ast.Return)), len(body))
@@ -87,8 +82,8 @@ def _unreachable(unit: Unit) -> Iterator[ast.stmt]:
 
 
 def _optional(unit: Unit) -> Iterator[ast.stmt]:
-    for node in unit.nodes:
-        if isinstance(node, ast.If) and asserts(node.body) != asserts(node.orelse):
+    for node in unit.every(ast.If):
+        if asserts(node.body) != asserts(node.orelse):
             is_guard = isinstance(node.body[-1], ast.Return | ast.Continue)
             yield from () if is_guard else node.body + node.orelse
 
@@ -158,10 +153,10 @@ def _are_opposites(options: list[ast.expr]) -> bool:
 
 def _constants(unit: Unit) -> dict[str, Any]:
     """The local names that are set once, to a literal that nothing else can change."""
-    names = [node for node in unit.nodes if isinstance(node, ast.Name)]
+    names = unit.every(ast.Name)
     bindings = Counter(name.id for name in names if not isinstance(name.ctx, ast.Load))
-    bindings.update(node.arg for node in unit.nodes if isinstance(node, ast.arg))
-    bindings.update(name for node in unit.nodes if isinstance(node, ast.Global) for name in node.names)
+    bindings.update(node.arg for node in unit.every(ast.arg))
+    bindings.update(name for node in unit.every(ast.Global) for name in node.names)
     constants = {}
     for node in getattr(unit.node, "body", ()):
         match node:
@@ -175,15 +170,12 @@ def _constants(unit: Unit) -> dict[str, Any]:
 
 def _only_read(unit: Unit) -> set[ast.AST]:
     """The places where a value is compared, or sent as a request's JSON."""
-    places: set[ast.AST] = set()
-    for node in unit.nodes:
-        if isinstance(node, ast.keyword) and node.arg == "json":
-            places.add(node.value)
-        elif isinstance(node, ast.Compare):
-            for side in (node.left, *node.comparators):
-                while isinstance(side, ast.Subscript):
-                    side = side.value
-                places.add(side)
+    places: set[ast.AST] = {node.value for node in unit.every(ast.keyword) if node.arg == "json"}
+    for node in unit.every(ast.Compare):
+        for side in (node.left, *node.comparators):
+            while isinstance(side, ast.Subscript):
+                side = side.value
+            places.add(side)
     return places
 
 

@@ -70,5 +70,5 @@ def _asserting(statements: list[ast.stmt], file: str, code: Code) -> Iterator[as
 
 def _asserts(node: ast.AST, file: str, code: Code) -> bool:
     helpers = code.program.named(last_name(node), file) if isinstance(node, ast.Call) else []
-    inner = (each for unit in helpers if isinstance(unit.node, Function) for each in unit.nodes)
-    return is_assertion(node) or any(isinstance(each, ast.Assert) for each in inner)
+    functions = (unit for unit in helpers if isinstance(unit.node, Function))
+    return is_assertion(node) or any(unit.every(ast.Assert) for unit in functions)

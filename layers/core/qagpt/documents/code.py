@@ -10,10 +10,10 @@ from pathlib import PurePosixPath
 from qagpt.documents.ids import CASE_ID, requirement_ids
 from qagpt.documents.kinds import Files
 from qagpt.documents.program import Program
-from qagpt.documents.source import normalised, too_deep
+from qagpt.documents.source import normalised
 from qagpt.documents.syntax import Function, fixture_name
 from qagpt.errors import InputError
-from qagpt.limits import NESTING_LEVELS
+from qagpt.limits import NESTING_LEVELS, too_deep
 
 # QA-GPT copies this module beside the tests that import it.
 SUPPORT_MODULE = "http_support"
@@ -54,10 +54,6 @@ class Code:
     @cached_property
     def program(self) -> Program:
         return Program({module.file: module.tree for module in self.modules if not is_copied(module.file)})
-
-    @cached_property
-    def names_cases(self) -> bool:
-        return any(test.tc_id for test in self.tests)
 
 
 def is_test_file(path: str) -> bool:
@@ -100,7 +96,7 @@ def _module(file: str, text: str) -> Module:
         line = getattr(error, "lineno", None) or 1
         raise InputError(problem, "Correct the syntax.", file=file, line=line) from None
     except (RecursionError, MemoryError):
-        raise too_deep(file, 1) from None
+        raise too_deep("this", file, 1) from None
     _refuse_deep_nesting(tree, file)
     return Module(file, text, tree)
 
@@ -112,7 +108,7 @@ def _refuse_deep_nesting(tree: ast.Module, file: str) -> None:
         if isinstance(node, ast.stmt | ast.expr | ast.pattern):
             # A value at the limit stands in a call, in a loop, in a test.
             if depth > NESTING_LEVELS + 20:
-                raise too_deep(file, node.lineno)
+                raise too_deep("this", file, node.lineno)
             depth += 1
         pending += [(child, depth) for child in ast.iter_child_nodes(node)]
 

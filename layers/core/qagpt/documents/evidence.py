@@ -8,7 +8,7 @@ from http import HTTPStatus
 
 from qagpt.documents.code import Code, CodeTest, is_copied
 from qagpt.documents.program import Unit
-from qagpt.documents.syntax import text_of
+from qagpt.documents.syntax import nodes_in, text_of
 from qagpt.documents.values import Haystack, Value, canonical_number
 
 _SCALES = (60, 100, 1000, 3600, 86400)
@@ -51,15 +51,12 @@ def _forms(value: Value) -> Iterator[Value]:
 
 def _contents(unit: Unit) -> Haystack:
     """Literals and names, but no docstring, failure message or parametrize id: those check nothing."""
+    remarks = [node.msg for node in unit.every(ast.Assert) if node.msg]
+    remarks += [node.value for node in unit.every(ast.Expr) if isinstance(node.value, ast.Constant)]
     # A keyword above the `def` is a decorator's.
-    remarks = [
-        node.msg if isinstance(node, ast.Assert) else node.value
-        for node in unit.nodes
-        if isinstance(node, ast.Assert)
-        or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
-        or (isinstance(node, ast.keyword) and node.arg in ("id", "ids") and node.lineno < unit.node.lineno)
-    ]
-    ignored = {node for remark in remarks if remark for node in ast.walk(remark)}
+    above = (node for node in unit.every(ast.keyword) if node.lineno < unit.node.lineno)
+    remarks += [node.value for node in above if node.arg in ("id", "ids")]
+    ignored = set(nodes_in(remarks))
     return Haystack(text for node in unit.nodes if node not in ignored and (text := text_in(node)))
 
 

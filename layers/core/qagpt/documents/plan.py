@@ -9,7 +9,7 @@ from qagpt.documents.code import is_test_file
 from qagpt.documents.ids import case_ids
 from qagpt.documents.kinds import PLAN_FILE
 from qagpt.documents.markdown import Block, Row, table_rows
-from qagpt.documents.sections import Section, blocks_in, read_outline, unrecognised
+from qagpt.documents.sections import Sections, read_outline, unrecognised
 
 SECTIONS = {
     "File Structure": "(file|directory|folder) (structure|layout|tree)|files",
@@ -80,7 +80,7 @@ class Plan:
     placements: list[Placement]
     reuses: list[Reuse]
     definitions: list[Definition]
-    sections: dict[str, Section]
+    sections: Sections
 
     @property
     def new_files(self) -> list[str]:
@@ -93,14 +93,14 @@ def parse_plan(text: str, file: str = PLAN_FILE) -> Plan:
     sections = read_outline(text, file, "code plan").sections(SECTIONS)
     if not sections:
         raise unrecognised("code plan", SECTIONS, file)
-    mapped = table_rows(blocks_in(sections, "Scenario Map"), _MAP_COLUMNS, {"case", "file"})
-    reused = table_rows(blocks_in(sections, "Utility Reuse"), _REUSE_COLUMNS, set(_REUSE_COLUMNS))
+    mapped = table_rows(sections["Scenario Map"].blocks, _MAP_COLUMNS, {"case", "file"})
+    reused = table_rows(sections["Utility Reuse"].blocks, _REUSE_COLUMNS, set(_REUSE_COLUMNS))
     return Plan(
         file=file,
-        files=list(_files(blocks_in(sections, "File Structure"))),
+        files=list(_files(sections["File Structure"].blocks)),
         placements=[placement for row in mapped for placement in _placements(row)],
         reuses=[reuse for row in reused for reuse in _reuses(row)],
-        definitions=list(_definitions(blocks_in(sections, "Page Objects"))),
+        definitions=list(_definitions(sections["Page Objects"].blocks)),
         sections=sections,
     )
 

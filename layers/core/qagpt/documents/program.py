@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from qagpt.documents.syntax import (
     Function,
@@ -17,6 +18,8 @@ from qagpt.documents.syntax import (
     parameter_names,
     text_of,
 )
+
+_Node = TypeVar("_Node", bound=ast.AST)
 
 _FURTHEST_REACH = 200
 _MOST_NAMESAKES = 10
@@ -37,9 +40,12 @@ class Unit:
     def nodes(self) -> list[ast.AST]:
         return list(ast.walk(self.node))
 
+    def every(self, kind: type[_Node]) -> list[_Node]:
+        return [node for node in self.nodes if isinstance(node, kind)]
+
     @cached_property
     def calls(self) -> list[ast.Call]:
-        return [node for node in self.nodes if isinstance(node, ast.Call)]
+        return self.every(ast.Call)
 
     @cached_property
     def fixture(self) -> str:
@@ -118,13 +124,11 @@ def _statements(parent: ast.Module | ast.ClassDef) -> Iterator[ast.stmt]:
 def _bound_names(unit: Unit) -> list[str]:
     match unit.node:
         case ast.FunctionDef(name="__init__"):
-            attributes = (each for each in unit.nodes if isinstance(each, ast.Attribute))
-            return [each.attr for each in attributes if isinstance(each.ctx, ast.Store)]
+            return [each.attr for each in unit.every(ast.Attribute) if isinstance(each.ctx, ast.Store)]
         case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
             return [unit.fixture or name]
         case ast.Assign() | ast.AnnAssign():
-            stored = (each for each in unit.nodes if isinstance(each, ast.Name))
-            return [each.id for each in stored if isinstance(each.ctx, ast.Store)]
+            return [each.id for each in unit.every(ast.Name) if isinstance(each.ctx, ast.Store)]
     return []
 
 

@@ -26,6 +26,13 @@ class Section:
         return self.line + 1
 
 
+class Sections(dict[str, Section]):
+    """By name. One that the document lacks reads as empty, on its first line."""
+
+    def __missing__(self, name: str) -> Section:
+        return Section("", 1, "", ())
+
+
 @dataclass(frozen=True)
 class Outline:
     lines: list[str]
@@ -38,11 +45,11 @@ class Outline:
         text = "\n".join(self.lines[head.line : end])
         return Section(plain(head.text), head.line, text, tuple(self.blocks[start + 1 : stop]))
 
-    def sections(self, names: dict[str, str]) -> dict[str, Section]:
+    def sections(self, names: dict[str, str]) -> Sections:
         """The sections whose headings match the patterns, by name."""
         starts = self._starts(names)
         stops = set(starts.values())
-        return {name: self.section(start, self._stop(start, stops)) for name, start in starts.items()}
+        return Sections({name: self.section(at, self._stop(at, stops)) for name, at in starts.items()})
 
     def within(self, section: Section) -> "Outline":
         return Outline(self.lines[: section.line + section.text.count("\n") + 1], list(section.blocks))
@@ -73,14 +80,6 @@ def read_outline(text: str, file: str, what: str) -> Outline:
     if not text.strip():
         raise InputError(f"the {what} is empty.", f"Write the {what} as Markdown.", file=file, line=1)
     return Outline(text.split("\n"), read_blocks(text, file))
-
-
-def blocks_in(sections: dict[str, Section], name: str) -> tuple[Block, ...]:
-    return sections[name].blocks if name in sections else ()
-
-
-def line_of(sections: dict[str, Section], name: str) -> int:
-    return sections[name].line if name in sections else 1
 
 
 def unrecognised(what: str, names: dict[str, str], file: str) -> InputError:

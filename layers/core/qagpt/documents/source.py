@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 
 from qagpt.documents.kinds import Files
 from qagpt.errors import InputError
-from qagpt.limits import DOCUMENT_BYTES, NESTING_LEVELS, refuse_if_larger
+from qagpt.limits import DOCUMENT_BYTES, refuse_if_larger
 
 _UNPORTABLE = re.compile(r'[\x00-\x1f\\:*?"<>|]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -16,11 +16,6 @@ def normalised(text: str, file: str) -> str:
     size = len(text.encode(errors="replace"))
     refuse_if_larger(size, DOCUMENT_BYTES, "document", "Split it into smaller ones.", file)
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def too_deep(file: str, line: int) -> InputError:
-    problem = f"this is nested deeper than the limit of {NESTING_LEVELS} levels."
-    return InputError(problem, "Flatten it.", file=file, line=line)
 
 
 def is_safe_path(path: str) -> bool:

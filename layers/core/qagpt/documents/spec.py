@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from qagpt.documents.ids import REQUIREMENT_ID, requirement_id, requirement_ids
 from qagpt.documents.kinds import SPEC_FILE
 from qagpt.documents.markdown import Block, plain, table_rows
-from qagpt.documents.sections import Outline, Section, blocks_in, read_outline, unrecognised
+from qagpt.documents.sections import Outline, Section, Sections, read_outline, unrecognised
 
 _OPENING = re.compile(r"[\s*_>-]{0,12}(given|when|then|and|but)(?![^\W_])[*_:]{0,4}", re.IGNORECASE)
 _BOLD_KEYWORD = re.compile(r"(?=\*\*(?:given|when|then):?\*\*)", re.IGNORECASE)
@@ -164,7 +164,7 @@ class Spec:
     requirements: list[Requirement]
     criteria: list[Criterion]
     # By the names in SECTIONS, and "Setup" and "Cleanup" from within Test Data.
-    sections: dict[str, Section]
+    sections: Sections
     blocks: list[Block]
 
     @property
@@ -177,27 +177,25 @@ def parse_spec(text: str, file: str = SPEC_FILE) -> Spec:
     sections = outline.sections(SECTIONS)
     if not sections:
         raise unrecognised("spec", SECTIONS, file)
-    if test_data := sections.get("Test Data"):
-        sections |= outline.within(test_data).sections(_FIXTURES)
-    acceptance = sections.get("Acceptance Criteria")
-    criteria = list(read_criteria(outline.within(acceptance))) if acceptance else []
+    sections.update(outline.within(sections["Test Data"]).sections(_FIXTURES))
+    criteria = list(read_criteria(outline.within(sections["Acceptance Criteria"])))
     requirements = list(_requirements(sections, criteria))
     return Spec(file, _title(outline, sections), requirements, criteria, sections, outline.blocks)
 
 
-def _title(outline: Outline, sections: dict[str, Section]) -> str:
+def _title(outline: Outline, sections: Sections) -> str:
     first = min(section.line for section in sections.values())
     return next((each.text for each in outline.blocks if each.kind == "heading" and each.line < first), "")
 
 
-def _requirements(sections: dict[str, Section], criteria: list[Criterion]) -> Iterator[Requirement]:
+def _requirements(sections: Sections, criteria: list[Criterion]) -> Iterator[Requirement]:
     criteria_of = defaultdict(list)
     for criterion in criteria:
         for named in criterion.requirements:
             criteria_of[named].append(criterion)
     accepted = {named: tuple(each) for named, each in criteria_of.items()}
     for name in ("Functional Requirements", "Non-Functional Requirements"):
-        for defined, line, parts in _definitions(blocks_in(sections, name)):
+        for defined, line, parts in _definitions(sections[name].blocks):
             yield Requirement(defined, " ".join(parts).strip(), line, accepted.get(defined, ()))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from qagpt.documents.ids import case_ids, requirement_ids
 from qagpt.documents.kinds import STRATEGY_FILE
 from qagpt.documents.markdown import Row, table_rows
-from qagpt.documents.sections import Section, blocks_in, read_outline, unrecognised
+from qagpt.documents.sections import Sections, read_outline, unrecognised
 
 SECTIONS = {
     "Overview": "overview|summary|introduction",
@@ -53,7 +53,7 @@ class Strategy:
     file: str
     cases: list[Case]
     matrix: list[Coverage]
-    sections: dict[str, Section]
+    sections: Sections
 
 
 def parse_strategy(text: str, file: str = STRATEGY_FILE) -> Strategy:
@@ -65,7 +65,7 @@ def parse_strategy(text: str, file: str = STRATEGY_FILE) -> Strategy:
         raise unrecognised("strategy", SECTIONS, file)
     matrix = [
         Coverage(requirement, case_ids(row.cells["cases"]), row.line)
-        for row in table_rows(blocks_in(sections, "Coverage Matrix"), _MATRIX_COLUMNS, set(_MATRIX_COLUMNS))
+        for row in table_rows(sections["Coverage Matrix"].blocks, _MATRIX_COLUMNS, set(_MATRIX_COLUMNS))
         for requirement in requirement_ids(row.cells["requirements"])[:1]
     ]
     return Strategy(file, cases, matrix, sections)

@@ -1,6 +1,7 @@
 """Small questions about Python syntax trees."""
 
 import ast
+from collections.abc import Iterable
 
 from qagpt.runtime.assertions import last_name as last_name
 
@@ -17,6 +18,10 @@ def dotted(node: ast.AST) -> str:
         case ast.Call(func=inner) | ast.Await(value=inner):
             return dotted(inner)
     return ""
+
+
+def nodes_in(roots: Iterable[ast.AST]) -> list[ast.AST]:
+    return [node for root in roots for node in ast.walk(root)]
 
 
 def fixture_name(function: Function) -> str:

@@ -12,7 +12,8 @@ from qagpt.browser.chromium import find_chromium
 from qagpt.execution.job import Job
 from qagpt.execution.workspace import PUSHED_PACKAGES, Workspace
 from qagpt.notation.role_headers import headers_of, headers_variable, state_variable
-from qagpt.notation.variables import ENVIRONMENT_PREFIX, names_in
+from qagpt.notation.variables import names_in
+from qagpt.runtime.secrets import VARIABLE_PREFIX
 from qagpt.target import Target
 
 # The only variables that pass from our own environment: what programs need in order to start.
@@ -51,7 +52,7 @@ def environment_for(job: Job, workspace: Workspace, python: str) -> dict[str, st
         **(_display() if job.headed else {}),
         **_target_variables(job, workspace),
     }
-    variables = {ENVIRONMENT_PREFIX + name: value for name, value in job.variables.items()}
+    variables = {VARIABLE_PREFIX + name: value for name, value in job.variables.items()}
     return inherited | {name: value for name, value in given.items() if value} | job.environment | variables
 
 

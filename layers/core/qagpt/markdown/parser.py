@@ -6,8 +6,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from qagpt.errors import InputError
-from qagpt.limits import NESTING_LEVELS
+from qagpt.limits import NESTING_LEVELS, too_deep
 from qagpt.markdown.syntax import FENCE, fence_at, heading_in
 
 _INTERRUPTS = ["paragraph", "reference", "blockquote"]
@@ -27,8 +26,7 @@ def block_tokens(text: str, file: str = "", what: str = "this") -> list[Token]:
     for token in tokens:
         depth += token.nesting if token.tag in ("li", "blockquote") else 0
         if token.map and depth > NESTING_LEVELS:
-            problem = f"{what} is nested deeper than the limit of {NESTING_LEVELS} levels."
-            raise InputError(problem, "Flatten it.", file=file, line=token.map[0] + 1)
+            raise too_deep(what, file, token.map[0] + 1)
     return tokens
 
 

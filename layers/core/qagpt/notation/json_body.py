@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from qagpt.errors import InputError
-from qagpt.limits import NESTING_LEVELS
+from qagpt.limits import NESTING_LEVELS, too_deep
 from qagpt.notation.matchers import Check, read_matcher, sole_matcher
 from qagpt.notation.variables import MATCHER, VARIABLE, Variable, name_of, sole_variable
 
@@ -85,8 +84,7 @@ def refuse_deep_nesting(text: str, file: str, line: int) -> None:
     for token in _TOKEN.finditer(text):
         depth = max(0, depth + (token[0] in ("[", "{")) - (token[0] in ("]", "}")))
         if depth > NESTING_LEVELS:
-            problem = f"the value is nested deeper than the limit of {NESTING_LEVELS} levels."
-            raise InputError(problem, "Use a flatter example.", file=file, line=line)
+            raise too_deep("the value", file, line, "Use a flatter example.")
 
 
 def _object(members: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Gathers a ticket's mistakes, so that one reading reports them all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from types import TracebackType
 
@@ -44,3 +44,8 @@ class Mistakes:
             yield
         except InputError as error:
             self.add(error)
+
+
+def refuse(found: Iterable[InputError]) -> None:
+    with Mistakes() as mistakes:
+        mistakes.found += found

@@ -1,14 +1,13 @@
 """What a ticket needs from outside itself, so that it can be refused before anything runs."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from qagpt.errors import InputError
 from qagpt.notation.examples import Example, files_of
 from qagpt.notation.flows import FILE, flows_of, needed_by
 from qagpt.notation.http import Exchange
 from qagpt.notation.known_names import flow_mistakes, role_mistakes
-from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.parsed_ticket import ParsedTicket, environment_variables
 from qagpt.notation.roles import DEFAULT, acting, roles_meant
 from qagpt.notation.sign_in import SIGN_IN_FILE, SIGNED_OUT, sign_in_example
@@ -17,29 +16,36 @@ from qagpt.notation.variables import Variable, environment_name, fill, names_in,
 from qagpt.target import Target
 
 
-def refuse_unavailable(ticket: ParsedTicket, is_allowed: Callable[[str], bool], will_run: bool) -> None:
+def outside_mistakes(ticket: ParsedTicket, target: Target, will_run: bool) -> Iterator[InputError]:
+    for each in with_flows(ticket, target):
+        yield from unavailable(each, target, will_run)
+    if will_run:
+        yield from _unbound_in_sign_ins(ticket, target)
+    yield from unknown_flows(ticket, target)
+    yield from unknown_roles(ticket, target)
+
+
+def unavailable(ticket: ParsedTicket, target: Target, will_run: bool) -> Iterator[InputError]:
     """For a ticket, an answer and an edit alike. Variables are needed only if the tests will run."""
-    with Mistakes() as mistakes:
-        for url, line in (each for each in absolute_urls(ticket) if not is_allowed(each[0])):
+    for url, line in absolute_urls(ticket):
+        if not target.allowed.allows(url):
             remedy = "Write a path, or add the address to allowed_urls in qagpt.toml."
-            mistakes.add(InputError(f"{url} is not on the allow-list.", remedy, file=ticket.file, line=line))
-        if will_run:
-            refuse_unbound(ticket)
+            yield InputError(f"{url} is not on the allow-list.", remedy, file=ticket.file, line=line)
+    if will_run:
+        yield from unbound(ticket)
 
 
-def refuse_unbound(ticket: ParsedTicket) -> None:
+def unbound(ticket: ParsedTicket) -> Iterator[InputError]:
     addresses = {part for url, _ in _addresses(ticket) for part in split(url)[:1]}
-    with Mistakes() as mistakes:
-        for name, use in environment_variables(ticket).items():
-            if environment_name(name) in ticket.environment:
-                continue
+    for name, use in environment_variables(ticket).items():
+        if environment_name(name) not in ticket.environment:
             remedy = f"Set {environment_name(name)}, or correct the name."
             if Variable(name) in addresses:
                 remedy += " If it is the application's address, leave it out: a path goes to the base URL."
-            mistakes.add(InputError(f"{{{{{name}}}}} has no value.", remedy, file=ticket.file, line=use.line))
+            yield InputError(f"{{{{{name}}}}} has no value.", remedy, file=ticket.file, line=use.line)
 
 
-def refuse_unbound_sign_ins(ticket: ParsedTicket, target: Target) -> None:
+def _unbound_in_sign_ins(ticket: ParsedTicket, target: Target) -> Iterator[InputError]:
     """Those that its examples are sure to use. The team's own fixture may stand in for the top level's."""
     sign_ins = {name: role.sign_in for name, role in target.roles.items()}
     sign_ins[DEFAULT] = None if target.fixtures.sign_in else target.sign_in
@@ -51,31 +57,27 @@ def refuse_unbound_sign_ins(ticket: ParsedTicket, target: Target) -> None:
         if isinstance(action, Exchange | StepLine)
         for name in roles_meant(role, example)
     }
-    with Mistakes() as mistakes:
-        for sign_in in filter(None, map(sign_ins.get, sorted(used))):
-            with mistakes.noted():
-                refuse_unbound(_as_ticket(SIGN_IN_FILE, sign_in_example(sign_in), Example(), ticket))
+    for sign_in in filter(None, map(sign_ins.get, sorted(used))):
+        yield from unbound(_as_ticket(SIGN_IN_FILE, sign_in_example(sign_in), Example(), ticket))
 
 
-def refuse_unknown_roles(ticket: ParsedTicket, target: Target) -> None:
-    with Mistakes() as mistakes:
-        for fixture in (ticket.setup, ticket.cleanup):
-            mistakes.found += role_mistakes(fixture, target, ticket.file)
-        for criterion in ticket.criteria:
-            mistakes.found += role_mistakes(criterion.example, target, ticket.file, criterion.line)
+def unknown_roles(ticket: ParsedTicket, target: Target) -> Iterator[InputError]:
+    for fixture in (ticket.setup, ticket.cleanup):
+        yield from role_mistakes(fixture, target, ticket.file)
+    for criterion in ticket.criteria:
+        yield from role_mistakes(criterion.example, target, ticket.file, criterion.line)
 
 
-def refuse_unknown_flows(ticket: ParsedTicket, target: Target) -> None:
+def unknown_flows(ticket: ParsedTicket, target: Target) -> Iterator[InputError]:
     flows = flows_of(target)
-    with Mistakes() as mistakes:
-        for example in (ticket.setup, *(criterion.example for criterion in ticket.criteria)):
-            mistakes.found += flow_mistakes(example, ticket.setup, flows, ticket.file)
+    for example in (ticket.setup, *(criterion.example for criterion in ticket.criteria)):
+        yield from flow_mistakes(example, ticket.setup, flows, ticket.file)
 
 
-def flows_as_tickets(ticket: ParsedTicket, target: Target) -> list[ParsedTicket]:
+def with_flows(ticket: ParsedTicket, target: Target) -> list[ParsedTicket]:
     """The flows that it uses need their addresses and variables as it does its own."""
     flows = needed_by(ticket.all_examples, flows_of(target))
-    return [_as_ticket(FILE, each.example, each.cleanup, ticket) for each in flows]
+    return [ticket, *(_as_ticket(FILE, each.example, each.cleanup, ticket) for each in flows)]
 
 
 def _as_ticket(file: str, setup: Example, cleanup: Example, user: ParsedTicket) -> ParsedTicket:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from qagpt.errors import InputError
-from qagpt.limits import NESTING_LEVELS
+from qagpt.limits import NESTING_LEVELS, too_deep
 from qagpt.notation.variables import VARIABLE, Use, name_of, uses_in
 
 if TYPE_CHECKING:
@@ -103,8 +103,7 @@ def check_statement(statement: Statement, file: str) -> None:
         problem = f"this is not valid Python ({getattr(error, 'msg', error)})."
         raise InputError(problem, "Correct the statement.", file=file, line=line) from None
     if _depth(tree) > NESTING_LEVELS:
-        problem = f"the statement is nested deeper than the limit of {NESTING_LEVELS} levels."
-        raise InputError(problem, "Split it up.", file=file, line=statement.line)
+        raise too_deep("the statement", file, statement.line, "Split it up.")
     if _places_for_values(tree) < len(MARKER.findall(ast.dump(tree))):
         remedy = "Use it as a whole value, or inside a string."
         raise InputError("a variable stands where code must.", remedy, file=file, line=statement.line)

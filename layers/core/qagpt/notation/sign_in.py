@@ -1,6 +1,7 @@
 """The profile's sign-in, and how a criterion opts out of it."""
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from qagpt.errors import InputError
@@ -10,6 +11,7 @@ from qagpt.notation.http import Exchange
 from qagpt.notation.http_blocks import parse_http
 from qagpt.notation.roles import DEFAULT, is_switch
 from qagpt.notation.steps import parse_steps
+from qagpt.notation.variables import environment_name
 
 if TYPE_CHECKING:
     from qagpt.target import SignIn, Target
@@ -51,3 +53,8 @@ def captures_by_role(target: "Target") -> dict[str, set[str]]:
 
 def captured_by_anyone(target: "Target") -> set[str]:
     return {name for captured in captures_by_role(target).values() for name in captured}
+
+
+def provided_names(environment: Iterable[str], target: "Target") -> set[str]:
+    """The QAGPT_VAR_ names that a ticket can use: those that are set, and what a sign-in captures."""
+    return {*environment, *map(environment_name, captured_by_anyone(target))}

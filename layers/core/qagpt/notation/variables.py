@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from qagpt.errors import InputError
+from qagpt.runtime.secrets import VARIABLE_PREFIX
 
 # A name needs a letter: {{1}} is a placeholder of many message templates.
 VARIABLE = re.compile(r"\{\{ *(\d*[^\W\d][\w-]*(?: [\w-]+)*) *\}\}")
@@ -19,7 +20,6 @@ LITERAL = re.compile(r"\{\{ *\$literal ([^{}\n]+)\}\}")
 _NAME_LIKE = re.compile(r"\{\{([\w .$@\[\]-]{1,80})\}\}")
 UNIQUE = "unique"
 ANY = "any"
-ENVIRONMENT_PREFIX = "QAGPT_VAR_"
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def unused(name: str, taken: Container[str]) -> str:
 
 
 def environment_name(name: str) -> str:
-    return ENVIRONMENT_PREFIX + name.upper()
+    return VARIABLE_PREFIX + name.upper()
 
 
 def split(text: str) -> list[str | Variable]:

@@ -8,15 +8,10 @@ from qagpt.errors import InputError
 from qagpt.limits import MOST_VARIABLES
 from qagpt.notation.binding import check_variables
 from qagpt.notation.examples import Example
-from qagpt.notation.outside import (
-    flows_as_tickets,
-    named_files,
-    refuse_unavailable,
-    refuse_unknown_flows,
-    refuse_unknown_roles,
-)
+from qagpt.notation.mistakes import refuse
+from qagpt.notation.outside import named_files, unavailable, unknown_flows, unknown_roles, with_flows
 from qagpt.notation.parsed_ticket import Criterion, ParsedTicket, environment_variables
-from qagpt.notation.sign_in import captured_by_anyone
+from qagpt.notation.sign_in import provided_names
 from qagpt.notation.variables import environment_name
 from qagpt.stages.work import Work
 
@@ -32,23 +27,23 @@ def refuse_unrunnable(
     criteria = tuple(Criterion("", 0, "", example) for example in examples if example)
     ticket = ParsedTicket("", file, criteria, setup, cleanup, (), ())
     ticket = replace(ticket, environment=_environment(work, ticket))
-    refuse_unknown_flows(ticket, work.target)
+    refuse(unknown_flows(ticket, work.target))
     check_variables(ticket.examples, setup, cleanup, environment_variables(ticket), file)
-    refuse_unknown_roles(ticket, work.target)
+    refuse(unknown_roles(ticket, work.target))
     read_attachments(named_files(ticket), [encoded_source(work.request.ticket.files)], file, NO_FILE)
     project = work.request.project
     will_run = work.request.execute and bool(project.base_url or project.api_url or project.repo)
     for needs_values, remedy in ((False, NOT_ALLOWED), (will_run, NO_VALUE)):
         try:
-            for each in (ticket, *flows_as_tickets(ticket, work.target)):
-                refuse_unavailable(each, work.target.allowed.allows, needs_values)
+            for each in with_flows(ticket, work.target):
+                refuse(unavailable(each, work.target, needs_values))
         except InputError as error:
             raise InputError(error.problem, remedy, file=error.file, line=error.line) from None
 
 
 def _environment(work: Work, ticket: ParsedTicket) -> set[str]:
     """A secret counts even if it was set since the run began, or if the ticket didn't name it."""
-    parts = (ticket, *flows_as_tickets(ticket, work.target))
+    parts = with_flows(ticket, work.target)
     wanted = [name.upper() for each in parts for name in environment_variables(each)][:MOST_VARIABLES]
-    names = [*captured_by_anyone(work.target), *work.services.test_variables(work.run.team, wanted)]
-    return {*work.request.environment, *map(environment_name, names)}
+    provided = provided_names(work.request.environment, work.target)
+    return provided | set(map(environment_name, work.services.test_variables(work.run.team, wanted)))

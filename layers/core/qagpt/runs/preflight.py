@@ -6,19 +6,10 @@ from qagpt.attachments import Source, encoded_source, read_attachments
 from qagpt.notation.directives import remarks_on
 from qagpt.notation.http import Exchange
 from qagpt.notation.mistakes import Mistakes
-from qagpt.notation.outside import (
-    exchanges_of,
-    flows_as_tickets,
-    named_files,
-    refuse_unavailable,
-    refuse_unbound_sign_ins,
-    refuse_unknown_flows,
-    refuse_unknown_roles,
-)
+from qagpt.notation.outside import exchanges_of, named_files, outside_mistakes
 from qagpt.notation.parsed_ticket import ParsedTicket, parse_ticket
-from qagpt.notation.sign_in import captured_by_anyone
+from qagpt.notation.sign_in import provided_names
 from qagpt.notation.steps import StepLine
-from qagpt.notation.variables import environment_name
 from qagpt.store.objects import RunRequest
 from qagpt.target import Target
 from qagpt.ticket import Ticket
@@ -45,21 +36,11 @@ def check_ticket(
 
     def check(parsed: ParsedTicket) -> None:
         with Mistakes() as mistakes:
-            for each in (parsed, *flows_as_tickets(parsed, target)):
-                with mistakes.noted():
-                    refuse_unavailable(each, target.allowed.allows, will_run)
-            if will_run:
-                with mistakes.noted():
-                    refuse_unbound_sign_ins(parsed, target)
-            with mistakes.noted():
-                refuse_unknown_flows(parsed, target)
-            with mistakes.noted():
-                refuse_unknown_roles(parsed, target)
+            mistakes.found += outside_mistakes(parsed, target, will_run)
             every_source = [encoded_source(ticket.files), *sources]
             files.update(read_attachments(named_files(parsed), every_source, ticket.file))
 
-    from_sign_in = map(environment_name, captured_by_anyone(target))
-    parsed = parse_ticket(ticket.description, ticket.file, {*environment, *from_sign_in}, check, target)
+    parsed = parse_ticket(ticket.description, ticket.file, provided_names(environment, target), check, target)
     for remark in (remark for exchange in exchanges_of(parsed) for remark in remarks_on(exchange)):
         warn(f"{ticket.file}:{remark.line}: warning: {remark.problem} {remark.remedy}")
     return ticket.model_copy(update={"files": files})
@@ -73,6 +54,6 @@ def lacks_address(request: RunRequest) -> bool:
     if not (project.repo or request.source_key):
         return True
     target = project.target()
-    provided = {*request.environment, *map(environment_name, captured_by_anyone(target))}
+    provided = provided_names(request.environment, target)
     examples = parse_ticket(request.ticket.description, environment=provided, target=target).examples
     return any(isinstance(action, Exchange | StepLine) for example in examples for action in example.actions)

@@ -20,8 +20,7 @@ from qagpt.notation.parsed_ticket import (
     refuse_if_unchecked,
 )
 from qagpt.notation.roles import role_in
-from qagpt.notation.sign_in import captured_by_anyone
-from qagpt.notation.variables import environment_name
+from qagpt.notation.sign_in import provided_names
 
 
 @dataclass(frozen=True)
@@ -37,9 +36,9 @@ class Gap:
 
 def answered_ticket(brief: Brief) -> tuple[ParsedTicket, list[Gap]]:
     ticket, answers = brief.ticket, [*(brief.baseline.answers if brief.baseline else []), *brief.answers]
-    provided = map(environment_name, captured_by_anyone(brief.target))
+    provided = provided_names(brief.environment, brief.target)
     text = ticket.description if ticket.description.strip() else ticket.title
-    parsed = parse_ticket(text, ticket.file, {*brief.environment, *provided}, target=brief.target)
+    parsed = parse_ticket(text, ticket.file, provided, target=brief.target)
     latest = {answer.question.id: answer.text for answer in answers}
     criteria, gaps = [], []
     for question_id, criterion in zip(_question_ids(parsed), parsed.criteria, strict=True):

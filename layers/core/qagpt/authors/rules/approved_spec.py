@@ -16,7 +16,8 @@ from qagpt.notation.parsed_ticket import refuse_if_unchecked
 from qagpt.notation.roles import role_in
 from qagpt.notation.sections import Role, role_of
 from qagpt.notation.sign_in import SIGNED_OUT
-from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of
+from qagpt.notation.variables import name_of
+from qagpt.runtime.secrets import VARIABLE_PREFIX
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ def read_spec(files: Files) -> ApprovedSpec:
     automated = list(filter(None, examples.values()))
     for example in automated:
         refuse_if_unchecked(example, SPEC_FILE)
-    test_data = spec.sections["Test Data"].text if "Test Data" in spec.sections else ""
-    declared = {name_of(name) for name in re.findall(rf"`{ENVIRONMENT_PREFIX}(\w+)`", test_data)}
+    test_data = spec.sections["Test Data"].text
+    declared = {name_of(name) for name in re.findall(rf"`{VARIABLE_PREFIX}(\w+)`", test_data)}
     from_sign_in = set(re.findall(r"(\w+)\}\}` is captured by", test_data))
     outside = {*declared, *from_sign_in, *environment_of(automated, setup, cleanup, declared | from_sign_in)}
     check_variables(automated, setup, cleanup, outside, SPEC_FILE)

@@ -28,7 +28,8 @@ from qagpt.notation.parsed_ticket import refuse_if_unchecked
 from qagpt.notation.pycon import Statement, check_statement
 from qagpt.notation.roles import role_key
 from qagpt.notation.steps import parse_step
-from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of, names_in
+from qagpt.notation.variables import name_of, names_in
+from qagpt.runtime.secrets import VARIABLE_PREFIX
 
 _CONTEXT = (phrases.APPLICATION, phrases.CODE, phrases.NO_ERROR)
 
@@ -64,7 +65,7 @@ def _background(scenario: Scenario) -> tuple[Example, Example, set[str]]:
         if step.text in steps:
             part = step.text
         elif secret := slots(phrases.SECRET, step.text):
-            declared.add(name_of(secret[0].removeprefix(ENVIRONMENT_PREFIX)))
+            declared.add(name_of(secret[0].removeprefix(VARIABLE_PREFIX)))
         elif not slots(phrases.FROM_SIGN_IN, step.text):
             steps[part].append(step)
     setup, cleanup = (_example(each, scenario.file, is_fixture=True) for each in steps.values())

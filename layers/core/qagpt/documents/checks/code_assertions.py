@@ -2,15 +2,14 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, partial
 
 from qagpt.documents.assertions import Assertion, assertions_of, asserts
-from qagpt.documents.checks.rule import Basis, Rule
+from qagpt.documents.checks.rule import Basis, Findings, Rule
 from qagpt.documents.code import Code, CodeTest
-from qagpt.documents.findings import Finding
 from qagpt.documents.program import Unit, requests_of
-from qagpt.documents.syntax import dotted, last_name
+from qagpt.documents.syntax import dotted, last_name, nodes_in
 from qagpt.runtime.assertions import is_assertion, may_assert
 from qagpt.runtime.slips import slips_in
 
@@ -33,9 +32,9 @@ _SLEEP = re.compile(r"((time|asyncio)\.)?sleep|.*\.wait_for_timeout")
 _ONLY_REPORTS = re.compile(r"print|(logging|logger|log|warnings|traceback)\.\w+")
 
 
-def check_assertions(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_assertions(code: Code, basis: Basis) -> Findings:
     """Every test has an assertion that can fail."""
-    is_ours = basis.holds_to_conventions(code)
+    is_ours = basis.is_ours
     assertions = cache(partial(assertions_of, strict=is_ours))
     for test in code.tests:
         slips = list(slips_in(test.function.body))
@@ -67,7 +66,7 @@ def _helpers_assert(
     return any(not assertion.flaw for helper in helpers for assertion in assertions(helper))
 
 
-def _unasserted(code: Code, test: CodeTest, is_ours: bool) -> Iterator[Finding]:
+def _unasserted(code: Code, test: CodeTest, is_ours: bool) -> Findings:
     unit = code.program.unit(test.function)
     if all(map(_does_nothing, test.function.body)):
         is_bare = not unit.parameters[test.owner is not None :] and not test.function.decorator_list
@@ -76,7 +75,7 @@ def _unasserted(code: Code, test: CodeTest, is_ours: bool) -> Iterator[Finding]:
             yield CANNOT_FAIL.at(test.file, test.line, f"{test.name} does nothing.")
         return
     unseen = (call for call in unit.calls if not code.program.named(last_name(call), test.file))
-    may_fail = any(isinstance(node, ast.Raise) for node in unit.nodes) or any(
+    may_fail = any(unit.every(ast.Raise)) or any(
         may_assert(call) or (_MAY_DELEGATE.fullmatch(last_name(call)) and dotted(call) != "expect")
         for call in unseen
     )
@@ -99,17 +98,16 @@ def _drives_an_application(unit: Unit, test: CodeTest) -> bool:
     return is_real or any(dotted(call).startswith("page.") for call in unit.calls)
 
 
-def check_evasions(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_evasions(code: Code, basis: Basis) -> Findings:
     """No test hides a failure by swallowing it, skipping or sleeping."""
-    is_ours = basis.holds_to_conventions(code)
     tests = {test.function for test in code.tests}
     for unit in code.program.units:
-        yield from _swallowed(unit, is_test=unit.node in tests, is_ours=is_ours)
-        yield from _skips(unit, is_ours)
-        yield from _sleeps(unit, sure=is_ours and basis.can_invent)
+        yield from _swallowed(unit, is_test=unit.node in tests, is_ours=basis.is_ours)
+        yield from _skips(unit, basis.is_ours)
+        yield from _sleeps(unit, sure=basis.is_ours and basis.can_invent)
 
 
-def _sleeps(unit: Unit, *, sure: bool) -> Iterator[Finding]:
+def _sleeps(unit: Unit, *, sure: bool) -> Findings:
     sleeps = [call for call in unit.calls if _SLEEP.fullmatch(dotted(call))]
     # A pause in a loop that can end early is part of waiting for a condition.
     polling = {each for node in unit.nodes if sleeps and _polls(node) for each in ast.walk(node)}
@@ -123,11 +121,9 @@ def _polls(node: ast.AST) -> bool:
     return isinstance(node, ast.While)
 
 
-def _skips(unit: Unit, is_ours: bool) -> Iterator[Finding]:
+def _skips(unit: Unit, is_ours: bool) -> Findings:
     if is_ours:
-        names = [
-            node for node in unit.nodes if isinstance(node, ast.Attribute) and _SKIP.fullmatch(dotted(node))
-        ]
+        names = [node for node in unit.every(ast.Attribute) if _SKIP.fullmatch(dotted(node))]
     else:
         # Other teams skip by platform or version. Only a test that never runs is worth a word.
         decorators = getattr(unit.node, "decorator_list", ())
@@ -136,14 +132,14 @@ def _skips(unit: Unit, is_ours: bool) -> Iterator[Finding]:
         yield SKIPPED.at(unit.file, node.lineno, f"{dotted(node)} lets a test go unchecked.", sure=is_ours)
 
 
-def _swallowed(unit: Unit, *, is_test: bool, is_ours: bool) -> Iterator[Finding]:
-    cleans_up = {each for node in unit.nodes if isinstance(node, ast.Try) for each in node.finalbody}
+def _swallowed(unit: Unit, *, is_test: bool, is_ours: bool) -> Findings:
+    cleans_up = {each for node in unit.every(ast.Try) for each in node.finalbody}
     retries = {each for node in unit.nodes if isinstance(node, ast.While | ast.For) for each in node.body}
     for node in unit.nodes:
         if not isinstance(node, ast.Try | ast.With) or node in cleans_up:
             continue
         line = _swallowing_line(node, is_test and is_ours)
-        if line and any(is_assertion(each) for statement in node.body for each in ast.walk(statement)):
+        if line and any(map(is_assertion, nodes_in(node.body))):
             sure = (is_ours and is_test) or node not in retries
             yield SWALLOWED.at(unit.file, line, "This swallows the failure of an assertion.", sure=sure)
         elif line and is_test and is_ours:
@@ -164,8 +160,5 @@ def _swallowing_line(node: ast.Try | ast.With, is_strict: bool) -> int | None:
 
 
 def _is_idle(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.Expr):
-        return isinstance(statement.value, ast.Constant) or bool(
-            _ONLY_REPORTS.fullmatch(dotted(statement.value))
-        )
-    return isinstance(statement, ast.Pass)
+    only_reports = isinstance(statement, ast.Expr) and _ONLY_REPORTS.fullmatch(dotted(statement.value))
+    return bool(only_reports) or _does_nothing(statement)

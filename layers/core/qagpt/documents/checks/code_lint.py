@@ -2,16 +2,14 @@
 
 import json
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from ruff import find_ruff_bin
 
-from qagpt.documents.checks.rule import Basis, Rule
+from qagpt.documents.checks.rule import Basis, Findings, Rule
 from qagpt.documents.code import Code
-from qagpt.documents.findings import Finding
 from qagpt.errors import QaGptError
 from qagpt.files import write_files
 
@@ -23,17 +21,17 @@ _BUGS = ("F821", "F822", "F823", "F632", "F701", "F702", "F704", "F706", "F707")
 _HOLLOW = ("B015", "B017", "B018")
 
 
-def check_lint(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_lint(code: Code, basis: Basis) -> Findings:
     if not code.modules:
         return
-    for file, problem in _lint(code, _selection(code, basis)):
+    for file, problem in _lint(code, _selection(basis)):
         name = problem["code"]
         sure = name in (*_BUGS, "invalid-syntax") or (name in _HOLLOW and basis.can_invent)
         yield RUFF.at(file, problem["location"]["row"], f"{name}: {problem['message']}.", sure=sure)
 
 
-def _selection(code: Code, basis: Basis) -> list[str]:
-    if not basis.holds_to_conventions(code):
+def _selection(basis: Basis) -> list[str]:
+    if not basis.is_ours:
         return [f"--select={','.join(_BUGS)}", "--target-version=py314"]
     # Away from the repository, ruff can't tell its packages from third parties' when it sorts imports.
     ignored = ["--ignore=I001"] if basis.context.codebase else []

@@ -2,14 +2,12 @@
 
 import ast
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-from qagpt.documents.checks.rule import Basis, Rule
+from qagpt.documents.checks.rule import Basis, Findings, Rule
 from qagpt.documents.code import Code
-from qagpt.documents.findings import Finding
 from qagpt.documents.program import Unit
-from qagpt.documents.syntax import keyword, last_name, text_of
+from qagpt.documents.syntax import keyword, last_name, nodes_in, text_of
 from qagpt.documents.values import Value
 
 GUESSED = Rule("guessed-locator", "error", "Use the locator that the rehearsal gives for this step.")
@@ -31,12 +29,12 @@ class Link:
         return _may_be(self.words, verified.words) or _may_be(verified.words, self.words)
 
 
-def check_locators(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_locators(code: Code, basis: Basis) -> Findings:
     # The rules author's locators are the rehearsal's own, or find by name.
     walks = () if basis.context.examples_only else basis.context.rehearsed
     outcomes = {walk.case: walk.outcome for walk in walks}
     trees = (ast.parse(f"page.{locator}") for walk in walks for locator in walk.locators)
-    verified = {link for tree in trees for node in ast.walk(tree) if (link := _link(node))}
+    verified = {link for node in nodes_in(trees) if (link := _link(node))}
     users: dict[Unit, set[str]] = {}
     for test in (each for each in code.tests if each.tc_id in outcomes):
         for unit in code.program.reach(test.function, with_fixtures=True):

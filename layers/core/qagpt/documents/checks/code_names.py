@@ -7,10 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from qagpt.documents.checks.rule import Basis, Rule, listed
+from qagpt.documents.checks.rule import Basis, Findings, Rule, listed
 from qagpt.documents.code import Code
 from qagpt.documents.context import Symbol
-from qagpt.documents.findings import Finding
 from qagpt.documents.imports import Import, Sources, imports_of
 from qagpt.documents.program import Unit
 from qagpt.documents.signatures import mismatch, read_signature
@@ -35,9 +34,9 @@ _PROVIDED = re.compile(
 _CLASSES = ("class", "page_object")
 
 
-def check_imports(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_imports(code: Code, basis: Basis) -> Findings:
     """What the code imports exists, and none of it is QA-GPT."""
-    if not basis.holds_to_conventions(code) and not basis.context.codebase:
+    if not basis.is_ours and not basis.context.codebase:
         return
     sources = Sources(code, basis.context.codebase)
     for each in imports_of(code):
@@ -48,7 +47,7 @@ def check_imports(code: Code, basis: Basis) -> Iterator[Finding]:
             yield from _unknown_import(each, sources, basis)
 
 
-def _unknown_import(imported: Import, sources: Sources, basis: Basis) -> Iterator[Finding]:
+def _unknown_import(imported: Import, sources: Sources, basis: Basis) -> Findings:
     module, name, place = imported.module, imported.name, (imported.file, imported.line)
     source = sources.find(module, imported.file)
     if name and sources.find(f"{module}.{name}", imported.file):
@@ -68,7 +67,7 @@ def _unknown_import(imported: Import, sources: Sources, basis: Basis) -> Iterato
         yield UNKNOWN_IMPORT.at(*place, f"{source.path} defines no {name}.{elsewhere}", sure=sure)
 
 
-def check_fixtures(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_fixtures(code: Code, basis: Basis) -> Findings:
     """Every fixture that the code asks for is defined somewhere."""
     if not basis.plan:
         return
@@ -163,10 +162,9 @@ class _Names:
                     yield fixture.name, homes[0].symbols[returned]
 
 
-def check_signatures(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_signatures(code: Code, basis: Basis) -> Findings:
     """Calls to the team's code, and to the document's own helpers, fit the real signatures."""
-    is_ours = basis.holds_to_conventions(code)
-    if not is_ours and not basis.context.codebase:
+    if not basis.is_ours and not basis.context.codebase:
         return
     names, parameters_of = _Names(code, basis), cache(read_signature)
     for unit in (each for each in code.program.units if not _expects_misuse(each)):
@@ -179,15 +177,15 @@ def check_signatures(code: Code, basis: Basis) -> Iterator[Finding]:
             parameters = parameters_of(callee.signature) if callee.kind != "fixture" else None
             if parameters and (problem := mismatch(call, parameters)):
                 message = f"{callee.name}{callee.signature} {problem}."
-                yield MISMATCH.at(unit.file, call.lineno, message, sure=is_ours and basis.can_invent)
+                yield MISMATCH.at(unit.file, call.lineno, message, sure=basis.is_ours and basis.can_invent)
 
 
-def _unknown_method(code: Code, unit: Unit, call: ast.Call, owner: Symbol, basis: Basis) -> Iterator[Finding]:
+def _unknown_method(code: Code, unit: Unit, call: ast.Call, owner: Symbol, basis: Basis) -> Findings:
     method = last_name(call)
     # Any other class may have it from a library's base class, or be about to gain it with this ticket.
     is_page = owner.kind == "page_object" or (owner.path in code.files and owner.name.endswith("Page"))
     if is_page and not (owner.path in code.files and code.program.named(method, "")):
-        sure = basis.holds_to_conventions(code) and not _extends_another(code, owner)
+        sure = basis.is_ours and not _extends_another(code, owner)
         yield NO_METHOD.at(unit.file, call.lineno, f"{owner.name} has no method {method}.", sure=sure)
     elif basis.in_pipeline and owner.path not in code.files and Value("text", method) not in basis.stated:
         yield NO_METHOD.at(unit.file, call.lineno, f"{owner.name} has no method {method}.", sure=False)
@@ -201,10 +199,8 @@ def _extends_another(code: Code, owner: Symbol) -> bool:
 
 
 def _bindings(unit: Unit) -> Counter[str]:
-    bindings = Counter(node.arg for node in unit.nodes if isinstance(node, ast.arg))
-    bindings.update(
-        node.id for node in unit.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-    )
+    bindings = Counter(node.arg for node in unit.every(ast.arg))
+    bindings.update(node.id for node in unit.every(ast.Name) if isinstance(node.ctx, ast.Store))
     bindings.update(node.name for node in unit.nodes[1:] if isinstance(node, Function | ast.ClassDef))
     return bindings
 

@@ -3,16 +3,14 @@
 import ast
 import re
 import sys
-from collections.abc import Iterator
 from itertools import filterfalse
 
 from qagpt.documents.checks.existing import essence, page_objects, utilities
 from qagpt.documents.checks.plan_files import TOO_MANY_LINES
-from qagpt.documents.checks.rule import Basis, Rule, listed
+from qagpt.documents.checks.rule import Basis, Findings, Rule, listed
 from qagpt.documents.code import Code, CodeTest, is_carried, is_test_file
 from qagpt.documents.context import Codebase
 from qagpt.documents.features import Scenario
-from qagpt.documents.findings import Finding
 from qagpt.documents.imports import imports_of
 from qagpt.documents.plan import Plan
 from qagpt.documents.syntax import Function, dotted, fixture_name, parameter_names
@@ -29,17 +27,16 @@ DUPLICATE = Rule("duplicates-existing", "error", "Import the team's own, or ask 
 TOO_LONG = Rule("file-too-long", "warning", "Split it into files of under 300 lines.")
 
 
-def check_cases(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_cases(code: Code, basis: Basis) -> Findings:
     """There is one test for each automated scenario, and each test names its case."""
     last_of_name = {test.node_id: test for test in code.tests}
-    is_ours = basis.holds_to_conventions(code)
     for test in code.tests:
         if (last := last_of_name[test.node_id]) is not test:
             message = f"{test.name} is replaced by the one on line {last.line}."
             yield NEVER_RUNS.at(test.file, test.line, message)
-        if is_ours and not is_test_file(test.file):
+        if basis.is_ours and not is_test_file(test.file):
             yield NEVER_RUNS.at(test.file, test.line, f"pytest would not collect {test.name} from this file.")
-        if is_ours and not (test.tc_id and test.requirements):
+        if basis.is_ours and not (test.tc_id and test.requirements):
             lacks = "requirement" if test.tc_id else "case"
             message = f"{test.name} names no {lacks}."
             yield UNLABELLED.at(test.file, test.line, message, sure=basis.in_pipeline)
@@ -47,7 +44,7 @@ def check_cases(code: Code, basis: Basis) -> Iterator[Finding]:
         yield from _against_scenarios(code, {each.tc_id: each for each in basis.scenarios if each.tc_id})
 
 
-def _against_scenarios(code: Code, scenarios: dict[str, Scenario]) -> Iterator[Finding]:
+def _against_scenarios(code: Code, scenarios: dict[str, Scenario]) -> Findings:
     written: dict[str, CodeTest] = {}
     for test in (each for each in code.tests if each.tc_id):
         scenario = scenarios.get(test.tc_id)
@@ -64,18 +61,18 @@ def _against_scenarios(code: Code, scenarios: dict[str, Scenario]) -> Iterator[F
             yield MISSING.at(file, line, f'{case} "{scenario.name}" has no test.')
 
 
-def check_plan(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_plan(code: Code, basis: Basis) -> Findings:
     """The code has exactly the plan's files, names and reuse, and repeats nothing that the team has."""
     if plan := basis.plan:
         yield from _files(code, plan)
         yield from _names(code, plan)
         yield from _imports(code, plan)
         yield from _reuse(code, plan, basis)
-    if basis.context.codebase and basis.holds_to_conventions(code):
+    if basis.context.codebase and basis.is_ours:
         yield from _duplicates(code, basis.context.codebase, basis)
 
 
-def _files(code: Code, plan: Plan) -> Iterator[Finding]:
+def _files(code: Code, plan: Plan) -> Findings:
     planned = set(plan.new_files)
     for path in sorted(planned - code.files.keys()):
         yield FILES.at(next(iter(code.files)), 1, f"The plan's {path} is missing.")
@@ -86,7 +83,7 @@ def _files(code: Code, plan: Plan) -> Iterator[Finding]:
             yield TOO_LONG.at(module.file, TOO_MANY_LINES, f"The file has {lines} lines.")
 
 
-def _names(code: Code, plan: Plan) -> Iterator[Finding]:
+def _names(code: Code, plan: Plan) -> Findings:
     places = {each.case: each for each in plan.placements if each.test}
     for test in code.tests:
         if (place := places.get(test.tc_id)) and (place.file, place.test) != (test.file, test.name):
@@ -100,7 +97,7 @@ def _names(code: Code, plan: Plan) -> Iterator[Finding]:
             yield NAMES.at(next(iter(code.files)), 1, f"The plan's class {definition.name} is missing.")
 
 
-def _imports(code: Code, plan: Plan) -> Iterator[Finding]:
+def _imports(code: Code, plan: Plan) -> Findings:
     """Only a package that would have to be installed matters. The plan is free text here."""
     named = set(re.findall(r"\w+", " ".join(section.text for section in plan.sections.values())))
     for each in imports_of(code):
@@ -109,7 +106,7 @@ def _imports(code: Code, plan: Plan) -> Iterator[Finding]:
             yield IMPORTS.at(each.file, each.line, f"The plan doesn't import {package}.")
 
 
-def _reuse(code: Code, plan: Plan, basis: Basis) -> Iterator[Finding]:
+def _reuse(code: Code, plan: Plan, basis: Basis) -> Findings:
     used = set(re.findall(r"\w+", " ".join(module.text for module in code.modules)))
     symbols = basis.context.codebase.symbols if basis.context.codebase else ()
     # A fixture also serves through the fixtures that depend on it, or by being automatic.
@@ -121,7 +118,7 @@ def _reuse(code: Code, plan: Plan, basis: Basis) -> Iterator[Finding]:
             yield NOT_REUSED.at(next(iter(code.files)), 1, message, sure=sure)
 
 
-def _duplicates(code: Code, codebase: Codebase, basis: Basis) -> Iterator[Finding]:
+def _duplicates(code: Code, codebase: Codebase, basis: Basis) -> Findings:
     pages, helpers = page_objects(codebase), utilities(codebase, code.files)
     for module in (
         each for each in code.modules if each.file not in codebase.paths and not is_carried(each.file)

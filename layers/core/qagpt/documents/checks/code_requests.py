@@ -2,12 +2,10 @@
 
 import ast
 import re
-from collections.abc import Iterator
 from functools import cache
 
-from qagpt.documents.checks.rule import Basis, Rule, listed
+from qagpt.documents.checks.rule import Basis, Findings, Rule, listed
 from qagpt.documents.code import Code
-from qagpt.documents.findings import Finding
 from qagpt.documents.program import Unit, requests_of
 from qagpt.documents.syntax import keyword, last_name, text_of
 from qagpt.documents.urls import Paths
@@ -25,7 +23,7 @@ _REMOVES = re.compile(r"(?i).*(delete|remove|clean|tear_?down|addfinalizer).*")
 _CHANGES_NOTHING = re.compile(r"(?i)log-?(in|out)|sign-?(in|out)|auth|token|search|query")
 
 
-def check_operations(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_operations(code: Code, basis: Basis) -> Findings:
     if not basis.context.operations:
         return
 
@@ -46,8 +44,8 @@ def check_operations(code: Code, basis: Basis) -> Iterator[Finding]:
                 yield UNKNOWN.at(unit.file, request.line, message, sure=sure)
 
 
-def check_addresses(code: Code, basis: Basis) -> Iterator[Finding]:
-    if not basis.holds_to_conventions(code):
+def check_addresses(code: Code, basis: Basis) -> Findings:
+    if not basis.is_ours:
         return
     for unit in code.program.units:
         addresses = [(request.line, request.url) for request in requests_of(unit)]
@@ -64,8 +62,8 @@ def check_addresses(code: Code, basis: Basis) -> Iterator[Finding]:
                 yield FIXED_ADDRESS.at(unit.file, line, f"{origin[0]} is written into the code.", sure=sure)
 
 
-def check_cleanup(code: Code, basis: Basis) -> Iterator[Finding]:
-    if not basis.holds_to_conventions(code):
+def check_cleanup(code: Code, basis: Basis) -> Findings:
+    if not basis.is_ours:
         return
     writes, cleans = cache(_writes), cache(_cleans)
     untidy = []
@@ -80,7 +78,7 @@ def check_cleanup(code: Code, basis: Basis) -> Iterator[Finding]:
 
 def _writes(unit: Unit) -> bool:
     """A test that expects a refusal has written nothing."""
-    constants = {node.value for node in unit.nodes if isinstance(node, ast.Constant)}
+    constants = {node.value for node in unit.every(ast.Constant)}
     is_refused = constants & set(range(400, 430)) and not constants & set(range(200, 205))
     sent = (each for each in requests_of(unit) if each.method in ("POST", "PUT", "PATCH"))
     return not is_refused and any(not _CHANGES_NOTHING.search(each.url) for each in sent)

@@ -4,9 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from qagpt.documents.checks.rule import Basis, Rule
+from qagpt.documents.checks.rule import Basis, Findings, Rule
 from qagpt.documents.code import Code
-from qagpt.documents.findings import Finding
 from qagpt.documents.syntax import dotted, last_name, text_of
 from qagpt.documents.values import Value
 from qagpt.runtime.secrets import is_secret_name
@@ -24,16 +23,15 @@ _MADE_UP = re.compile(
 )
 
 
-def check_secrets(code: Code, basis: Basis) -> Iterator[Finding]:
-    is_ours = basis.holds_to_conventions(code)
+def check_secrets(code: Code, basis: Basis) -> Findings:
     for unit in code.program.units:
         for node in unit.nodes:
             if isinstance(node, ast.Constant) and isinstance(text := node.value, str):
                 is_credential = _CREDENTIAL.match(text) and not _MADE_UP.search(text.partition(" ")[2][:16])
-                if (_ISSUED.search(text) and "EXAMPLE" not in text) or (is_ours and is_credential):
+                if (_ISSUED.search(text) and "EXAMPLE" not in text) or (basis.is_ours and is_credential):
                     sure = basis.can_invent and Value("text", text) not in basis.stated
                     yield SECRET.at(unit.file, node.lineno, "This looks like a real key or token.", sure=sure)
-            for name, value in _named_values(node) if is_ours else ():
+            for name, value in _named_values(node) if basis.is_ours else ():
                 if _is_secret(name, text_of(value)) and Value("text", text_of(value)) not in basis.stated:
                     sure = basis.can_invent and _is_surely_real(name, text_of(value))
                     yield SECRET.at(unit.file, value.lineno, f"{name} is a literal.", sure=sure)

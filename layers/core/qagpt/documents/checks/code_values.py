@@ -4,17 +4,16 @@ import ast
 import re
 from collections.abc import Iterator
 
-from qagpt.documents.checks.rule import Basis, Rule, listed
+from qagpt.documents.checks.rule import Basis, Findings, Rule, listed
 from qagpt.documents.circumstances import Circumstance, circumstances_of, words_of
 from qagpt.documents.code import Code, CodeTest
 from qagpt.documents.evidence import Contents, text_in
 from qagpt.documents.examples import ExampleValue, example_values
 from qagpt.documents.expectations import texts_of, values_of
 from qagpt.documents.features import Scenario
-from qagpt.documents.findings import Finding
 from qagpt.documents.imports import imports_of
 from qagpt.documents.program import Unit
-from qagpt.documents.syntax import dotted, last_name
+from qagpt.documents.syntax import dotted, last_name, nodes_in
 from qagpt.documents.values import Haystack, Value, canonical_number
 from qagpt.notation.blocks import blocks_among
 from qagpt.notation.flows import NamedFlow, flows_of
@@ -31,7 +30,7 @@ DROPPED_CIRCUMSTANCE = Rule(
 CHANGED_FLOW = Rule("changed-flow", "error", "Do in its fixture just what the team's flow says.")
 
 
-def check_values(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_values(code: Code, basis: Basis) -> Findings:
     """The values that a scenario expects are in its test."""
     scenarios = {each.tc_id: each for each in basis.scenarios or () if each.tc_id and each.is_automated}
     if not scenarios:
@@ -88,19 +87,19 @@ def _example_values(basis: Basis) -> Iterator[ExampleValue]:
 
 
 def _numbers_compared(unit: Unit) -> Iterator[str]:
-    comparisons = (each for each in unit.nodes if isinstance(each, ast.Compare))
-    sides = [side for each in comparisons if "status" not in dotted(each.left) for side in each.comparators]
+    comparisons = (each for each in unit.every(ast.Compare) if "status" not in dotted(each.left))
+    sides = [side for each in comparisons for side in each.comparators]
     rows = [row for call in unit.calls if last_name(call) == "parametrize" for row in call.args]
-    for node in (node for each in sides + rows for node in ast.walk(each)):
+    for node in nodes_in(sides + rows):
         if isinstance(node, ast.Constant) and type(node.value) in (int, float):
             yield canonical_number(text_in(node))
 
 
-def check_statuses(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_statuses(code: Code, basis: Basis) -> Findings:
     """A test accepts the status that its scenario expects, and no other."""
     scenarios = {each.tc_id: each for each in basis.scenarios or () if each.tc_id}
     for test in (each for each in code.tests if each.tc_id in scenarios):
-        asserted = [node for node in code.program.unit(test.function).nodes if isinstance(node, ast.Assert)]
+        asserted = code.program.unit(test.function).every(ast.Assert)
         for line, problem in _weakenings(asserted, scenarios[test.tc_id]):
             yield WEAKENED.at(test.file, line, f"This {problem}.", sure=basis.binds_values)
 
@@ -127,7 +126,7 @@ def _statuses(subject: ast.expr, compared: ast.expr) -> set[str]:
     return {str(number) for number in numbers if isinstance(number, int) and number < 600}
 
 
-def check_circumstances(code: Code, basis: Basis) -> Iterator[Finding]:
+def check_circumstances(code: Code, basis: Basis) -> Findings:
     """A test acts as its scenario's roles, and uses its flows as the team wrote them."""
     target = basis.context.target
     if not (basis.spec and target and basis.can_invent):
@@ -157,7 +156,7 @@ def _uses(test: CodeTest, wanted: Circumstance, code: Code) -> bool:
     """A table's rows may name the fixture, or the role from which the test builds its name."""
     reach = code.program.reach(test.function, with_fixtures=True)
     names = {name for unit in reach for name in (*unit.fixtures_used, *unit.mentions)}
-    texts = {str(node.value) for node in reach[0].nodes if isinstance(node, ast.Constant)}
+    texts = {str(node.value) for node in reach[0].every(ast.Constant)}
     is_built = "getfixturevalue" in names and wanted.name in map(name_of, texts)
     return is_built or any(name.endswith(wanted.fixture) for name in names | texts)
 

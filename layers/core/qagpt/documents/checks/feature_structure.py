@@ -1,13 +1,11 @@
 """Each of the strategy's cases has a well-formed scenario."""
 
 import re
-from collections.abc import Iterator
 
-from qagpt.documents.checks.rule import Basis, Rule, listed
+from qagpt.documents.checks.rule import Basis, Findings, Rule, listed
 from qagpt.documents.checks.wording import UNOBSERVABLE, observes_nothing
 from qagpt.documents.expectations import PLACEHOLDER
 from qagpt.documents.features import Examples, Scenario, Step, parts_of
-from qagpt.documents.findings import Finding
 from qagpt.documents.strategy import TYPES, Case
 
 MISSING_TAG = Rule("missing-tag", "error", 'Tag the scenario like "@TC_LOGIN_001 @functional @P0 @FR-001".')
@@ -39,9 +37,9 @@ _HTML_TAG = re.compile(r"(?i)script|b|i|u|p|br|hr|em|div|span|img|h\d|html|svg")
 _NAME = re.compile(r"(?!.*\.(h|hpp)$)\w+([ .-]\w+)*( ?\([^()]*\)|[?#%])?")
 
 
-def check_cases(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
+def check_cases(scenarios: list[Scenario], basis: Basis) -> Findings:
     """There is one scenario for each of the strategy's cases, and its tags agree with the case."""
-    if not basis.in_pipeline and not any(scenario.tc_id for scenario in scenarios):
+    if not basis.is_ours:
         return
     cases = {case.id: case for case in basis.strategy.cases} if basis.strategy else {}
     written: dict[str, Scenario] = {}
@@ -74,7 +72,7 @@ def _missing_tags(scenario: Scenario, case: Case | None) -> list[str]:
     return [name for name, tag in tags.items() if not tag]
 
 
-def _disagreements(scenario: Scenario, case: Case) -> Iterator[Finding]:
+def _disagreements(scenario: Scenario, case: Case) -> Findings:
     place = scenario.file, scenario.line
     if scenario.requirements and not set(case.requirements) <= set(scenario.requirements):
         message = (
@@ -88,7 +86,7 @@ def _disagreements(scenario: Scenario, case: Case) -> Iterator[Finding]:
             yield WRONG_TAG.at(*place, message, sure=case.type in TYPES)
 
 
-def check_steps(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
+def check_steps(scenarios: list[Scenario], basis: Basis) -> Findings:
     """A scenario sets up, acts and observes."""
     seen: dict[object, Scenario] = {}
     for scenario in (each for each in scenarios if each.is_automated):
@@ -127,7 +125,7 @@ def _content(scenario: Scenario) -> object:
     return setting, steps, tuple(examples.rows for examples in scenario.examples)
 
 
-def check_outlines(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
+def check_outlines(scenarios: list[Scenario], basis: Basis) -> Findings:
     """An outline has rows to run, and its placeholders and columns match."""
     for scenario in (each for each in scenarios if each.is_outline):
         if not scenario.examples:
@@ -141,7 +139,7 @@ def check_outlines(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]
                 yield EMPTY.at(scenario.file, examples.line, message)
 
 
-def _placeholders(scenario: Scenario, examples: Examples, basis: Basis) -> Iterator[Finding]:
+def _placeholders(scenario: Scenario, examples: Examples, basis: Basis) -> Findings:
     columns = set(examples.header)
     for step in scenario.steps:
         names = [name for name in PLACEHOLDER.findall(step.text) if f"</{name}>" not in step.text]

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from qagpt.documents.checks.rule import Basis, Rule, listed
+from qagpt.documents.checks.rule import Basis, Findings, Rule, listed
 from qagpt.documents.circumstances import circumstances_of, words_of
 from qagpt.documents.examples import example_values
 from qagpt.documents.expectations import texts_of, values_of
 from qagpt.documents.features import Scenario, parts_of
-from qagpt.documents.findings import Finding
 from qagpt.documents.spec import Requirement
 from qagpt.documents.values import Haystack, Value, values_in
 
@@ -22,7 +21,7 @@ INVENTED = Rule("invented-value", "error", "Expect only what the spec states.")
 UNAUTOMATED = Rule("example-not-automated", "error", "Write the example's steps, and remove @not_automated.")
 
 
-def check_circumstances(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
+def check_circumstances(scenarios: list[Scenario], basis: Basis) -> Findings:
     """A requirement's roles and flows reach its scenarios."""
     for requirement in basis.spec.requirements if basis.spec else ():
         wanted = circumstances_of(requirement, basis.context.target)
@@ -35,7 +34,7 @@ def check_circumstances(scenarios: list[Scenario], basis: Basis) -> Iterator[Fin
             yield DROPPED_CIRCUMSTANCE.at(own[0].file, own[0].line, message, sure=basis.binds_values)
 
 
-def check_values(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
+def check_values(scenarios: list[Scenario], basis: Basis) -> Findings:
     """The values that the spec expects reach the scenarios, and the scenarios expect no others."""
     if not basis.spec:
         return
@@ -52,7 +51,7 @@ def check_values(scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
             yield from _invented(scenario, specified, basis)
 
 
-def _dropped(requirement: Requirement, scenarios: list[Scenario], basis: Basis) -> Iterator[Finding]:
+def _dropped(requirement: Requirement, scenarios: list[Scenario], basis: Basis) -> Findings:
     first = next((each for each in scenarios if each.is_automated), None)
     from_examples = dict(_example_values(requirement))
     if first is None:
@@ -95,7 +94,7 @@ def _prose_values(requirement: Requirement) -> Iterator[tuple[Value, bool]]:
             yield value, value.kind == "number" and value.text not in ("0", "1")
 
 
-def _invented(scenario: Scenario, specified: Haystack, basis: Basis) -> Iterator[Finding]:
+def _invented(scenario: Scenario, specified: Haystack, basis: Basis) -> Findings:
     inputs = Haystack(parts_of(step for step in scenario.background + scenario.steps if step.type != "then"))
     echoed = set(values_of(scenario, "given", "when"))
     invented = [

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from qagpt.documents.checks.existing import essence, page_objects, utilities
-from qagpt.documents.checks.rule import Basis, Rule, lacking_sections
+from qagpt.documents.checks.rule import Basis, Findings, Rule, lacking_sections
 from qagpt.documents.code import is_carried, is_test_file
 from qagpt.documents.context import Codebase, Symbol
 from qagpt.documents.features import Scenario
-from qagpt.documents.findings import Finding
 from qagpt.documents.plan import SECTIONS, Placement, Plan, PlannedFile
-from qagpt.documents.sections import line_of
 from qagpt.documents.source import is_safe_path
 
 OUTSIDE = Rule(
@@ -41,7 +39,7 @@ TOO_MANY_LINES = 300
 _TEST_FOLDERS = {"tests", "test", "testing", "e2e"}
 
 
-def check_files(plan: Plan, basis: Basis) -> Iterator[Finding]:
+def check_files(plan: Plan, basis: Basis) -> Findings:
     """A plan has its sections, and its files fit the team's structure."""
     yield from lacking_sections(plan.file, plan.sections, SECTIONS)
     paths = basis.context.codebase.paths if basis.context.codebase else ()
@@ -63,7 +61,7 @@ def check_files(plan: Plan, basis: Basis) -> Iterator[Finding]:
                 yield from _length(plan, planned, basis)
 
 
-def _length(plan: Plan, planned: PlannedFile, basis: Basis) -> Iterator[Finding]:
+def _length(plan: Plan, planned: PlannedFile, basis: Basis) -> Findings:
     if planned.estimated_lines is None:
         if planned.path.endswith(".py") and not planned.path.endswith("__init__.py"):
             message = f"{planned.path} has no estimate of its lines."
@@ -79,7 +77,7 @@ def _test_folders(paths: tuple[str, ...]) -> set[str]:
     return {f"{parent}/" for parent in parents if parent.name in _TEST_FOLDERS}
 
 
-def check_map(plan: Plan, basis: Basis) -> Iterator[Finding]:
+def check_map(plan: Plan, basis: Basis) -> Findings:
     """Each automated scenario has a place in a new file that pytest collects."""
     placed = [placement for placement in plan.placements if placement.file]
     new_files = set(plan.new_files)
@@ -97,10 +95,10 @@ def check_map(plan: Plan, basis: Basis) -> Iterator[Finding]:
         yield from _against_scenarios(plan, placed, basis.scenarios)
     elif not placed:
         message = "No scenario is mapped to a test."
-        yield UNMAPPED.at(plan.file, line_of(plan.sections, "Scenario Map"), message)
+        yield UNMAPPED.at(plan.file, plan.sections["Scenario Map"].line, message)
 
 
-def _against_scenarios(plan: Plan, placed: list[Placement], scenarios: list[Scenario]) -> Iterator[Finding]:
+def _against_scenarios(plan: Plan, placed: list[Placement], scenarios: list[Scenario]) -> Findings:
     by_case = {scenario.tc_id: scenario for scenario in scenarios if scenario.tc_id}
     for each in placed:
         if each.case not in by_case:
@@ -112,10 +110,10 @@ def _against_scenarios(plan: Plan, placed: list[Placement], scenarios: list[Scen
     for case, scenario in by_case.items():
         if scenario.is_automated and case not in mapped:
             message = f"{case} is not mapped to a test."
-            yield UNMAPPED.at(plan.file, line_of(plan.sections, "Scenario Map"), message)
+            yield UNMAPPED.at(plan.file, plan.sections["Scenario Map"].line, message)
 
 
-def check_reuse(plan: Plan, basis: Basis) -> Iterator[Finding]:
+def check_reuse(plan: Plan, basis: Basis) -> Findings:
     """A plan reuses only what exists, and writes nothing that exists already."""
     if codebase := basis.context.codebase:
         yield from _missing(plan, codebase)
@@ -128,7 +126,7 @@ def check_reuse(plan: Plan, basis: Basis) -> Iterator[Finding]:
             yield MISSING.at(plan.file, planned.line, message, sure=False)
 
 
-def _missing(plan: Plan, codebase: Codebase) -> Iterator[Finding]:
+def _missing(plan: Plan, codebase: Codebase) -> Findings:
     paths, new_files = set(codebase.paths), set(plan.new_files)
     for planned in plan.files:
         if planned.status == "reuse" and planned.path not in paths:

@@ -1,10 +1,7 @@
 """What the rehearsal found, said at the gates of the plan and of the code."""
 
-from collections.abc import Iterator
-
-from qagpt.documents.checks.rule import Basis, Rule
+from qagpt.documents.checks.rule import Basis, Findings, Rule
 from qagpt.documents.code import Code
-from qagpt.documents.findings import Finding
 from qagpt.documents.plan import Plan
 
 SAYINGS = {
@@ -23,7 +20,7 @@ SAYINGS = {
 }
 
 
-def check_walks(document: Plan | Code, basis: Basis) -> Iterator[Finding]:
+def check_walks(document: Plan | Code, basis: Basis) -> Findings:
     if isinstance(document, Plan):
         places = {each.case: (document.file, each.line) for each in document.placements}
     else:

@@ -3,19 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from qagpt.documents.context import CheckContext
 from qagpt.documents.findings import Finding, Severity
 from qagpt.documents.kinds import Kind
 from qagpt.documents.markdown import Block, read_blocks
 from qagpt.documents.parsing import Documents
-from qagpt.documents.sections import Section
+from qagpt.documents.sections import Sections
 from qagpt.documents.source import normalised
 from qagpt.documents.values import Haystack
 
-if TYPE_CHECKING:
-    from qagpt.documents.code import Code
+Findings = Iterator[Finding]
 
 _LONGEST_LIST = 5
 
@@ -40,19 +38,17 @@ EMPTY_SECTION = Rule("empty-section", "warning", 'Fill it in, or say "Not stated
 class Basis(Documents):
     """The context, with the approved documents that come before the one being checked."""
 
-    def __init__(self, kind: Kind, context: CheckContext) -> None:
+    def __init__(self, kind: Kind, context: CheckContext, names_cases: bool) -> None:
         self._earlier = {each: files for each, files in context.approved.items() if each in kind.earlier}
         super().__init__(self._earlier)
         self.context = context
         self.in_pipeline = any(self._earlier.values())
+        # Whether the document is QA-GPT's own. Anyone else's errs only where it is wrong by any standard.
+        self.is_ours = self.in_pipeline or names_cases
         # Whether the author had to keep the values of the document before.
         self.binds_values = not context.by_person
         # Whether the author can act on a finding that asks for more than the ticket's examples.
         self.can_invent = not context.examples_only
-
-    def holds_to_conventions(self, code: "Code") -> bool:
-        """Whether the code is QA-GPT's own. Anyone else's errs only where it is wrong by any standard."""
-        return self.in_pipeline or code.names_cases
 
     @cached_property
     def ticket(self) -> list[Block]:
@@ -75,7 +71,7 @@ def listed(items: Iterable[object]) -> str:
     return ", ".join(names[:_LONGEST_LIST]) + (f" and {more} more" if more > 0 else "")
 
 
-def lacking_sections(file: str, sections: dict[str, Section], required: Iterable[str]) -> Iterator[Finding]:
+def lacking_sections(file: str, sections: Sections, required: Iterable[str]) -> Findings:
     line = 1
     for name in required:
         if name not in sections:

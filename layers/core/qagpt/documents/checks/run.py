@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib import import_module
 
 from qagpt.documents.checks.rule import Basis, Rule
-from qagpt.documents.code import SEALED, is_copied, is_test_file
+from qagpt.documents.code import SEALED, Code, is_copied, is_test_file
 from qagpt.documents.context import CheckContext
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import Files, Kind
@@ -40,7 +40,8 @@ def check(kind: Kind, files: Files, context: CheckContext) -> list[Finding]:
     document = parse(kind, files)
     if not document:
         return [NO_SCENARIOS.at(next(iter(files)), 1, "There is no scenario.")]
-    basis = Basis(kind, context)
+    cases = document.tests if isinstance(document, Code) else document
+    basis = Basis(kind, context, names_cases=isinstance(cases, list) and any(case.tc_id for case in cases))
     modules = [import_module(f"{__package__}.{name}") for name in CHECKS[kind]]
     checks = [each for module in modules for name, each in vars(module).items() if name.startswith("check_")]
     findings = dict.fromkeys(finding for each in checks for finding in each(document, basis))

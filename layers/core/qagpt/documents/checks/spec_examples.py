@@ -6,12 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
-from qagpt.documents.checks.rule import Basis, Rule, listed
+from qagpt.documents.checks.rule import Basis, Findings, Rule, listed
 from qagpt.documents.circumstances import circumstances_in, circumstances_of
 from qagpt.documents.examples import example_values, read_example
-from qagpt.documents.findings import Finding
 from qagpt.documents.markdown import Block
-from qagpt.documents.sections import line_of
 from qagpt.documents.spec import Spec
 from qagpt.documents.values import Haystack, Value
 from qagpt.errors import InputError
@@ -30,7 +28,7 @@ DROPPED_CIRCUMSTANCE = Rule(
 )
 
 
-def check_examples(spec: Spec, basis: Basis) -> Iterator[Finding]:
+def check_examples(spec: Spec, basis: Basis) -> Findings:
     """A ticket's examples are binding: they reach the spec unchanged, and can still be read there."""
     yield from _broken(spec, basis)
     yield from _idle_comments(spec)
@@ -40,7 +38,7 @@ def check_examples(spec: Spec, basis: Basis) -> Iterator[Finding]:
         yield from _changed_rows(spec, everything, basis)
 
 
-def _broken(spec: Spec, basis: Basis) -> Iterator[Finding]:
+def _broken(spec: Spec, basis: Basis) -> Findings:
     for block in (block for block in spec.blocks if block.is_example):
         try:
             read_example(block.language, block.text, spec.file, block.line)
@@ -49,7 +47,7 @@ def _broken(spec: Spec, basis: Basis) -> Iterator[Finding]:
             yield BROKEN.at(spec.file, error.line or block.line, message, sure=basis.context.examples_only)
 
 
-def _idle_comments(spec: Spec) -> Iterator[Finding]:
+def _idle_comments(spec: Spec) -> Findings:
     for block in (block for block in spec.blocks if block.language == "http"):
         with suppress(InputError):
             exchanges = parse_http(block.text, spec.file, block.line, needs_response=False)
@@ -57,7 +55,7 @@ def _idle_comments(spec: Spec) -> Iterator[Finding]:
                 yield replace(IDLE, remedy=remark.remedy).at(spec.file, remark.line, remark.problem)
 
 
-def _changed_blocks(spec: Spec, everything: Haystack, basis: Basis) -> Iterator[Finding]:
+def _changed_blocks(spec: Spec, everything: Haystack, basis: Basis) -> Findings:
     originals = {_squeezed(block.text): block for block in basis.ticket if block.is_example}
     copies = {_squeezed(block.text): block for block in spec.blocks if block.kind == "code"}
     altered = defaultdict(list)
@@ -72,11 +70,11 @@ def _changed_blocks(spec: Spec, everything: Haystack, basis: Basis) -> Iterator[
         is_split = bool(twins) and _squeezed(block.text).startswith(_squeezed(twins[0].text))
         sure = basis.binds_values and any(value not in everything or not is_split for value in lost)
         message = f"The example on line {block.line - 1} of the ticket {problem}."
-        line = twins[0].line if twins else line_of(spec.sections, "Acceptance Criteria")
+        line = twins[0].line if twins else spec.sections["Acceptance Criteria"].line
         yield CHANGED.at(spec.file, line, message, sure=sure)
 
 
-def _changed_rows(spec: Spec, everything: Haystack, basis: Basis) -> Iterator[Finding]:
+def _changed_rows(spec: Spec, everything: Haystack, basis: Basis) -> Findings:
     rows = {_squeezed(block.text) for block in spec.blocks if block.kind == "row"}
     headers = {_squeezed(block.text): block.line for block in spec.blocks if block.kind == "header"}
     for header, row in _data_rows(basis.ticket):
@@ -84,7 +82,7 @@ def _changed_rows(spec: Spec, everything: Haystack, basis: Basis) -> Iterator[Fi
             line = headers.get(_squeezed(header.text))
             is_lost = line is not None or any(Value("text", cell) not in everything for cell in row.cells)
             message = f"The data row on line {row.line} of the ticket is not in the spec as it was written."
-            line = line or line_of(spec.sections, "Acceptance Criteria")
+            line = line or spec.sections["Acceptance Criteria"].line
             yield CHANGED.at(spec.file, line, message, sure=is_lost and basis.binds_values)
 
 
@@ -105,13 +103,13 @@ def _opening(block: Block) -> str:
     return _squeezed(block.text.strip().partition("\n")[0])
 
 
-def check_circumstances(spec: Spec, basis: Basis) -> Iterator[Finding]:
+def check_circumstances(spec: Spec, basis: Basis) -> Findings:
     """The roles and flows that a ticket names reach the spec."""
     if not basis.can_invent:
         return
-    target, test_data = basis.context.target, spec.sections.get("Test Data")
+    target = basis.context.target
     kept = {each for requirement in spec.requirements for each in circumstances_of(requirement, target)}
-    kept.update(circumstances_in(test_data.text, target) if test_data else ())
+    kept.update(circumstances_in(spec.sections["Test Data"].text, target))
     if lost := [each for each in circumstances_in(basis.context.ticket, target) if each not in kept]:
         message = f"The ticket names {listed(lost)}, which no requirement has."
         yield DROPPED_CIRCUMSTANCE.at(spec.file, 1, message, sure=basis.binds_values)

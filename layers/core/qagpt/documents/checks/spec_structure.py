@@ -1,13 +1,10 @@
 """A spec is whole, and can be tested as it is worded."""
 
 import re
-from collections.abc import Iterator
 
-from qagpt.documents.checks.rule import Basis, Rule, lacking_sections, listed
+from qagpt.documents.checks.rule import Basis, Findings, Rule, lacking_sections, listed
 from qagpt.documents.checks.wording import UNOBSERVABLE, is_concrete, observes_nothing, vague_terms
-from qagpt.documents.findings import Finding
 from qagpt.documents.markdown import plain
-from qagpt.documents.sections import line_of
 from qagpt.documents.spec import SECTIONS, Requirement, Spec
 from qagpt.documents.values import Value
 
@@ -24,11 +21,11 @@ VAGUE = Rule("vague-wording", "error", "State the value or the behaviour that a 
 NO_KEYWORD = Rule("no-rfc-2119-keyword", "warning", "Word it with MUST, MUST NOT, SHOULD or MAY.")
 
 
-def check_structure(spec: Spec, basis: Basis) -> Iterator[Finding]:
+def check_structure(spec: Spec, basis: Basis) -> Findings:
     """A spec has its sections, and each requirement its Given, When and Then."""
     yield from lacking_sections(spec.file, spec.sections, SECTIONS)
     if not spec.functional:
-        line = line_of(spec.sections, "Functional Requirements")
+        line = spec.sections["Functional Requirements"].line
         yield NO_REQUIREMENTS.at(spec.file, line, "There is no functional requirement.")
     yield from _duplicates(spec, basis)
     for requirement in spec.functional:
@@ -44,7 +41,7 @@ def check_structure(spec: Spec, basis: Basis) -> Iterator[Finding]:
         yield NO_RISK.at(spec.file, risk.line, "The risk has no level.")
 
 
-def _duplicates(spec: Spec, basis: Basis) -> Iterator[Finding]:
+def _duplicates(spec: Spec, basis: Basis) -> Findings:
     by_id: dict[str, Requirement] = {}
     by_text: dict[str, Requirement] = {}
     for each in spec.requirements:
@@ -64,7 +61,7 @@ def _gap(requirement: Requirement) -> str:
     return " and no ".join(keyword for keyword, texts in clauses.items() if not texts)
 
 
-def check_wording(spec: Spec, basis: Basis) -> Iterator[Finding]:
+def check_wording(spec: Spec, basis: Basis) -> Findings:
     """A requirement can be tested as it is worded."""
     for requirement in spec.requirements:
         if terms := vague_terms(" ".join([requirement.text, *requirement.then])):

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from qagpt.documents.checks.rule import Basis, Rule, listed
-from qagpt.documents.findings import Finding
+from qagpt.documents.checks.rule import Basis, Findings, Rule, listed
 from qagpt.documents.markdown import Block
-from qagpt.documents.sections import blocks_in
 from qagpt.documents.spec import Clause, Requirement, Spec
 from qagpt.documents.values import Haystack, Value, canonical_number, values_in, words
 
@@ -45,14 +43,14 @@ _ASSUMED = re.compile(r"(?i)\bassum")
 _SCALES = (24, 60, 100, 1000, 1024, 3600)
 
 
-def check_dropped(spec: Spec, basis: Basis) -> Iterator[Finding]:
+def check_dropped(spec: Spec, basis: Basis) -> Findings:
     """The values that a ticket states in prose reach its spec."""
     return islice(_dropped(spec, basis), _MOST_REPORTED)
 
 
-def _dropped(spec: Spec, basis: Basis) -> Iterator[Finding]:
+def _dropped(spec: Spec, basis: Basis) -> Findings:
     anywhere = Haystack(block.text for block in spec.blocks if block.kind != "heading")
-    carrying = (block for name in _CARRYING for block in blocks_in(spec.sections, name))
+    carrying = (block for name in _CARRYING for block in spec.sections[name].blocks)
     carried = Haystack(block.text for block in carrying if block.kind != "heading")
     wording = {each.line: set(words(each.text)) for each in spec.requirements}
     answers = Haystack([basis.context.answers])
@@ -113,7 +111,7 @@ class _Sources:
         return number <= 1 or any(canonical_number(f"{each:f}") in self.quantities for each in related)
 
 
-def check_invented(spec: Spec, basis: Basis) -> Iterator[Finding]:
+def check_invented(spec: Spec, basis: Basis) -> Findings:
     """A spec states no value of its own, unless it marks it as an assumption."""
     for requirement in spec.functional:
         yield from _contradictions(spec, requirement, basis)
@@ -121,7 +119,7 @@ def check_invented(spec: Spec, basis: Basis) -> Iterator[Finding]:
         yield from _inventions(spec, basis)
 
 
-def _inventions(spec: Spec, basis: Basis) -> Iterator[Finding]:
+def _inventions(spec: Spec, basis: Basis) -> Findings:
     sources = _sources(spec, basis)
     for requirement in spec.requirements:
         if invented := sources.lack(requirement.text):
@@ -137,7 +135,7 @@ def _inventions(spec: Spec, basis: Basis) -> Iterator[Finding]:
                 )
                 message = f"This expects {listed(invented)}, which the ticket doesn't give."
                 yield INVENTED.at(spec.file, clause.line, message, sure=sure)
-    for block in blocks_in(spec.sections, "Edge Cases"):
+    for block in spec.sections["Edge Cases"].blocks:
         if statuses := [value for value in sources.lack(block.text) if value.kind == "status"]:
             message = f"This edge case expects {listed(statuses)}, which the ticket doesn't give."
             yield INVENTED.at(spec.file, block.line, message, sure=basis.binds_values)
@@ -146,13 +144,11 @@ def _inventions(spec: Spec, basis: Basis) -> Iterator[Finding]:
 def _sources(spec: Spec, basis: Basis) -> _Sources:
     context = basis.context
     assumed = [block.text for block in spec.blocks if _ASSUMED.search(block.text)]
-    if section := spec.sections.get("Dependencies and Assumptions"):
-        assumed.append(section.text)
+    assumed.append(spec.sections["Dependencies and Assumptions"].text)
     operations = [operation.path for operation in context.operations]
-    test_data = spec.sections.get("Test Data")
     given = [context.title, context.ticket, context.answers, *assumed]
     quantities = {value.text for text in given for value in values_in(text) if value.kind == "number"}
-    return _Sources(Haystack(given + operations), Haystack([test_data.text] if test_data else []), quantities)
+    return _Sources(Haystack(given + operations), Haystack([spec.sections["Test Data"].text]), quantities)
 
 
 def _invented_outcomes(clause: Clause, inputs: Haystack, sources: _Sources) -> list[Value]:
@@ -167,7 +163,7 @@ def _invented_outcomes(clause: Clause, inputs: Haystack, sources: _Sources) -> l
     ]
 
 
-def _contradictions(spec: Spec, requirement: Requirement, basis: Basis) -> Iterator[Finding]:
+def _contradictions(spec: Spec, requirement: Requirement, basis: Basis) -> Findings:
     promised = {value for value in values_in(requirement.text) if value.kind == "status"}
     expected = {value for text in requirement.then for value in values_in(text) if value.kind == "status"}
     denies = re.search(r"(?i)\b(not|never)\s+(return|respond|answer)", requirement.text)

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from qagpt.documents.checks.rule import Basis, Rule, lacking_sections, listed
-from qagpt.documents.findings import Finding
+from qagpt.documents.checks.rule import Basis, Findings, Rule, lacking_sections, listed
 from qagpt.documents.ids import CASE_ID
-from qagpt.documents.sections import line_of
 from qagpt.documents.spec import Requirement, Spec
 from qagpt.documents.strategy import PRIORITIES, SECTIONS, TYPES, Case, Strategy
 from qagpt.documents.values import values_in
@@ -51,12 +49,12 @@ _LIMIT = re.compile(
 _AT_A_LIMIT = re.compile(r"(?i)\d|boundar|limit|exactly|\bmax|\bmin|longest|shortest|too |edge|threshold")
 
 
-def check_cases(strategy: Strategy, basis: Basis) -> Iterator[Finding]:
+def check_cases(strategy: Strategy, basis: Basis) -> Findings:
     """A strategy has its sections, and a table of well-formed cases that differ from each other."""
     yield from lacking_sections(strategy.file, strategy.sections, SECTIONS)
     cases, limit = strategy.cases, basis.context.max_cases
     if not cases:
-        yield NO_CASES.at(strategy.file, line_of(strategy.sections, "Test Cases"), "There is no test case.")
+        yield NO_CASES.at(strategy.file, strategy.sections["Test Cases"].line, "There is no test case.")
     if len(cases) > limit:
         message = f"There are {len(cases)} cases, more than the usual limit of {limit}."
         yield TOO_MANY.at(strategy.file, cases[limit].line, message)
@@ -79,7 +77,7 @@ def _problems(case: Case) -> Iterator[tuple[str, bool]]:
         yield "names no requirement", True
 
 
-def _duplicates(strategy: Strategy, basis: Basis) -> Iterator[Finding]:
+def _duplicates(strategy: Strategy, basis: Basis) -> Findings:
     by_id: dict[str, Case] = {}
     by_title: dict[str, Case] = {}
     for case in strategy.cases:
@@ -90,14 +88,14 @@ def _duplicates(strategy: Strategy, basis: Basis) -> Iterator[Finding]:
             yield DUPLICATE.at(strategy.file, case.line, f"{case.id} has the title of {first.id}.", sure=sure)
 
 
-def check_coverage(strategy: Strategy, basis: Basis) -> Iterator[Finding]:
+def check_coverage(strategy: Strategy, basis: Basis) -> Findings:
     """Every requirement has a case, and every id in a strategy leads somewhere."""
     yield from _matrix(strategy)
     if basis.spec:
         yield from _against_spec(strategy, basis.spec)
 
 
-def _against_spec(strategy: Strategy, spec: Spec) -> Iterator[Finding]:
+def _against_spec(strategy: Strategy, spec: Spec) -> Findings:
     covered = {named for case in strategy.cases for named in case.requirements}
     line = strategy.cases[-1].line if strategy.cases else 1
     for requirement in spec.functional:
@@ -114,7 +112,7 @@ def _against_spec(strategy: Strategy, spec: Spec) -> Iterator[Finding]:
             yield DANGLING.at(strategy.file, line, f"The spec has no {listed(unknown)}.")
 
 
-def _matrix(strategy: Strategy) -> Iterator[Finding]:
+def _matrix(strategy: Strategy) -> Findings:
     cases = {case.id: case for case in strategy.cases}
     for row in strategy.matrix:
         if unknown := [named for named in row.cases if named not in cases]:
@@ -129,7 +127,7 @@ def _matrix(strategy: Strategy) -> Iterator[Finding]:
         yield MATRIX.at(strategy.file, section.line, f"The matrix has no row for {listed(absent)}.")
 
 
-def check_kinds(strategy: Strategy, basis: Basis) -> Iterator[Finding]:
+def check_kinds(strategy: Strategy, basis: Basis) -> Findings:
     """A strategy has the negative, boundary and security cases that its spec calls for."""
     if not basis.spec or not strategy.cases:
         return

@@ -7,7 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 from qagpt.documents.guard.definitions import Definitions
-from qagpt.documents.syntax import Function
+from qagpt.documents.syntax import Function, nodes_in
 from qagpt.runtime.assertions import MATCHER, last_name, may_assert
 from qagpt.runtime.healing.expectations import CONTROL_MATCHERS, states_in, words_in
 
@@ -120,7 +120,7 @@ class Reader:
         return frozenset(words - {"page", ""}), frozenset(slack)
 
     def _constants(self, node: ast.AST) -> list[str]:
-        parts = [part for origin in (node, *self._reached(node, True)) for part in ast.walk(origin)]
+        parts = nodes_in([node, *self._reached(node, True)])
         return [str(part.value) for part in parts if isinstance(part, ast.Constant)]
 
     def _with_origins(self, node: ast.AST) -> list[ast.AST]:

@@ -4,7 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from qagpt.documents.syntax import Function, last_name
+from qagpt.documents.syntax import Function, last_name, nodes_in
 
 Bindings = dict[str, list[ast.AST]]
 
@@ -79,7 +79,7 @@ class Definitions:
 
 def _bindings(body: list[ast.stmt]) -> Bindings:
     bindings: Bindings = defaultdict(list)
-    for node in (node for statement in body for node in ast.walk(statement)):
+    for node in nodes_in(body):
         for target, value in _assignments(node):
             if isinstance(target, ast.Name):
                 bindings[target.id].append(value)

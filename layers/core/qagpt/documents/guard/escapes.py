@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qagpt.documents.guard.definitions import functions_of
-from qagpt.documents.syntax import Function, last_name
+from qagpt.documents.syntax import Function, last_name, nodes_in
 
 SKIPS = {
     *("skip", "skipif", "skipIf", "skipUnless", "skipTest", "SkipTest", "importorskip", "skip_browser"),
@@ -106,7 +106,7 @@ def _in_test(test: Function) -> Iterator[tuple[ast.AST, tuple[str, str]]]:
     if isinstance(test, ast.AsyncFunctionDef):
         yield ast.Name(test.name), ("skip", f"makes {test.name} a coroutine")
     nested = (one for one in ast.walk(test) if isinstance(one, Function) and one is not test)
-    inner = {node for one in nested for node in ast.walk(one)}
+    inner = set(nodes_in(nested))
     for node in ast.walk(test):
         if isinstance(node, ast.Return | ast.Yield) and node not in inner:
             yield node, ("early-exit", f"lets {test.name} end early")

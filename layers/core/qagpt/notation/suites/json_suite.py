@@ -12,7 +12,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from qagpt.errors import InputError
-from qagpt.limits import NESTING_LEVELS
+from qagpt.limits import NESTING_LEVELS, too_deep
 from qagpt.notation.json_body import json_problem
 from qagpt.notation.steps import ACTIONS, StepLine, make_step
 from qagpt.notation.suites.plan import Case, Suite, refuse_if_too_many, written_at
@@ -26,7 +26,6 @@ POPULATED = {
     "select": "expect_value",
     "check": "expect_checked",
 }
-TOO_DEEP = f"the JSON is nested deeper than the limit of {NESTING_LEVELS} levels.", "Flatten it."
 
 
 def _as_text(value: object) -> object:
@@ -99,7 +98,7 @@ def parse_json(text: str, file: str = "") -> Any:
         problem = f"this is not valid JSON ({json_problem(error)}, column {error.colno})."
         raise InputError(problem, "Correct it.", file=file, line=error.lineno) from None
     except RecursionError:
-        raise InputError(*TOO_DEEP, file=file) from None
+        raise too_deep("the JSON", file) from None
     except ValueError as error:
         raise InputError(f"{error}.", "Correct it.", file=file) from None
 
@@ -201,4 +200,4 @@ def _refuse_unusable(data: Any) -> None:
         listed = [item for item in level if isinstance(item, list)]
         level = list(chain(*keyed, *map(dict.values, keyed), *listed))
     if level:
-        raise InputError(*TOO_DEEP)
+        raise too_deep("the JSON")

@@ -7,8 +7,9 @@ from aws_lambda_powertools.event_handler.router import APIGatewayRouter
 
 from qagpt.errors import InputError, QaGptError
 from qagpt.knowledge.context import TeamContext
-from qagpt.notation.variables import ENVIRONMENT_PREFIX, name_of
+from qagpt.notation.variables import name_of
 from qagpt.providers.registry import probe, provider_for, within_a_request
+from qagpt.runtime.secrets import VARIABLE_PREFIX
 from qagpt.store.contexts import FIELDS, ContextFile, Contexts, UploadedFile, text_of
 from qagpt.store.variables import NAME, VALUE_CHARS
 from qagpt.waiting import waiting_for_outside
@@ -105,7 +106,7 @@ def _read(name: ContextFile, upload: Upload) -> TeamContext:
 
 
 def _secret_name(member: Member) -> str:
-    name = name_of(member.form["name"].strip().removeprefix(ENVIRONMENT_PREFIX)).upper()
+    name = name_of(member.form["name"].strip().removeprefix(VARIABLE_PREFIX)).upper()
     if not re.fullmatch(NAME, name):
         raise InputError(
             "That can't be a secret's name.",
