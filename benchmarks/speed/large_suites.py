@@ -10,7 +10,7 @@ from benchmarks.speed.measuring import Row, medians
 from qagpt.codegen.suites import code_to_run
 from qagpt.notation.suites.literal_passwords import secrets_of, without_secrets
 from qagpt.notation.suites.load import load_suite
-from qagpt.notation.suites.settling import settled
+from qagpt.notation.suites.preflight import settled
 from qagpt.target import Target
 
 ABOUT_FOUR = 4.5

@@ -11,7 +11,7 @@ from qagpt.documents.checks.run import check
 from qagpt.documents.context import CheckContext
 from qagpt.documents.findings import Finding
 from qagpt.documents.kinds import PLAN_FILE, SPEC_FILE, STRATEGY_FILE, Files, Kind
-from qagpt.documents.sections import read_outline
+from qagpt.documents.markdown import read_outline
 from qagpt.errors import InputError
 from qagpt.files import read_text
 from qagpt.limits import DOCUMENT_BYTES, TICKET_BYTES

@@ -7,8 +7,7 @@ import json
 import re
 from dataclasses import dataclass, field
 
-from qagpt.documents.kinds import Kind
-from qagpt.documents.rubrics import RUBRICS
+from qagpt.documents.kinds import RUBRICS, Kind
 from qagpt.notation.steps import parse_step
 from tests.support.scripted_model import ANALYSIS, PROPOSAL
 

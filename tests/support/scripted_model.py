@@ -6,8 +6,7 @@ They stand in where a test is about the pipeline around the model, not about wha
 import json
 from functools import cache
 
-from qagpt.documents.kinds import Kind
-from qagpt.documents.rubrics import RUBRICS
+from qagpt.documents.kinds import RUBRICS, Kind
 from tests.support.rules import brief_for, compiled
 
 ANALYSIS = {

@@ -8,8 +8,7 @@ from unittest import mock
 import pytest
 from playwright.sync_api import Error, expect
 
-from qagpt.notation.later_steps import answers_after, is_judged_next
-from qagpt.notation.steps import parse_steps
+from qagpt.notation.steps import answers_after, is_judged_next, parse_steps
 from qagpt.notation.variables import fill
 from qagpt.runtime.support import by_name
 from qagpt.runtime.support.on_page import actions, asking, fields, settling

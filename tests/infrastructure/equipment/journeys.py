@@ -8,8 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
-from qagpt.documents.kinds import SPEC_FILE, Kind
-from qagpt.documents.rubrics import RUBRICS
+from qagpt.documents.kinds import RUBRICS, SPEC_FILE, Kind
 from qagpt.knowledge.bundle import Proposal
 from qagpt.knowledge.context import TeamContext
 from qagpt.store.records import QUESTIONS, Outcome, Status

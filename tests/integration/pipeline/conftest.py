@@ -6,8 +6,7 @@ import pytest
 from qagpt.authors.base import Assessment
 from qagpt.authors.rules import author as rules
 from qagpt.documents.findings import Finding
-from qagpt.documents.kinds import Kind
-from qagpt.documents.rubrics import RUBRICS
+from qagpt.documents.kinds import RUBRICS, Kind
 
 
 def points_for(kind, score):

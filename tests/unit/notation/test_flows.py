@@ -12,8 +12,7 @@ from qagpt.notation.flows import flows_of
 from qagpt.notation.known_names import flow_mistakes
 from qagpt.notation.parsed_ticket import parse_ticket
 from qagpt.notation.suites.load import load_suite
-from qagpt.notation.suites.preflight import check_suite
-from qagpt.notation.suites.settling import settled, variables_needed
+from qagpt.notation.suites.preflight import check_suite, settled, variables_needed
 from qagpt.runs.preflight import check_ticket
 from qagpt.target import Target
 from qagpt.ticket import Ticket

@@ -8,8 +8,7 @@ from playwright.sync_api import Error, Locator, Page
 from qagpt.addresses import NOT_ALLOWED, allowed_url
 from qagpt.errors import InputError
 from qagpt.notation.concealing import concealed
-from qagpt.notation.later_steps import answers_after
-from qagpt.notation.steps import StepLine
+from qagpt.notation.steps import StepLine, answers_after
 from qagpt.notation.variables import environment_name, names_in, rendered
 from qagpt.runtime.carried import import_line
 from qagpt.runtime.discovery.found import Found

@@ -11,10 +11,9 @@ from qagpt.codegen.scope import Scope, Surroundings
 from qagpt.codegen.statements import names_bound, names_read, statement_lines, trees_of
 from qagpt.notation.examples import Action, Example
 from qagpt.notation.http import Exchange
-from qagpt.notation.later_steps import answers_after, is_judged_next
 from qagpt.notation.pycon import Statement
 from qagpt.notation.roles import DEFAULT, acting, is_switch
-from qagpt.notation.steps import StepLine
+from qagpt.notation.steps import StepLine, answers_after, is_judged_next
 
 _OPEN_BASE_URL = StepLine("open", "./")
 

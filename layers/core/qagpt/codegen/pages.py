@@ -12,8 +12,7 @@ from qagpt.codegen.cases import VERDICTS, InSuite, element_key
 from qagpt.codegen.function import docstring, step_comment
 from qagpt.codegen.naming import short_name
 from qagpt.documents.kinds import Files
-from qagpt.notation.later_steps import is_answer
-from qagpt.notation.steps import StepLine
+from qagpt.notation.steps import StepLine, is_answer
 from qagpt.notation.variables import VARIABLE, names_in, unused
 from qagpt.runtime.carried import import_line, support_files
 from qagpt.runtime.discovery.found import Found, route_of

@@ -9,7 +9,7 @@ from typing import Any
 
 from qagpt.codegen.scope import Scope
 from qagpt.notation.http import FILE_LINE, METHODS, Header, Message, Request
-from qagpt.notation.json_body import parse_json
+from qagpt.notation.matchers import parse_json
 from qagpt.notation.variables import VARIABLE, Variable, names_in, sole_variable
 from qagpt.runtime.support.api.values import json_text
 

@@ -8,8 +8,7 @@ from typing import Any
 from qagpt.codegen.requests import call, file_bytes, json_code
 from qagpt.codegen.scope import Scope, Value, joined
 from qagpt.notation.http import Exchange, Response
-from qagpt.notation.json_body import check_in, parse_json
-from qagpt.notation.matchers import Check
+from qagpt.notation.matchers import Check, check_in, parse_json
 from qagpt.notation.variables import ANY, MATCHER, Variable, names_in, sole_variable, split
 from qagpt.runtime.support.api.matchers import Is, Matcher
 from qagpt.runtime.support.api.values import fraction

@@ -8,8 +8,7 @@ from typing import Literal
 from qagpt.documents.code import is_test_file
 from qagpt.documents.ids import case_ids
 from qagpt.documents.kinds import PLAN_FILE
-from qagpt.documents.markdown import Block, Row, table_rows
-from qagpt.documents.sections import Sections, read_outline, unrecognised
+from qagpt.documents.markdown import Block, Row, Sections, read_outline, table_rows, unrecognised
 
 SECTIONS = {
     "File Structure": "(file|directory|folder) (structure|layout|tree)|files",

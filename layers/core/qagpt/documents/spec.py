@@ -7,8 +7,16 @@ from dataclasses import dataclass
 
 from qagpt.documents.ids import REQUIREMENT_ID, requirement_id, requirement_ids
 from qagpt.documents.kinds import SPEC_FILE
-from qagpt.documents.markdown import Block, plain, table_rows
-from qagpt.documents.sections import Outline, Section, Sections, read_outline, unrecognised
+from qagpt.documents.markdown import (
+    Block,
+    Outline,
+    Section,
+    Sections,
+    plain,
+    read_outline,
+    table_rows,
+    unrecognised,
+)
 
 _OPENING = re.compile(r"[\s*_>-]{0,12}(given|when|then|and|but)(?![^\W_])[*_:]{0,4}", re.IGNORECASE)
 _BOLD_KEYWORD = re.compile(r"(?=\*\*(?:given|when|then):?\*\*)", re.IGNORECASE)

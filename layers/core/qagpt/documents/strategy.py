@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from qagpt.documents.ids import case_ids, requirement_ids
 from qagpt.documents.kinds import STRATEGY_FILE
-from qagpt.documents.markdown import Row, table_rows
-from qagpt.documents.sections import Sections, read_outline, unrecognised
+from qagpt.documents.markdown import Row, Sections, read_outline, table_rows, unrecognised
 
 SECTIONS = {
     "Overview": "overview|summary|introduction",

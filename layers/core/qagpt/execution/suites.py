@@ -11,8 +11,7 @@ from qagpt.execution.workers import Run, run_by_workers
 from qagpt.notation.suites.literal_passwords import secrets_of, without_secrets
 from qagpt.notation.suites.plan import Suite
 from qagpt.notation.suites.plan_hash import plan_hash
-from qagpt.notation.suites.preflight import check_suite
-from qagpt.notation.suites.settling import settled, variables_needed
+from qagpt.notation.suites.preflight import check_suite, settled, variables_needed
 from qagpt.notation.variables import fill
 
 # The code is our own, so it needs none of the other plugins that are installed beside us.

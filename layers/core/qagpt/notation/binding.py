@@ -8,7 +8,7 @@ from qagpt.errors import InputError
 from qagpt.notation.examples import Example, uses_of
 from qagpt.notation.http import Exchange, Request, Response
 from qagpt.notation.http_checks import check_exchange, refuse_non_values
-from qagpt.notation.json_body import whole_variables
+from qagpt.notation.matchers import whole_variables
 from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.variables import ANY, MATCHER, UNIQUE, Use, environment_name, names_in
 

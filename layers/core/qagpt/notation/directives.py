@@ -7,8 +7,7 @@ from difflib import get_close_matches
 
 from qagpt.errors import InputError
 from qagpt.notation.http import Exchange, Request, Response
-from qagpt.notation.json_body import values_within
-from qagpt.notation.matchers import Check
+from qagpt.notation.matchers import Check, values_within
 from qagpt.notation.variables import VARIABLE
 
 LONGEST_WAIT_S = 100

@@ -10,7 +10,7 @@ from qagpt.notation.blocks import Block, blocks_among, holds_example, refuse_mis
 from qagpt.notation.http import Exchange
 from qagpt.notation.http_blocks import parse_http
 from qagpt.notation.http_checks import refuse_non_values
-from qagpt.notation.json_body import refuse_deep_nesting
+from qagpt.notation.matchers import refuse_deep_nesting
 from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.outline import Node, Table
 from qagpt.notation.pycon import Statement, parse_pycon

@@ -7,8 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from qagpt.notation.json_body import parse_json
-from qagpt.notation.matchers import sole_matcher
+from qagpt.notation.matchers import parse_json, sole_matcher
 from qagpt.notation.variables import MATCHER, Use, sole_variable, uses_in
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")

@@ -8,8 +8,16 @@ from typing import Any
 
 from qagpt.errors import InputError
 from qagpt.notation.http import OPENS_AS_JSON, Exchange, Message, Request, Response
-from qagpt.notation.json_body import check_in, json_problem, parse_json, refuse_deep_nesting, values_within
-from qagpt.notation.matchers import Check, read_matcher, sole_matcher
+from qagpt.notation.matchers import (
+    Check,
+    check_in,
+    json_problem,
+    parse_json,
+    read_matcher,
+    refuse_deep_nesting,
+    sole_matcher,
+    values_within,
+)
 from qagpt.notation.mistakes import Mistakes
 from qagpt.notation.variables import MATCHER, refuse_bad_names
 from qagpt.runtime.methods import SAFE_METHODS
@@ -82,7 +90,7 @@ def _check_response(response: Response, request: Request, file: str) -> None:
 def _check_matchers(text: str, file: str, line: int) -> None:
     for found in MATCHER.finditer(text):
         try:
-            read_matcher(found, parse_json, in_quotes=text[: found.start()].endswith('"'))
+            read_matcher(found, in_quotes=text[: found.start()].endswith('"'))
         except ValueError as error:
             raise InputError(*error.args, file=file, line=line) from None
     if re.search(r"\{\{ *\$(?!literal )\w", MATCHER.sub("", text)):
@@ -108,7 +116,7 @@ def _misplaced(expected: Any) -> Iterator[tuple[str, str]]:
         else:
             is_wrong = isinstance(value, str) and check_in(value) == opens
             if isinstance(value, str) and not sole_matcher(value):
-                checks = (read_matcher(found, parse_json) for found in MATCHER.finditer(value))
+                checks = (read_matcher(found) for found in MATCHER.finditer(value))
                 for name in (check.matcher.written for check in checks if not check.matcher.form):
                     yield f"${name} can't be part of a longer text.", f"Only {_IN_TEXT} can. Or use $matches."
         if is_wrong:

@@ -1,14 +1,22 @@
-"""Matchers as a ticket writes them: `{{$name}}` or `{{$name argument}}`."""
+"""Matchers as a ticket writes them, `{{$name}}` or `{{$name argument}}`, and the JSON that holds them.
 
+Each is read with the other: a matcher or a bare `{{variable}}` may stand for a whole JSON value, and a
+matcher's argument may be JSON.
+"""
+
+import json
+import math
 import re
 import warnings
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
 from typing import Any
 
-from qagpt.notation.variables import MATCHER, VARIABLE, Variable, sole_variable
+from qagpt.limits import NESTING_LEVELS, too_deep
+from qagpt.notation.variables import MATCHER, VARIABLE, Variable, name_of, sole_variable
 from qagpt.runtime.support.api.matchers import MATCHERS, Matcher
 from qagpt.runtime.support.api.values import NUMBER
 
@@ -36,6 +44,11 @@ _ELSEWHERE = {
     **{"guid": "uuid", "timestamp": "datetime", "int": "integer", "includes": "contains"},
 }
 
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_TOKEN = re.compile(
+    rf'{VARIABLE.pattern}|(?P<quote>"?){MATCHER.pattern}(?P=quote)|{_STRING}|NaN|Infinity|\.\.\.|…|\xa0|[][{{}}]'
+)
+
 
 @dataclass(frozen=True)
 class Check:
@@ -50,7 +63,7 @@ def sole_matcher(text: str) -> re.Match[str] | None:
     return MATCHER.fullmatch(text.strip())
 
 
-def read_matcher(found: re.Match[str], parse_json: Callable[[str], Any], in_quotes: bool = False) -> Check:
+def read_matcher(found: re.Match[str], in_quotes: bool = False) -> Check:
     """Raises ValueError with the problem and its remedy."""
     name, argument = found["matcher"].lower().replace("-", "_"), (found["argument"] or "").strip()
     if name not in MATCHERS:
@@ -65,9 +78,9 @@ def read_matcher(found: re.Match[str], parse_json: Callable[[str], Any], in_quot
     if in_quotes and re.fullmatch(r'(?:[^\\"]|\\[\\"])*', argument):
         argument = re.sub(r"\\(.)", r"\1", argument)
     if matcher.takes == "value":
-        return Check(matcher, (_value(argument, parse_json),))
+        return Check(matcher, (_value(argument),))
     if matcher.takes == "list":
-        return Check(matcher, (_values(argument, parse_json),))
+        return Check(matcher, (_values(argument),))
     read = _pattern if matcher.takes == "pattern" else _number
     return Check(matcher, (read(argument, matcher),) if argument else ())
 
@@ -114,7 +127,7 @@ def _pattern(argument: str, _: Matcher) -> str:
     return pattern
 
 
-def _values(argument: str, parse_json: Callable[[str], Any]) -> list[Any]:
+def _values(argument: str) -> list[Any]:
     try:
         values = parse_json(argument if argument.startswith("[") else f"[{argument}]")
     except ValueError:
@@ -124,7 +137,7 @@ def _values(argument: str, parse_json: Callable[[str], Any]) -> list[Any]:
     return list(values)
 
 
-def _value(argument: str, parse_json: Callable[[str], Any]) -> Any:
+def _value(argument: str) -> Any:
     if MATCHER.search(argument):
         raise ValueError("a matcher can't stand inside another.", 'Give it a value, as in {{$not "draft"}}.')
     try:
@@ -141,3 +154,86 @@ def _value(argument: str, parse_json: Callable[[str], Any]) -> Any:
     if isinstance(value, str) and re.search(r'"\s*(,|or|and|\|)\s*"', argument):
         raise ValueError(f"{argument} is more than one value.", "Give it one value.")
     return value
+
+
+def parse_json(text: str, is_expected: bool = False) -> Any:
+    """The value, with a Variable for each bare one. Raises ValueError unless it is JSON.
+
+    An expected one may also hold a Check for each matcher, and `...` for an array's other items.
+    """
+    marked: list[Any] = []
+
+    def mark(token: re.Match[str]) -> str:
+        if token[0] in ("NaN", "Infinity"):
+            raise ValueError(f"{token[0]} is not a JSON value")
+        if token[1]:
+            marked.append(Variable(name_of(token[1])))
+        elif is_expected and token["matcher"]:
+            marked.append(read_matcher(token, in_quotes=bool(token["quote"])))
+        elif is_expected and token[0] in ("...", "…"):
+            marked.append(...)
+        else:
+            return " " if token[0] == "\xa0" else token[0]
+        # The parser hands each NaN to parse_constant, in the order of the text.
+        return "NaN"
+
+    plain, bare = _TOKEN.sub(mark, text), iter(marked)
+    return json.loads(
+        plain, parse_constant=lambda _: next(bare), parse_float=_exact, object_pairs_hook=_object
+    )
+
+
+def check_in(text: str) -> Check | None:
+    """The matcher, when the text is one and nothing else."""
+    found = sole_matcher(text)
+    return read_matcher(found) if found else None
+
+
+def json_problem(error: ValueError) -> str:
+    """The parser's own words end in "at", for a place that is given apart."""
+    if not isinstance(error, json.JSONDecodeError):
+        return str(error)
+    if re.search("[“”„‘’]", error.doc[error.doc.rfind("\n", 0, error.pos) + 1 :].partition("\n")[0]):
+        return 'it has curly quotes, where JSON needs straight ones: "'
+    if error.doc[error.pos : error.pos + 1] == "\xa0":
+        return "it has a no-break space, where JSON needs a plain one"
+    is_open = error.msg.startswith(("Unterminated string", "Invalid control")) and "\t" not in error.doc
+    return "a string has no closing quote" if is_open else re.sub(r"( starting)? at$", "", error.msg)
+
+
+def values_within(value: Any) -> Iterator[Any]:
+    """The value itself, and all that it holds at any depth."""
+    yield value
+    for member in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from values_within(member)
+
+
+def whole_variables(value: Any) -> Iterator[str]:
+    """The variables that stand for a whole value, bare or in quotes."""
+    for each in values_within(value):
+        if isinstance(each, Variable):
+            yield each.name
+        elif isinstance(each, str) and (name := sole_variable(each)):
+            yield name
+
+
+def refuse_deep_nesting(text: str, file: str, line: int) -> None:
+    depth = 0
+    for token in _TOKEN.finditer(text):
+        depth = max(0, depth + (token[0] in ("[", "{")) - (token[0] in ("]", "}")))
+        if depth > NESTING_LEVELS:
+            raise too_deep("the value", file, line, "Use a flatter example.")
+
+
+def _object(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    for name, count in Counter(name for name, _ in members).items():
+        if count > 1:
+            raise ValueError(f'the field "{name}" is written twice')
+    return dict(members)
+
+
+def _exact(written: str) -> float | Decimal:
+    """A Decimal wherever a float would be spelled otherwise."""
+    if math.isinf(number := float(written)) or re.search(r"[eE][+-]?\d{10}", written):
+        raise ValueError(f"{written} is too large a number")
+    return number if repr(number) == written else Decimal(written)

@@ -7,9 +7,8 @@ from itertools import chain, takewhile
 
 from qagpt.codegen.cases import Case, Scenarios, element_key
 from qagpt.notation.examples import Action
-from qagpt.notation.later_steps import is_answer
 from qagpt.notation.roles import is_switch
-from qagpt.notation.steps import StepLine
+from qagpt.notation.steps import StepLine, is_answer
 from qagpt.notation.variables import UNIQUE, names_in
 from qagpt.rehearsal.guard import opened
 from qagpt.rehearsal.turns import close, new_unique

@@ -10,8 +10,7 @@ from playwright.sync_api import Error, Locator, Page
 from qagpt.browser.player import Player
 from qagpt.errors import InputError
 from qagpt.notation.concealing import concealed
-from qagpt.notation.later_steps import is_answer
-from qagpt.notation.steps import StepLine
+from qagpt.notation.steps import StepLine, is_answer
 from qagpt.notation.variables import rendered
 from qagpt.rehearsal import locating
 from qagpt.rehearsal.guard import steps_of

@@ -15,8 +15,7 @@ from qagpt.limits import MOST_VARIABLES
 from qagpt.notation.flows import flows_of
 from qagpt.notation.profile_variables import profile_variables
 from qagpt.notation.suites.plan import Suite
-from qagpt.notation.suites.preflight import check_suite
-from qagpt.notation.suites.settling import variables_needed
+from qagpt.notation.suites.preflight import check_suite, variables_needed
 from qagpt.notation.variables import environment_name, names_in
 from qagpt.runs.control import cancel
 from qagpt.runs.preflight import check_ticket

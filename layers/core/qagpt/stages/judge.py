@@ -4,8 +4,7 @@ from qagpt.acceptance.criteria import demands_of
 from qagpt.authors.base import Assessment
 from qagpt.documents.checks.run import check
 from qagpt.documents.findings import Finding
-from qagpt.documents.kinds import SPEC_FILE, Kind
-from qagpt.documents.rubrics import RUBRICS
+from qagpt.documents.kinds import RUBRICS, SPEC_FILE, Kind
 from qagpt.knowledge.approach import approach
 from qagpt.knowledge.overlaps import Overlap, overlaps
 from qagpt.observability import measure

@@ -5,7 +5,7 @@ import math
 from qagpt.execution.job import Job, JobResult
 from qagpt.notation.suites.plan import Suite
 from qagpt.notation.suites.plan_hash import whole_hash
-from qagpt.notation.suites.settling import variables_needed
+from qagpt.notation.suites.preflight import variables_needed
 from qagpt.results import Report
 from qagpt.stages.runner_client import new_job
 from qagpt.stages.work import Work

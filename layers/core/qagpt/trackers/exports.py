@@ -9,9 +9,8 @@ from qagpt.markdown.writing import code_block
 from qagpt.notation.rich_text import without_html
 from qagpt.notation.suites.cells import names_action
 from qagpt.notation.suites.load import load_table
-from qagpt.notation.suites.plain_words import in_plain_words
 from qagpt.notation.suites.table_cases import WrittenCase
-from qagpt.notation.suites.table_suite import plan_case
+from qagpt.notation.suites.table_suite import in_plain_words, plan_case
 from qagpt.ticket import Ticket, leading_key
 from qagpt.trackers.issue import one_line
 from qagpt.trackers.manual_cases import ManualStep, details_of, labelled, ticket_text

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from qagpt.errors import InputError, UnauthorizedError
 from qagpt.limits import NESTING_LEVELS
-from qagpt.notation.json_body import json_problem
+from qagpt.notation.matchers import json_problem
 
 Payload = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)

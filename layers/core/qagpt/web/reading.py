@@ -6,9 +6,8 @@ from functools import cached_property
 from urllib.parse import urlencode
 
 from qagpt.documents.code import is_copied, is_test_file
-from qagpt.documents.kinds import PLAN_FILE, Files, Kind
+from qagpt.documents.kinds import PLAN_FILE, RUBRICS, Files, Kind
 from qagpt.documents.plan import parse_plan
-from qagpt.documents.rubrics import RUBRICS
 from qagpt.errors import NotFoundError
 from qagpt.stages.briefing import baseline_for
 from qagpt.stages.joining import code_in_repository

@@ -8,8 +8,7 @@ from qagpt.authors.base import Analysis, Answer, Baseline, Brief, Question
 from qagpt.authors.model.author import ModelAuthor
 from qagpt.authors.model.exchange import BlockedReplyError, MalformedReplyError, TruncatedReplyError
 from qagpt.documents.findings import Finding
-from qagpt.documents.kinds import Kind
-from qagpt.documents.rubrics import RUBRICS
+from qagpt.documents.kinds import RUBRICS, Kind
 from qagpt.knowledge.bundle import Knowledge, Proposal, Standard
 from qagpt.providers.call import Completion, Usage
 from qagpt.settings import Settings

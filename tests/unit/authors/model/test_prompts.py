@@ -9,8 +9,7 @@ from qagpt.authors.model.prompts import build_prompt
 from qagpt.authors.model.shapes import judge_reply, schema_of
 from qagpt.documents.checks.run import check
 from qagpt.documents.context import CheckContext, Codebase, Symbol
-from qagpt.documents.kinds import Kind
-from qagpt.documents.rubrics import RUBRICS
+from qagpt.documents.kinds import RUBRICS, Kind
 from qagpt.knowledge.bundle import Knowledge
 from qagpt.ticket import Ticket
 

@@ -12,9 +12,8 @@ from qagpt.authors.model.revision import all_answers, diff, upstream_changes
 from qagpt.authors.model.shapes import AnalysisReply, judge_reply, schema_of
 from qagpt.documents.code import is_copied
 from qagpt.documents.findings import Finding
-from qagpt.documents.kinds import PLAN_FILE, SPEC_FILE, STRATEGY_FILE, Files, Kind
+from qagpt.documents.kinds import PLAN_FILE, RUBRICS, SPEC_FILE, STRATEGY_FILE, Files, Kind
 from qagpt.documents.parsing import parse
-from qagpt.documents.rubrics import RUBRICS
 from qagpt.providers.call import Completion, Request
 from qagpt.settings import Settings
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from qagpt.documents import plan, spec, strategy
 from qagpt.documents.kinds import Files, Kind
-from qagpt.documents.sections import read_outline
+from qagpt.documents.markdown import read_outline
 
 SECTIONS = {Kind.SPEC: spec.SECTIONS, Kind.STRATEGY: strategy.SECTIONS, Kind.CODE_PLAN: plan.SECTIONS}
 CRITERIA = "Acceptance Criteria"

@@ -8,8 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, SkipJsonSchema
 
 from qagpt.authors.base import Analysis, Assessment
 from qagpt.documents.findings import Finding, Severity
-from qagpt.documents.kinds import Files, Kind
-from qagpt.documents.rubrics import RUBRICS
+from qagpt.documents.kinds import RUBRICS, Files, Kind
 from qagpt.errors import InputError
 from qagpt.knowledge.bundle import Proposal
 

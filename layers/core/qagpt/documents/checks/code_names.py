@@ -12,8 +12,16 @@ from qagpt.documents.code import Code
 from qagpt.documents.context import Symbol
 from qagpt.documents.imports import Import, Sources, imports_of
 from qagpt.documents.program import Unit
-from qagpt.documents.signatures import mismatch, read_signature
-from qagpt.documents.syntax import Function, dotted, keyword, last_name, required_parameters, text_of
+from qagpt.documents.syntax import (
+    Function,
+    dotted,
+    keyword,
+    last_name,
+    mismatch,
+    read_signature,
+    required_parameters,
+    text_of,
+)
 from qagpt.documents.values import Value
 from qagpt.runtime.adapters.playwright_verbs import FIXTURES
 

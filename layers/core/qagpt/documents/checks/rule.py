@@ -7,9 +7,8 @@ from functools import cached_property
 from qagpt.documents.context import CheckContext
 from qagpt.documents.findings import Finding, Severity
 from qagpt.documents.kinds import Kind
-from qagpt.documents.markdown import Block, read_blocks
+from qagpt.documents.markdown import Block, Sections, read_blocks
 from qagpt.documents.parsing import Documents
-from qagpt.documents.sections import Sections
 from qagpt.documents.source import normalised
 from qagpt.documents.values import Haystack
 

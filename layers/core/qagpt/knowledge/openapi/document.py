@@ -13,7 +13,7 @@ import yaml
 from qagpt.errors import InputError
 from qagpt.files import read_text
 from qagpt.limits import NESTING_LEVELS, OPENAPI_BYTES, refuse_if_larger
-from qagpt.notation.json_body import json_problem
+from qagpt.notation.matchers import json_problem
 from qagpt.notation.variables import environment_name, fill, names_in
 from qagpt.target import Target, origin
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_v
 
 from qagpt.errors import InputError
 from qagpt.limits import NESTING_LEVELS, too_deep
-from qagpt.notation.json_body import json_problem
+from qagpt.notation.matchers import json_problem
 from qagpt.notation.steps import ACTIONS, StepLine, make_step
 from qagpt.notation.suites.plan import Case, Suite, refuse_if_too_many, written_at
 from qagpt.notation.variables import name_of

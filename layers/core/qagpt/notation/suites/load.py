@@ -12,10 +12,9 @@ from qagpt.limits import SUITE_BYTES, refuse_if_larger
 from qagpt.notation.steps import StepLine, leaves_folder
 from qagpt.notation.suites.json_suite import parse_json, plan_json
 from qagpt.notation.suites.literal_passwords import concealed_meta, secrets_of
-from qagpt.notation.suites.plain_words import refuse_plain_words
 from qagpt.notation.suites.plan import Case, Suite
 from qagpt.notation.suites.table_cases import WrittenCase, csv_rows, written_cases
-from qagpt.notation.suites.table_suite import plan_table
+from qagpt.notation.suites.table_suite import plan_table, refuse_plain_words
 
 SPLIT_IT = "Split it into smaller ones."
 WORKBOOKS = (".xlsx", ".xlsm")
