@@ -52,6 +52,17 @@ SPINNER = """<style>@keyframes turn { to { rotate: 1turn } }</style><h1>Files</h
 <script>const began = Date.now(); setInterval(() => Date.now() - began > 2500 && window.s?.replaceWith('alice'), 50)</script>"""
 BLOB = """<button onclick="Object.assign(document.createElement('a'), {download: 'a.json', target: '_blank', href: window.URL.createObjectURL(new Blob(['[17]']))}).click()">Export</button>"""
 FRAME = """<h1>Preview</h1><iframe title=Page srcdoc="<button ondblclick=&quot;this.after(' twice')&quot;>Go</button>"></iframe>"""
+# What the server sent is only a placeholder, which a script replaces soon after the page has loaded.
+PLACEHOLDER = "<p id=n>No notes</p><script src=/empty.js></script><script>const fill = () => n.textContent = 'Two'; {}</script>"
+FILLED_BY = [
+    "onload = () => fetch('/report').then(reply => reply.text()).then(fill)",
+    "onload = () => setTimeout(fill, 140)",
+    "onload = () => setInterval(fill, 90)",
+    "onload = () => indexedDB.open('notes').onsuccess = fill",
+    "onload = () => new Worker(window.URL.createObjectURL(new Blob(['postMessage(1)']))).onmessage = fill",
+    "onload = () => document.head.append(Object.assign(document.createElement('script'), {src: '/slow-report', onload: fill}))",
+    "onload = () => requestAnimationFrame(() => setTimeout(fill))",
+]
 
 HOLD = [
     ("alice | expect_text", SPLASH),
@@ -106,6 +117,7 @@ FAIL = [
     ("/?form | open ; Save ; form | expect_url", FORM, "/done"),
     ("Start ; Finished | expect_text_within | 1s", JOB, 'Expected the text "Finished" within 1 s. The page shows "Start"'),
     ("Error | expect_visible", "<h1>Form</h1><div class=error style=height:20px></div>", 'Expected "Error" to be visible'),
+    *[("No notes | expect_text", PLACEHOLDER.format(script), 'The page shows "Two"') for script in FILLED_BY],
 ]  # fmt: skip
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import Page
 from . import asking
 from .asking import StepError, ask, polling
 from .tabs import Tabs, tabs_of
-from .traffic import awaits_replies
+from .traffic import asked_only_for, awaits_replies
 
 STARTING_S = 30
 # A timer that an action sets for no longer than this may yet bring something up.
@@ -39,7 +39,7 @@ def await_outcome(page: Page, seconds: float | None = None, **query: str) -> Non
     tabs = tabs_of(page)
     arrivals, started = tabs.arrivals, time.monotonic()
     for _ in polling(page, seconds or STARTING_S):
-        report = ask(tabs.current, "outlook", **query)
+        report = ask(tabs.current, "outlook", awaits="load", **query)
         if report["isNews"] or (tabs.arrivals != arrivals and not report["isThere"]):
             return
         if _is_starting(tabs, report):
@@ -66,6 +66,9 @@ def _may_change(tabs: Tabs, report: dict[str, Any]) -> bool:
     """The check itself waits for what is not there yet, so only plain signs of work add to its time."""
     if not report["isThere"]:
         return _shows_work(tabs, report)
+    # A page that its server drew needs no quiet time, unless its scripts have left something to come.
+    if (since := report["untouchedSince"]) and asked_only_for(tabs.current, report["fetched"]):
+        return _shows_work(tabs, report) or any(due <= since + QUIET_MS for _, due in report["timers"])
     return bool(report["actedAt"] and has_timers(report)) or is_at_work(tabs, report)
 
 

@@ -49,6 +49,14 @@ def awaits_replies(page: Page, tabs: Tabs) -> bool:
     return any(seconds < (READ_S if one.method == "GET" else asking.WAIT_S) for one, seconds in waited)
 
 
+def asked_only_for(page: Page, scripts: list[str]) -> bool:
+    """Whether the document has come, and has asked no site for data, or for any script but these."""
+    requests = _since_loading(page)
+    return not any(map(_is_pending, requests)) and all(
+        one.resource_type == "script" and one.url.partition("?")[0] in scripts for one in requests[1:]
+    )
+
+
 def failure_among(requests: list[Request], tabs: Tabs, since_ms: float) -> str:
     """The last request to fail since then that wasn't made good, in words."""
     for request in reversed({_address(one): one for one in requests}.values()):
@@ -64,14 +72,18 @@ def failure_among(requests: list[Request], tabs: Tabs, since_ms: float) -> str:
     return ""
 
 
-def _requests_of(page: Page) -> list[Request]:
+def _since_loading(page: Page) -> list[Request]:
     requests = [one for one in page.requests() if one.resource_type in BRINGS_CONTENT]
     loads = [
         at for at, one in enumerate(requests) if one.is_navigation_request() and not one.frame.parent_frame
     ]
+    return requests[loads[-1] if loads else 0 :]
+
+
+def _requests_of(page: Page) -> list[Request]:
     return [
         one
-        for one in requests[loads[-1] if loads else 0 :]
+        for one in _since_loading(page)
         if _site(one.url) == _site(page.url) and not BACKGROUND.search(urlsplit(one.url).path)
     ]
 

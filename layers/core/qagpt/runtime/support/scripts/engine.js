@@ -70,7 +70,7 @@ function serve() {
   page.addEventListener("named:frame", onFrameQuery);
   page.addEventListener("named:question", onQuestion);
   lastAction = newAction();
-  watchFetches();
+  ready = watchLoading(page.defaultView);
   watch(page);
 }
 

@@ -2,9 +2,13 @@
 
 const WAITING = `${BUSY}, [class*=splash i], [id*=splash i], [class*=loading i], [id*=loading i], [id*=loader i], [id*=spinner i]`;
 const LONGEST_SPLASH_TEXT = 200;
+const LOAD_EVENT_MS = 100;
 
 // When something was last fetched that had not been since the last action. A poll fetches the same again.
 let answeredAt = 0;
+// When the document had loaded. It is set a frame later, once its scripts have begun what they do next.
+let readyAt = 0;
+let ready;
 
 function onFetched(entries) {
   for (const { name, initiatorType, responseEnd } of entries.getEntries()) {
@@ -15,7 +19,18 @@ function onFetched(entries) {
   }
 }
 
-const watchFetches = () => new PerformanceObserver(onFetched).observe({ type: "resource", buffered: true });
+async function watchLoading(view) {
+  new PerformanceObserver(onFetched).observe({ type: "resource", buffered: true });
+  if (view.document.readyState !== "complete") await new Promise((resume) => view.addEventListener("load", () => setTimeout(resume)));
+  const { performance } = view;
+  const at = Math.max(changedAt, performance.timeOrigin + performance.getEntriesByType("navigation")[0]?.loadEventEnd);
+  await nextFrame();
+  await pause(0);
+  readyAt = at;
+}
+
+// Since it loaded, nothing has been done to the page, fetched by it or changed in it. Frames have their own timers.
+const isUntouched = () => !lastAction.at && !topDocument().defaultView.length && Math.max(changedAt, answeredAt) <= readyAt;
 
 // The loading screen that lies over the whole page, if there is one.
 function splashScreen() {
@@ -59,12 +74,15 @@ function isNews(element, find, splash) {
 }
 
 // With no name, it is about the page as a whole.
-function outlook(query) {
+async function outlook(query) {
+  if (query.awaits) await Promise.race([ready, pause(LOAD_EVENT_MS)]);
   const splash = splashScreen();
   const found = !query.name ? [] : query.kind === "shown" ? shownElements(query) : (query.kind === "exact" ? withExactText : withText)(query, readFresh);
   const isNewlyDisabled = () => lastAction.at > 0 && disabledNow().some((one) => !lastAction.disabled.has(one));
   return {
     ...activity(),
+    untouchedSince: isUntouched() ? readyAt : 0,
+    fetched: [...lastAction.fetched],
     hasSplash: Boolean(splash),
     isEmpty: isEmpty(),
     isThere: !query.name || found.length > 0,

@@ -13,4 +13,8 @@
     pending.delete(id);
     clear.call(window, id);
   };
+  // What these bring can't be seen coming, so each counts as a short timer.
+  const timed = (way) => (...given) => (window.setTimeout(() => {}, 100), Reflect[way](...given));
+  const starters = [[window, "setInterval"], [window, "Worker"], [window, "SharedWorker"], [window, "EventSource"], [IDBFactory.prototype, "open"]];
+  for (const [owner, name] of starters) owner[name] &&= new Proxy(owner[name], { apply: timed("apply"), construct: timed("construct") });
 })();
