@@ -55,11 +55,11 @@ FRAME = """<h1>Preview</h1><iframe title=Page srcdoc="<button ondblclick=&quot;t
 # What the server sent is only a placeholder, which a script replaces soon after the page has loaded.
 PLACEHOLDER = "<p id=n>No notes</p><script src=/empty.js></script><script>const fill = () => n.textContent = 'Two'; {}</script>"
 FILLED_BY = [
-    "onload = () => fetch('/report').then(reply => reply.text()).then(fill)",
+    "onload = () => fetch('/slow-report').then(fill)",
     "onload = () => setTimeout(fill, 140)",
     "onload = () => setInterval(fill, 90)",
-    "onload = () => indexedDB.open('notes').onsuccess = fill",
-    "onload = () => new Worker(window.URL.createObjectURL(new Blob(['postMessage(1)']))).onmessage = fill",
+    "onload = () => { const end = Date.now() + 100, read = () => indexedDB.open('notes').onsuccess = Date.now() < end ? read : fill; read() }",
+    "onload = () => new Worker(window.URL.createObjectURL(new Blob(['setTimeout(() => postMessage(1), 60)']))).onmessage = fill",
     "onload = () => document.head.append(Object.assign(document.createElement('script'), {src: '/slow-report', onload: fill}))",
     "onload = () => requestAnimationFrame(() => setTimeout(fill))",
 ]

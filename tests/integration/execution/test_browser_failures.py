@@ -7,6 +7,7 @@ from zipfile import ZipFile
 
 import pytest
 
+from qagpt.acceptance.seals import sealed
 from qagpt.runtime.carried import support_files
 from tests.support.faulty_shop import serve_shop
 from tests.support.jobs import by_name, run_files
@@ -176,3 +177,20 @@ def test_a_frozen_page_ends_its_test_alone_and_the_repository_s_tracing_option_h
     assert (frozen.rca.cause, following.verdict) == ("timing_instability", "pass")
     assert "The page hung at" in frozen.rca.notes
     assert following.traces == list(result.traces) != []
+
+
+def test_a_missing_element_is_explained_to_tests_that_carry_sealed_scripts_of_another_release():
+    source = """
+        from pages.by_name import element
+
+        def test_missing(page):
+            page.set_default_timeout(300)
+            page.goto("/order")
+            element(page, "Gift wrap", "clickable").click()
+    """
+    scripts = {name: text for name, text in support_files().items() if name.endswith(".js")}
+    scripts["scripts/outlook.js"] += "const ADDED_LATER = 1;\n"
+    files = {f"tests/pages/{name}": sealed(name, text) for name, text in scripts.items()}
+    with serve_shop() as url:
+        (test,) = run(source, url, files=files).tests
+    assert 'Nothing that fits the action is called "Gift wrap". There is: button' in test.rca.notes

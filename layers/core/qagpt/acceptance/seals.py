@@ -7,7 +7,7 @@ from qagpt.errors import ConflictError
 from qagpt.hashing import hashed
 
 # Raise it when tests need support code that an earlier release lacks: a lower one never replaces it.
-SUPPORT_VERSION = 1
+SUPPORT_VERSION = 2
 SEAL_CHARS = 12
 _LINE = re.compile(r"^(?:#|//) Written by QA-GPT, support version (\d{1,6}), seal (\w+)\.\n", re.MULTILINE)
 

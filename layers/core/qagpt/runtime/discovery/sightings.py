@@ -14,7 +14,7 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
 from ..healing.fingerprint import FINGERPRINT_JS
 from ..support import by_name
-from ..support.bundle import FINDING, bundle
+from ..support.bundle import LOCATING, compact, source_of
 from ..support.on_page.finding import miss_of
 from ..verbs import VERBS
 
@@ -106,8 +106,9 @@ def register_with_reports(
 ) -> Any:
     """Wraps `Selectors.register`, so that the engine which the tests carry can give reports too."""
     if name == ENGINE and script:
-        # The reports call into the engine, so they fit only this version of it.
-        _engines.append(script == bundle(FINDING, f"\n{ENGINE_ENDS}"))
+        # The reports call into these scripts, so they fit only an engine that has this version of them.
+        script = compact(script)
+        _engines.append(all(source_of(part) in script for part in (*LOCATING, "answers")))
         start, end, rest = script.rpartition(ENGINE_ENDS)
         script = f"{start}{_reports()}\n{end}{rest}" if _engines[-1] else script
     return register(selectors, name, script, **options)
@@ -132,7 +133,7 @@ def discover(page: Page, query: Query, timeout_ms: float | None) -> Sighting | M
 
 def _reports() -> str:
     reports = Path(__file__).with_name("reports.js").read_text(encoding="utf-8")
-    return f"const fingerprintOf = {FINGERPRINT_JS};\n{reports}"
+    return compact(f"const fingerprintOf = {FINGERPRINT_JS};\n{reports}")
 
 
 def _sighting(page: Page, query: Query, timeout_ms: float | None) -> Sighting | Miss:

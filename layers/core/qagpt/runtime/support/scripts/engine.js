@@ -89,7 +89,7 @@ function queryAll(root, selector) {
   document.addEventListener("named:found", gather, true);
   if (!isHeard(root, "named:query", selector)) {
     if (!isHeard(topDocument(), "named:query", "")) serve();
-    isHeard(topDocument(), "named:frame");
+    if (document !== topDocument()) isHeard(topDocument(), "named:frame");
     isHeard(root, "named:query", selector);
   }
   document.removeEventListener("named:found", gather, true);
