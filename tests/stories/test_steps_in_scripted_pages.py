@@ -53,16 +53,24 @@ SPINNER = """<style>@keyframes turn { to { rotate: 1turn } }</style><h1>Files</h
 BLOB = """<button onclick="Object.assign(document.createElement('a'), {download: 'a.json', target: '_blank', href: window.URL.createObjectURL(new Blob(['[17]']))}).click()">Export</button>"""
 FRAME = """<h1>Preview</h1><iframe title=Page srcdoc="<button ondblclick=&quot;this.after(' twice')&quot;>Go</button>"></iframe>"""
 # What the server sent is only a placeholder, which a script replaces soon after the page has loaded.
-PLACEHOLDER = "<p id=n>No notes</p><script src=/empty.js></script><script>const fill = () => n.textContent = 'Two'; {}</script>"
+PLACEHOLDER = """<p id=n>No notes</p><script src=/empty.js></script><script>const fill = () => n.textContent = 'Two';
+const chain = (step, end = Date.now() + 100) => step(() => Date.now() < end ? chain(step, end) : fill()); onload = () => {}</script>"""
 FILLED_BY = [
-    "onload = () => fetch('/slow-report').then(fill)",
-    "onload = () => setTimeout(fill, 140)",
-    "onload = () => setInterval(fill, 90)",
-    "onload = () => { const end = Date.now() + 100, read = () => indexedDB.open('notes').onsuccess = Date.now() < end ? read : fill; read() }",
-    "onload = () => new Worker(window.URL.createObjectURL(new Blob(['setTimeout(() => postMessage(1), 60)']))).onmessage = fill",
-    "onload = () => document.head.append(Object.assign(document.createElement('script'), {src: '/slow-report', onload: fill}))",
-    "onload = () => requestAnimationFrame(() => setTimeout(fill))",
+    "fetch('/slow-report').then(fill)",
+    "document.head.append(Object.assign(document.createElement('script'), {src: '/slow-report', onload: fill}))",
+    "setTimeout(fill, 140)",
+    "setInterval(fill, 140)",
+    "chain(next => setTimeout(next))",
+    "chain(next => requestAnimationFrame(next))",
+    "chain(next => requestIdleCallback(next, {timeout: 20}))",
+    "chain(next => scheduler.postTask(next))",
+    "chain(next => { const {port1, port2} = new MessageChannel(); port1.onmessage = next; port2.postMessage(0) })",
+    "chain(next => indexedDB.open('notes').onsuccess = next)",
+    "new Worker(window.URL.createObjectURL(new Blob(['postMessage(1)']))).onmessage = fill",
 ]
+# A page may use the browser's names for things of its own.
+OWN_NAMES = """<script>var scheduler = 'a'; function caches() { return 'b' } let crypto = 'c'; window.Worker = 'd'; const channel = new MessageChannel();
+document.write(scheduler + caches() + crypto + Worker + (channel.constructor === MessageChannel))</script>"""
 
 HOLD = [
     ("alice | expect_text", SPLASH),
@@ -86,6 +94,7 @@ HOLD = [
     ("Start ; Finished | expect_text_within | 10 seconds", JOB),
     ("Export ; a.json | expect_download | 17", BLOB),
     ("Go@Page | double_click ; twice | expect_text", FRAME),
+    ("abcdtrue | expect_text", OWN_NAMES),
 ]  # fmt: skip
 
 FAIL = [

@@ -15,10 +15,11 @@ from ..bundle import FINDING, bundle
 POLL_MS = 50
 # How long a step waits for what Playwright itself doesn't wait for, such as a tab or a download.
 WAIT_S = 10.0
-# `timers` are the page's pending ones, as timers.js lists them.
+# `timers` and `defers` are as timers.js keeps them. Without that script, the page may be doing anything.
 ASK = """query => new Promise(resolve => {
     const id = Math.random(), timers = () => [...window[Symbol.for("named.timers")]?.values() ?? []];
-    const listener = event => resolve({...JSON.parse(event.detail), timers: timers(), now: Date.now()});
+    const kept = () => ({timers: timers(), defers: window[Symbol.for("named.defers")] ?? true});
+    const listener = event => resolve({...JSON.parse(event.detail), ...kept(), now: Date.now()});
     document.addEventListener(`named:reply:${id}`, listener, {once: true});
     const question = {cancelable: true, detail: JSON.stringify({id, ...query})};
     if (document.dispatchEvent(new CustomEvent("named:question", question))) resolve(null);

@@ -15,8 +15,6 @@ from .traffic import asked_only_for, awaits_replies
 STARTING_S = 30
 # A timer that an action sets for no longer than this may yet bring something up.
 TIMERS_MS = 2000
-# One that loading sets is more often a poll or a banner, so it gets less.
-LOAD_TIMERS_MS = 300
 # A reply leads to the next request, and a change to the next, within this time.
 QUIET_MS = 150
 # A socket's messages don't say which is the last, or whether one is answered at all.
@@ -68,9 +66,12 @@ def _may_change(tabs: Tabs, report: dict[str, Any]) -> bool:
     """The check itself waits for what is not there yet, so only plain signs of work add to its time."""
     if not report["isThere"]:
         return _shows_work(tabs, report)
-    # A page that its server drew needs no quiet time, unless its scripts have left something to come.
-    if (since := report["untouchedSince"]) and asked_only_for(tabs.current, report["fetched"]):
-        return _shows_work(tabs, report) or any(due <= since + LOAD_TIMERS_MS for _, due in report["timers"])
+    # A page that its server drew needs no quiet time, unless its scripts may have left something to come.
+    is_idle = report["untouchedSince"] and not (report["timers"] or report["defers"])
+    if is_idle and asked_only_for(tabs.current, report["fetched"]):
+        return _shows_work(tabs, report)
+    if report["now"] - report["untouchedSince"] < QUIET_MS:
+        return True
     return bool(report["actedAt"] and has_timers(report)) or is_at_work(tabs, report)
 
 

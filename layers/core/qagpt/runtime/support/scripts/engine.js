@@ -5,6 +5,7 @@
 const SCROLL_AFTER_MS = 200;
 const SOUGHT_BY_SCROLLING = new Set([...Object.keys(KINDS), "text", "exact"]);
 
+// The runtime adds reports that use `latest` and `isHere`, also to the engine of an earlier release.
 let latest = {};
 // The document whose frame has put the query.
 let asker = document;
