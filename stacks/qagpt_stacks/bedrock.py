@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from aws_cdk import Aws
 
-from qagpt.providers.defaults import BedrockModel, bedrock_models, embedding_model_id
+from qagpt.providers.bedrock_models import BedrockModel, bedrock_models
+from qagpt.providers.defaults import embedding_model_id
 from qagpt.settings import Settings
 from qagpt_stacks.names import arn
 from qagpt_stacks.roles import Grant

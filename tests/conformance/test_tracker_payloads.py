@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from qagpt.trackers.issue import Ignored
-from qagpt.trackers.payloads import SignatureError
 from qagpt.trackers.read import read_ticket
+from qagpt.trackers.signatures import SignatureError
 from qagpt.trackers.webhooks import receive
 from tests.support.trackers.webhooks import SECRET, signed
 

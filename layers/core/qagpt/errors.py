@@ -1,5 +1,8 @@
 """Errors that reach people. The state machine matches on these class names."""
 
+import json
+import re
+
 
 class QaGptError(Exception):
     """A failure whose message says what happened and what to do about it."""
@@ -44,3 +47,15 @@ class CostLimitError(QaGptError):
 
 class SupersededError(QaGptError):
     """This execution no longer speaks for its run, which was cancelled, resumed or has moved on."""
+
+
+def json_problem(error: ValueError) -> str:
+    """The parser's own words end in "at", for a place that is given apart."""
+    if not isinstance(error, json.JSONDecodeError):
+        return str(error)
+    if re.search("[“”„‘’]", error.doc[error.doc.rfind("\n", 0, error.pos) + 1 :].partition("\n")[0]):
+        return 'it has curly quotes, where JSON needs straight ones: "'
+    if error.doc[error.pos : error.pos + 1] == "\xa0":
+        return "it has a no-break space, where JSON needs a plain one"
+    is_open = error.msg.startswith(("Unterminated string", "Invalid control")) and "\t" not in error.doc
+    return "a string has no closing quote" if is_open else re.sub(r"( starting)? at$", "", error.msg)

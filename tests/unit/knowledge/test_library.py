@@ -3,7 +3,8 @@ import pytest
 from qagpt.errors import InputError
 from qagpt.knowledge.approach import Approach, approach
 from qagpt.knowledge.bundle import Standard
-from qagpt.knowledge.library import read_library, standards_of
+from qagpt.knowledge.library import standards_of
+from qagpt.knowledge.library_files import read_library
 from qagpt.knowledge.matching import match, related
 
 RULE = "Sessions MUST expire after 30 minutes."

@@ -7,7 +7,7 @@ import pytest
 from qagpt.errors import InputError, NotFoundError
 from qagpt.limits import MB, TICKET_BYTES
 from qagpt.trackers.issue import Ignored
-from qagpt.trackers.payloads import SignatureError
+from qagpt.trackers.signatures import SignatureError
 from qagpt.trackers.webhooks import receive
 from tests.support.trackers.webhooks import EVENTS, SECRET, github_event, gitlab_event, jira_event, signed
 

@@ -8,7 +8,7 @@ from qagpt.files import read_text
 from qagpt.knowledge.code.index import index_repository
 from qagpt.knowledge.code.written import written_codebase
 from qagpt.knowledge.context import Endpoint, TeamContext
-from qagpt.knowledge.library import read_library
+from qagpt.knowledge.library_files import read_library
 from qagpt.limits import DOCUMENT_BYTES, TECH_CONTEXT_BYTES
 from qagpt.markdown.syntax import heading_in, pieces, sections_of
 from qagpt.settings import Settings

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from qagpt.errors import InputError
+from qagpt.errors import InputError, json_problem
 from qagpt.notation.http import OPENS_AS_JSON, Exchange, Message, Request, Response
 from qagpt.notation.matchers import (
     Check,
     check_in,
-    json_problem,
     parse_json,
     read_matcher,
     refuse_deep_nesting,

@@ -189,18 +189,6 @@ def check_in(text: str) -> Check | None:
     return read_matcher(found) if found else None
 
 
-def json_problem(error: ValueError) -> str:
-    """The parser's own words end in "at", for a place that is given apart."""
-    if not isinstance(error, json.JSONDecodeError):
-        return str(error)
-    if re.search("[“”„‘’]", error.doc[error.doc.rfind("\n", 0, error.pos) + 1 :].partition("\n")[0]):
-        return 'it has curly quotes, where JSON needs straight ones: "'
-    if error.doc[error.pos : error.pos + 1] == "\xa0":
-        return "it has a no-break space, where JSON needs a plain one"
-    is_open = error.msg.startswith(("Unterminated string", "Invalid control")) and "\t" not in error.doc
-    return "a string has no closing quote" if is_open else re.sub(r"( starting)? at$", "", error.msg)
-
-
 def values_within(value: Any) -> Iterator[Any]:
     """The value itself, and all that it holds at any depth."""
     yield value

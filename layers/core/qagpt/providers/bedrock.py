@@ -12,8 +12,9 @@ from botocore.config import Config
 
 from qagpt.errors import QaGptError
 from qagpt.observability import logger
+from qagpt.providers.bedrock_models import BedrockModel, bedrock_models
 from qagpt.providers.call import Completion, Request
-from qagpt.providers.defaults import BedrockModel, bedrock_models, effort, embedding_model_id, thinking_tokens
+from qagpt.providers.defaults import effort, embedding_model_id, thinking_tokens
 from qagpt.providers.failures import ProviderSetupError, Service, required
 from qagpt.providers.metering import Meter
 from qagpt.settings import Settings

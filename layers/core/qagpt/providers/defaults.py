@@ -1,7 +1,6 @@
-"""The models that the settings name, and the defaults. Their ids age quickly, so they stand only here."""
+"""Default models. Their ids age quickly, so they stand only here."""
 
 import re
-from dataclasses import dataclass
 
 from qagpt.providers.failures import ProviderSetupError
 from qagpt.settings import Settings
@@ -26,8 +25,6 @@ OPENAI_BREAKPOINT_MODELS = re.compile(r"gpt-(?:5\.(?:[6-9]|\d\d)|[6-9])")
 ADAPTIVE_MODELS = re.compile(
     rf"claude-[a-z]+-(?:4-[6-9]|[5-9])(?!\d)|gemini-[3-9]|{OPENAI_REASONING_MODELS.pattern}"
 )
-# An inference profile is a geography and then a model, such as us.vendor.model.
-BEDROCK_NAME = re.compile(r"(?P<geography>(?:global|apac|us-gov|[a-z]{2})\.)?(?P<model>[\w-]+\..+)")
 
 
 def bedrock_model_id(region: str) -> str:
@@ -55,30 +52,3 @@ def effort(settings: Settings, model_id: str) -> str:
     """How hard the model should think, or "" to say nothing. Left alone, it may think up to its limit."""
     chosen = settings.qagpt_effort or (EFFORT if ADAPTIVE_MODELS.search(model_id) else "off")
     return "" if chosen == "off" else chosen
-
-
-@dataclass(frozen=True)
-class BedrockModel:
-    """Named by its id, an inference profile or an ARN."""
-
-    called: str
-    # An application profile's ARN, like a provisioned model's, doesn't tell which model it is.
-    priced_as: str
-
-    @property
-    def base(self) -> str:
-        """The foundation model's id, if it is known."""
-        name = BEDROCK_NAME.fullmatch(self.priced_as)
-        return name["model"] if name else ""
-
-    @property
-    def is_profile(self) -> bool:
-        name = BEDROCK_NAME.fullmatch(self.called)
-        return "inference-profile/" in self.called or bool(name and name["geography"])
-
-
-def bedrock_models(settings: Settings, region: str) -> list[BedrockModel]:
-    """The chosen one, and then any fallback."""
-    chosen = settings.bedrock_model_id.strip() or bedrock_model_id(region)
-    named = [(chosen, settings.bedrock_priced_as.strip()), (settings.bedrock_fallback_model_id.strip(), "")]
-    return [BedrockModel(name, priced_as or name.rpartition("/")[2]) for name, priced_as in named if name]

@@ -1,14 +1,12 @@
-"""What a tracker sends: its JSON, read within the limits, and its proof that it knows the secret."""
+"""A tracker's JSON, read within the limits."""
 
-import hmac
 import json
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from qagpt.errors import InputError, UnauthorizedError
+from qagpt.errors import InputError, json_problem
 from qagpt.limits import NESTING_LEVELS
-from qagpt.notation.matchers import json_problem
 
 Payload = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -45,18 +43,6 @@ def nested_too_deeply() -> InputError:
     return InputError(
         f"the ticket is nested deeper than the limit of {NESTING_LEVELS} levels.", "Flatten it."
     )
-
-
-class SignatureError(UnauthorizedError):
-    """A webhook didn't show that it knows the secret: HTTP 401."""
-
-
-def is_signed(header: str, raw_body: bytes, secret: str) -> bool:
-    return is_secret(header, "sha256=" + hmac.new(secret.encode(), raw_body, "sha256").hexdigest())
-
-
-def is_secret(header: str, secret: str) -> bool:
-    return hmac.compare_digest(header.encode(errors="replace"), secret.encode())
 
 
 def _refuse_deep_nesting(payload: Payload) -> None:

@@ -9,7 +9,8 @@ from qagpt.errors import InputError
 from qagpt.limits import MB, refuse_if_larger
 from qagpt.ticket import Ticket
 from qagpt.trackers.issue import Closed, CriteriaField, Happening, Ignored, Issue, RefusedTicketError, in_utc
-from qagpt.trackers.payloads import Payload, SignatureError, load_payload
+from qagpt.trackers.payloads import Payload, load_payload
+from qagpt.trackers.signatures import SignatureError
 from qagpt.trackers.trackers import events_of
 
 # Beside the ticket, an event may carry its previous text and all its comments.

@@ -10,10 +10,9 @@ from urllib.parse import unquote
 import httpx
 import yaml
 
-from qagpt.errors import InputError
+from qagpt.errors import InputError, json_problem
 from qagpt.files import read_text
 from qagpt.limits import NESTING_LEVELS, OPENAPI_BYTES, refuse_if_larger
-from qagpt.notation.matchers import json_problem
 from qagpt.notation.variables import environment_name, fill, names_in
 from qagpt.target import Target, origin
 

@@ -11,9 +11,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
-from qagpt.errors import InputError
+from qagpt.errors import InputError, json_problem
 from qagpt.limits import NESTING_LEVELS, too_deep
-from qagpt.notation.matchers import json_problem
 from qagpt.notation.steps import ACTIONS, StepLine, make_step
 from qagpt.notation.suites.plan import Case, Suite, refuse_if_too_many, written_at
 from qagpt.notation.variables import name_of

@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 
 from qagpt.ticket import Origin
 from qagpt.trackers.issue import Happening, Ignored, Issue
-from qagpt.trackers.payloads import Payload, is_signed, shaped
+from qagpt.trackers.payloads import Payload, shaped
+from qagpt.trackers.signatures import is_signed
 
 _ACTIONS = ("opened", "labeled", "reopened", "edited")
 _HAPPENINGS: dict[str, Happening] = {"opened": "opened", "reopened": "reopened", "edited": "edited"}

@@ -9,7 +9,8 @@ from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field
 
 from qagpt.ticket import Origin
 from qagpt.trackers.issue import Happening, Ignored, Issue
-from qagpt.trackers.payloads import Payload, is_secret, shaped
+from qagpt.trackers.payloads import Payload, shaped
+from qagpt.trackers.signatures import is_secret
 
 _EVENTS = ("Issue Hook", "Confidential Issue Hook")
 

@@ -13,7 +13,8 @@ from qagpt.trackers.issue import Happening, Ignored, Issue, RefusedTicketError, 
 from qagpt.trackers.jira.adf import Node, adf_to_markdown
 from qagpt.trackers.jira.criteria import TextField
 from qagpt.trackers.jira.wiki import wiki_to_markdown
-from qagpt.trackers.payloads import Payload, is_secret, is_signed, shaped
+from qagpt.trackers.payloads import Payload, shaped
+from qagpt.trackers.signatures import is_secret, is_signed
 
 # Automation names no event.
 _EVENTS = ("jira:issue_created", "jira:issue_updated", None)
