@@ -192,6 +192,14 @@ def test_two_equally_good_candidates_are_refused_after_three_rounds(page):
     assert (refusal.kind, refusal.rounds) == ("ambiguous", 3)
 
 
+def test_a_button_that_has_become_two_is_refused_though_one_has_kept_its_place(page):
+    remembered = remember(page, form(button("Save", True)))
+    page.set_content(form(button("Save"), "<p style=height:900px>Read the terms</p>", button("Save")))
+    refusal = heal(page, remembered, {})
+    assert isinstance(refusal, Refusal)
+    assert refusal.kind == "ambiguous"
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from .fingerprint import RELATED_KINDS, Fingerprint, Traits
@@ -66,9 +66,12 @@ def choose(remembered: Fingerprint, candidates: Sequence[Traits]) -> Match | Ref
     if not ranked:
         return Refusal("gone", f"{element} is gone, and nothing else on the page is surely the same element.")
     score, best = ranked[0]
-    if len(ranked) > 1 and score - ranked[1][0] < MARGIN:
-        rivals = f"{candidates[best]} and {candidates[ranked[1][1]]}"
-        return Refusal("ambiguous", f"{rivals} are equally like {element} of the last green run.")
+    # Where an element has become two, their order on the page doesn't say which it is.
+    was_alone = not any(_are_copies(element, one) for one in remembered.neighbours)
+    for other_score, other in ranked[1:]:
+        if score - other_score < MARGIN or (was_alone and _are_copies(candidates[best], candidates[other])):
+            rivals = f"{candidates[best]} and {candidates[other]}"
+            return Refusal("ambiguous", f"{rivals} are equally like {element} of the last green run.")
     return Match(best, round(0.5 + score / 2, 2))
 
 
@@ -271,6 +274,11 @@ def _is_unchanged_but_for_data(remembered: Fingerprint, current: Fingerprint) ->
 
 def _texts(traits: Traits) -> list[str]:
     return [traits.label, traits.section, *traits.cells]
+
+
+def _are_copies(one: Traits, other: Traits) -> bool:
+    """Nothing but the place, and what stands around it, tells them apart."""
+    return replace(other, nearby=one.nearby, path=one.path, centre=one.centre) == one
 
 
 def _is_same_group(old: Traits, new: Traits, others: Sequence[Traits]) -> bool:
