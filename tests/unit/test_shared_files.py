@@ -5,7 +5,7 @@ import pytest
 from qagpt.acceptance.criteria import Demand
 from qagpt.acceptance.members import merged, only_adds
 from qagpt.acceptance.places import new_root, ticket_folder
-from qagpt.acceptance.seals import reconciled, sealed
+from qagpt.acceptance.seals import SUPPORT_VERSION, reconciled, sealed
 from qagpt.errors import ConflictError
 from qagpt.knowledge.code.module import read_module
 from qagpt.knowledge.code.page_objects import team_pages
@@ -37,7 +37,7 @@ def test_a_heal_is_merged_unless_the_member_has_changed_there_too():
 
 def test_support_code_is_replaced_only_by_other_code_and_never_over_an_edit():
     old, new = sealed("s.py", "a = 1\n"), sealed("s.py", "a = 2\n")
-    edited, later = f"# Mine.\n{old}", old.replace("version 1", "version 999")
+    edited, later = f"# Mine.\n{old}", old.replace(f"version {SUPPORT_VERSION}", "version 999")
     assert reconciled("s.py", old, new) == new
     assert reconciled("s.py", edited, old) == edited
     assert reconciled("s.py", later, new) == later
