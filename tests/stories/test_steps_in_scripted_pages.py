@@ -65,6 +65,10 @@ FILLED_BY = [
     "chain(next => requestIdleCallback(next, {timeout: 20}))",
     "chain(next => scheduler.postTask(next))",
     "chain(next => { const {port1, port2} = new MessageChannel(); port1.onmessage = next; port2.postMessage(0) })",
+    "chain(next => { onmessage = next; postMessage(0) })",
+    "n.animate({color: ['red', 'blue']}, 120).finished.then(fill)",
+    "document.fonts.add(new FontFace('late', 'url(/brief-wait)')).load('1em late').then(fill, fill)",
+    "Object.assign(new Image(), {src: '/brief-wait', onerror: fill})",
     "chain(next => indexedDB.open('notes').onsuccess = next)",
     "new Worker(window.URL.createObjectURL(new Blob(['postMessage(1)']))).onmessage = fill",
 ]

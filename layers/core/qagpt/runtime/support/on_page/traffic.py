@@ -50,10 +50,11 @@ def awaits_replies(page: Page, tabs: Tabs) -> bool:
 
 
 def asked_only_for(page: Page, scripts: list[str]) -> bool:
-    """Whether the document has come, and has asked no site for data, or for any script but these."""
-    requests = _since_loading(page)
+    """Whether all of the document has come, and it asked no site for data, or for any script but these."""
+    requests = page.requests()
     return not any(map(_is_pending, requests)) and all(
-        one.resource_type == "script" and one.url.partition("?")[0] in scripts for one in requests[1:]
+        one.resource_type == "script" and one.url.partition("?")[0] in scripts
+        for one in _since_loading(requests)[1:]
     )
 
 
@@ -72,8 +73,8 @@ def failure_among(requests: list[Request], tabs: Tabs, since_ms: float) -> str:
     return ""
 
 
-def _since_loading(page: Page) -> list[Request]:
-    requests = [one for one in page.requests() if one.resource_type in BRINGS_CONTENT]
+def _since_loading(every: list[Request]) -> list[Request]:
+    requests = [one for one in every if one.resource_type in BRINGS_CONTENT]
     loads = [
         at for at, one in enumerate(requests) if one.is_navigation_request() and not one.frame.parent_frame
     ]
@@ -83,7 +84,7 @@ def _since_loading(page: Page) -> list[Request]:
 def _requests_of(page: Page) -> list[Request]:
     return [
         one
-        for one in _since_loading(page)
+        for one in _since_loading(page.requests())
         if _site(one.url) == _site(page.url) and not BACKGROUND.search(urlsplit(one.url).path)
     ]
 

@@ -29,8 +29,9 @@ async function watchLoading(view) {
   readyAt = at;
 }
 
-// Since it loaded, nothing has been done to the page, fetched by it or changed in it. Frames have their own timers.
-const isUntouched = () => !lastAction.at && !topDocument().defaultView.length && Math.max(changedAt, answeredAt) <= readyAt;
+// Since it loaded, nothing has been done to the page, fetched by it, changed or moved in it. Frames have their own timers.
+const isUntouched = (page = topDocument()) =>
+  !lastAction.at && !page.defaultView.length && !page.getAnimations().length && Math.max(changedAt, answeredAt) <= readyAt;
 
 // The loading screen that lies over the whole page, if there is one.
 function splashScreen() {

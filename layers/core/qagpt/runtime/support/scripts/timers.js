@@ -17,6 +17,7 @@
   const defers = Symbol.for("named.defers");
   const note = () => (window[defers] = true);
   window[defers] = false;
+  addEventListener("message", note, true);
   for (const name of ["setInterval", "requestAnimationFrame", "requestIdleCallback"]) {
     window[name] &&= new Proxy(window[name], { apply: (...given) => note() && Reflect.apply(...given) });
   }
