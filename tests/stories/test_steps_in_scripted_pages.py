@@ -58,6 +58,9 @@ const chain = (step, end = Date.now() + 100) => step(() => Date.now() < end ? ch
 FILLED_BY = [
     "fetch('/slow-report').then(fill)",
     "document.head.append(Object.assign(document.createElement('script'), {src: '/slow-report', onload: fill}))",
+    "{ const request = Object.assign(new XMLHttpRequest(), {onload: fill}); request.open('GET', '/slow-report'); request.send() }",
+    "import('/slow-report').catch(fill)",
+    "location.assign('/slow-notes')",
     "setTimeout(fill, 140)",
     "setInterval(fill, 140)",
     "chain(next => setTimeout(next))",

@@ -43,6 +43,7 @@ def scraps():
         site.pages["/slow-report"] = lambda: (time.sleep(0.3), (200, REPORT))[1]
         site.pages["/poll-forever"] = lambda: (time.sleep(60), (200, ""))[1]
         site.pages["/brief-wait"] = lambda: (time.sleep(0.1), (404, ""))[1]
+        site.pages["/slow-notes"] = lambda: (time.sleep(0.3), (200, "<p>Two</p>"))[1]
         site.pages["/empty.js"] = ""
         site.pages["/crash"] = lambda: (500, "Oops")
         yield site

@@ -10,7 +10,7 @@ from playwright.sync_api import Page
 from . import asking
 from .asking import StepError, ask, polling
 from .tabs import Tabs, tabs_of
-from .traffic import asked_only_for, awaits_replies
+from .traffic import awaits_replies, has_its_files
 
 STARTING_S = 30
 # A timer that an action sets for no longer than this may yet bring something up.
@@ -68,7 +68,7 @@ def _may_change(tabs: Tabs, report: dict[str, Any]) -> bool:
         return _shows_work(tabs, report)
     # A page that its server drew needs no quiet time, unless its scripts may have left something to come.
     is_idle = report["untouchedSince"] and not (report["timers"] or report["defers"])
-    if is_idle and asked_only_for(tabs.current, report["fetched"]):
+    if is_idle and has_its_files(tabs, report["fetched"]):
         return _shows_work(tabs, report)
     if report["now"] - report["untouchedSince"] < QUIET_MS:
         return True

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from playwright.sync_api import Dialog, Download, Error, Page, Request, WebSocket
+from playwright.sync_api import CDPSession, Dialog, Download, Error, Page, Request, WebSocket
 
 from .asking import StepError, ask, listed, polling
 from .dialogs import Raised, answered
@@ -26,6 +26,7 @@ class Tabs:
         self.failed_at_ms: dict[Request, float] = {}
         self.long_polls: set[str] = set()
         self.pending_since: dict[Request, float] = {}
+        self.sessions: dict[Page, CDPSession] = {}
         self.socket_sent_ms = self.socket_heard_ms = 0.0
         self.has_new_document = True
         # Counts the tabs and dialogs that have come. A step that waits meanwhile is told to look there.
@@ -59,7 +60,7 @@ class Tabs:
         page.on("domcontentloaded", self._on_document)
         # A tab is reported only once its server has answered. Chromium says at once that one is coming.
         with suppress(Error):
-            session = page.context.new_cdp_session(page)
+            session = self.sessions[page] = page.context.new_cdp_session(page)
             session.on("Page.windowOpen", self._on_opening)
             session.send("Page.enable")
         if self._headers:

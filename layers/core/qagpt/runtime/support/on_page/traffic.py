@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 import time
+from contextlib import suppress
 from urllib.parse import urlsplit
 
-from playwright.sync_api import Page, Request
+from playwright.sync_api import Error, Page, Request
 
 from . import asking
 from .asking import polling
@@ -49,13 +50,16 @@ def awaits_replies(page: Page, tabs: Tabs) -> bool:
     return any(seconds < (READ_S if one.method == "GET" else asking.WAIT_S) for one, seconds in waited)
 
 
-def asked_only_for(page: Page, scripts: list[str]) -> bool:
-    """Whether all of the document has come, and it asked no site for data, or for any script but these."""
-    requests = page.requests()
-    return not any(map(_is_pending, requests)) and all(
-        one.resource_type == "script" and one.url.partition("?")[0] in scripts
-        for one in _since_loading(requests)[1:]
-    )
+def has_its_files(tabs: Tabs, scripts: list[str]) -> bool:
+    """Whether each script, picture and font that the page asked for has come, and no script but these."""
+    # Chromium is asked, since `page.requests()` would have Playwright report each request from then on.
+    with suppress(Error, KeyError):
+        files = tabs.sessions[tabs.current].send("Page.getResourceTree")["frameTree"]["resources"]
+        return all(
+            one["url"].partition("?")[0] in scripts if one["type"] == "Script" else one["mimeType"]
+            for one in files
+        )
+    return False
 
 
 def failure_among(requests: list[Request], tabs: Tabs, since_ms: float) -> str:
@@ -73,18 +77,14 @@ def failure_among(requests: list[Request], tabs: Tabs, since_ms: float) -> str:
     return ""
 
 
-def _since_loading(every: list[Request]) -> list[Request]:
-    requests = [one for one in every if one.resource_type in BRINGS_CONTENT]
+def _requests_of(page: Page) -> list[Request]:
+    requests = [one for one in page.requests() if one.resource_type in BRINGS_CONTENT]
     loads = [
         at for at, one in enumerate(requests) if one.is_navigation_request() and not one.frame.parent_frame
     ]
-    return requests[loads[-1] if loads else 0 :]
-
-
-def _requests_of(page: Page) -> list[Request]:
     return [
         one
-        for one in _since_loading(page.requests())
+        for one in requests[loads[-1] if loads else 0 :]
         if _site(one.url) == _site(page.url) and not BACKGROUND.search(urlsplit(one.url).path)
     ]
 

@@ -18,9 +18,10 @@
   const note = () => (window[defers] = true);
   window[defers] = false;
   addEventListener("message", note, true);
-  for (const name of ["setInterval", "requestAnimationFrame", "requestIdleCallback"]) {
-    window[name] &&= new Proxy(window[name], { apply: (...given) => note() && Reflect.apply(...given) });
-  }
+  window.navigation?.addEventListener("navigate", note);
+  const noting = (own) => new Proxy(own, { apply: (...given) => note() && Reflect.apply(...given) });
+  XMLHttpRequest.prototype.send = noting(XMLHttpRequest.prototype.send);
+  for (const name of ["fetch", "setInterval", "requestAnimationFrame", "requestIdleCallback"]) window[name] &&= noting(window[name]);
   for (const name of "MessageChannel BroadcastChannel scheduler Worker SharedWorker EventSource WebAssembly indexedDB caches crypto".split(" ")) {
     const own = Object.getOwnPropertyDescriptor(window, name);
     const restored = () => note() && Object.defineProperty(window, name, own);
