@@ -18,7 +18,6 @@
   const note = () => (window[defers] = true);
   window[defers] = false;
   addEventListener("message", note, true);
-  window.navigation?.addEventListener("navigate", note);
   const noting = (own) => new Proxy(own, { apply: (...given) => note() && Reflect.apply(...given) });
   XMLHttpRequest.prototype.send = noting(XMLHttpRequest.prototype.send);
   for (const name of ["fetch", "setInterval", "requestAnimationFrame", "requestIdleCallback"]) window[name] &&= noting(window[name]);
